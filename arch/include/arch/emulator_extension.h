@@ -1,0 +1,65 @@
+/* What HIP's ABI cannot carry. The emulator's libamdhip64 exports one table under WC_EMULATOR_SYMBOL, and a
+ * runtime that has this symbol is emulated, whatever its path.
+ *
+ * The table and its structs grow only at their ends, each time with a higher version, so a caller accepts any
+ * version from the one that it was built with upwards. */
+#ifndef ARCH_EMULATOR_EXTENSION_H
+#define ARCH_EMULATOR_EXTENSION_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <wavecheck/error.h>
+
+#define WC_EMULATOR_SYMBOL "wavecheck_emulator_extension"
+enum { WC_EMULATOR_VERSION = 1 };
+
+/* The settings of a program that does not call `configure`. `wavecheck exec` sets them. */
+#define WC_ENVIRONMENT_ARCH "WAVECHECK_ARCH"                  /* the name of a built-in row */
+#define WC_ENVIRONMENT_ARCH_ROW "WAVECHECK_EMULATOR_ROW"      /* as `arch_row`; it wins over the name */
+#define WC_ENVIRONMENT_SEED "WAVECHECK_EMULATOR_SEED"         /* a number */
+#define WC_ENVIRONMENT_CHECKS "WAVECHECK_EMULATOR_CHECKS"     /* "all" or "none" */
+#define WC_ENVIRONMENT_THREADS "WAVECHECK_EMULATOR_THREADS"   /* a number */
+#define WC_ENVIRONMENT_MUTATION "WAVECHECK_EMULATOR_MUTATION" /* as `mutation` */
+#define WC_ENVIRONMENT_SUPPRESSIONS "WAVECHECK_EMULATOR_SUPPRESSIONS" /* paths, one to a line */
+#define WC_ENVIRONMENT_LOG "WAVECHECK_EMULATOR_LOG" /* a file that gains a line for each finding */
+
+typedef struct wc_emulator_settings {
+    uint32_t version;     /* WC_EMULATOR_VERSION */
+    const char *arch;     /* the name of a built-in row; null keeps the present row */
+    const char *arch_row; /* or a whole row, derived or edited, as text; it wins over `arch` */
+    uint64_t seed;        /* for the garbage in new memory and registers, and for the order of waves */
+    bool checks_off;      /* stray accesses, unmodelled instructions and hangs still end a launch */
+    unsigned threads;     /* 0 for the environment's choice, or else one for each processor */
+    const char *mutation; /* the fault to inject; null for the environment's choice, or else none */
+} wc_emulator_settings;
+
+typedef struct wc_emulator_finding {
+    const char *kind;    /* a stable name, as suppression files spell it */
+    const char *kernel;  /* the symbol */
+    const char *message; /* the whole report, of one or more lines, with no final newline */
+    bool ended_launch;   /* a fault or a refusal: the kernel's outputs are not to be believed */
+} wc_emulator_finding;
+
+typedef struct wc_emulator_counts {
+    uint64_t launches, findings, suppressed; /* since the process began */
+} wc_emulator_counts;
+
+typedef struct wc_emulator_extension {
+    uint32_t version;
+    /* Call it before any HIP function, and again at will between launches (for each case's seed, say).
+     * Modules that are loaded keep their row. From the first call on, findings wait for `take_findings` and
+     * are not printed. A finding that ends a launch also makes the next synchronising call fail, once. */
+    bool (*configure)(const wc_emulator_settings *settings, wc_error *error);
+    /* The name of the row in use; null if none has been chosen. */
+    const char *(*arch_name)(void);
+    /* Hands over each finding since the last call, oldest first, and returns how many there were. The strings
+     * last until `receive` returns, which it must do. */
+    size_t (*take_findings)(void (*receive)(const wc_emulator_finding *finding, void *context),
+                            void *context);
+    /* Why this thread's last failed HIP call failed: far more than its code says. Empty if none has. */
+    const char *(*last_error)(void);
+    void (*counts)(wc_emulator_counts *counts);
+} wc_emulator_extension;
+
+#endif
