@@ -45,6 +45,17 @@ typedef struct wc_emulator_counts {
     uint64_t launches, findings, suppressed; /* since the process began */
 } wc_emulator_counts;
 
+typedef struct wc_emulator_argument {
+    uint32_t offset, size;
+    bool is_pointer;
+} wc_emulator_argument;
+
+typedef struct wc_emulator_kernel {
+    unsigned wave_size;
+    size_t argument_count;                 /* the explicit ones */
+    const wc_emulator_argument *arguments; /* they last as long as the module */
+} wc_emulator_kernel;
+
 typedef struct wc_emulator_extension {
     uint32_t version;
     /* Call it before any HIP function, and again at will between launches (for each case's seed, say).
@@ -60,6 +71,15 @@ typedef struct wc_emulator_extension {
     /* Why this thread's last failed HIP call failed: far more than its code says. Empty if none has. */
     const char *(*last_error)(void);
     void (*counts)(wc_emulator_counts *counts);
+    /* hipModuleLoadData for an image of known length, so that a truncated one is an error and not a stray
+     * read. `module` is a hipModule_t *, and the result a hipError_t. */
+    int (*load_module)(void **module, const void *image, size_t length);
+    /* `function` is a hipFunction_t. False if it is not one. */
+    bool (*describe_kernel)(void *function, wc_emulator_kernel *kernel);
+    /* Narrows what kernels may touch of the allocation that holds `start` to these bytes, so that even
+     * reading a guard around them is a stray access. Copies still reach all of it. False if the range is not
+     * allocated. */
+    bool (*limit_access)(void *start, size_t length);
 } wc_emulator_extension;
 
 #endif
