@@ -1,0 +1,151 @@
+/* Buffers, kernels and launches. The same calls reach an AMD GPU, an NVIDIA GPU or the emulator.
+ *
+ *     TEST_CASE("scale", "[gpu]") {
+ *         const float x[4] = {1, 2, 3, 4}, doubled[4] = {2, 4, 6, 8};
+ *         wc_buffer *y = WC_OUTPUT("y", float, 4);
+ *         WC_LAUNCH(wc_kernel_open("vector", "scale"), wc_grid_1d(1, 4), WC_INPUT("x", x, 4), y, 2.0F);
+ *         CHECK_BUFFER(y, doubled);
+ *     }
+ *
+ * Everything here belongs to the running case, and is freed when the case ends. Nothing returns a status: a
+ * call that cannot do its job fails the case and leaves it. */
+#ifndef WAVECHECK_DEVICE_H
+#define WAVECHECK_DEVICE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <wavecheck/device_types.h>
+#include <wavecheck/error.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Buffers ---- */
+
+typedef struct wc_buffer wc_buffer;
+
+/* An output starts with this in every byte: a NaN or a huge number in each floating-point format. */
+enum { WC_SENTINEL_BYTE = 0xfe };
+
+/* A copy of `array`. A launch that changes it fails. */
+#define WC_INPUT(name, array, count) \
+    wc_buffer_create(name, WC_BUFFER_INPUT, WC_ELEMENT_OF(array), array, count)
+/* A copy of `array` that kernels may change. */
+#define WC_IN_OUT(name, array, count) \
+    wc_buffer_create(name, WC_BUFFER_IN_OUT, WC_ELEMENT_OF(array), array, count)
+/* Filled with the sentinel. */
+#define WC_OUTPUT(name, type, count) \
+    wc_buffer_create(name, WC_BUFFER_OUTPUT, WC_ELEMENT_OF((type *)0), NULL, count)
+/* Filled with the complement of `expected`, for data in which the sentinel could be a right answer. */
+#define WC_OUTPUT_UNLIKE(name, expected, count) \
+    wc_buffer_create(name, WC_BUFFER_OUTPUT, WC_ELEMENT_OF(expected), expected, count)
+
+typedef enum wc_buffer_role { WC_BUFFER_INPUT, WC_BUFFER_IN_OUT, WC_BUFFER_OUTPUT } wc_buffer_role;
+
+/* Guard bytes surround every buffer, and each launch checks them. */
+wc_buffer *wc_buffer_create(const char *name, wc_buffer_role role, wc_element element, const void *array,
+                            size_t count);
+/* The buffer's elements as they are now, in host memory that stays valid until the next read of it. */
+const void *wc_buffer_read(wc_buffer *buffer);
+/* For pointers inside structures, offsets into a buffer, and `<<<>>>`. */
+void *wc_buffer_device_pointer(const wc_buffer *buffer);
+/* Frees it before the case ends, which a loop over many launches should do. */
+void wc_buffer_free(wc_buffer *buffer);
+/* Says that the launch's threads write `count` elements each, in order, and start again from the first thread
+ * if elements are left. Mismatches are then placed by block, wave and lane. A buffer with no more elements
+ * than the launch has threads is taken to hold one for each. Returns `buffer`. */
+wc_buffer *wc_buffer_per_thread(wc_buffer *buffer, size_t count);
+
+/* ---- Kernels ---- */
+
+typedef struct wc_module wc_module;
+typedef struct wc_kernel wc_kernel;
+
+/* The code object that the build made of NAME.hip or NAME.s for the target. */
+wc_module *wc_module_open(const char *name);
+/* A code object made at run time. --save-kernels keeps it as NAME.co, and `assembly`, if any, as NAME.s. */
+wc_module *wc_module_from_memory(const char *name, const void *code, size_t length, const char *assembly);
+/* Declare kernels `extern "C"`, or pass the mangled name. */
+wc_kernel *wc_module_kernel(wc_module *module, const char *name);
+/* wc_module_open, then wc_module_kernel. */
+wc_kernel *wc_kernel_open(const char *module, const char *name);
+
+/* ---- Launches ---- */
+
+typedef struct wc_dimensions {
+    uint32_t x, y, z; /* a y or z left at 0 means 1 */
+} wc_dimensions;
+
+typedef struct wc_grid {
+    wc_dimensions blocks, threads;
+    size_t shared_bytes; /* dynamic LDS */
+} wc_grid;
+
+wc_grid wc_grid_1d(uint32_t blocks, uint32_t threads);
+
+/* WC_LAUNCH(kernel, grid, arguments...) runs the kernel and waits for it. A wc_buffer * stands for its device
+ * pointer; anything else is passed by value, as the type that it has. Up to 24 arguments. */
+#define WC_LAUNCH(kernel, ...) WC_LAUNCH_WITH_ARGUMENTS(kernel, __VA_ARGS__)
+
+/* For argument lists built at run time, with WC_ARGUMENT(value). */
+void wc_launch(const char *file, int line, wc_kernel *kernel, wc_grid grid, const wc_argument *arguments,
+               size_t count);
+
+typedef enum wc_launch_status {
+    WC_LAUNCH_DONE,
+    WC_LAUNCH_INVALID, /* the arguments or the grid do not fit the kernel */
+    WC_LAUNCH_FAILED,  /* the runtime reported an error */
+    WC_LAUNCH_OVERRUN, /* a guard or an input changed */
+    WC_LAUNCH_FINDING, /* the emulator found a fault in the kernel */
+    WC_LAUNCH_REFUSED, /* the emulator does not model something that the kernel does */
+} wc_launch_status;
+
+/* For cases that expect a launch to go wrong: returns what happened, and does not fail the case. */
+wc_launch_status wc_try_launch(wc_kernel *kernel, wc_grid grid, const wc_argument *arguments, size_t count,
+                               wc_error *error);
+
+/* ---- Comparisons ---- */
+
+/* Every element of the buffer has the bits of its twin in `expected`, an array of the buffer's type. */
+#define CHECK_BUFFER(buffer, expected) WC_COMPARE_BUFFER(false, buffer, expected)
+#define REQUIRE_BUFFER(buffer, expected) WC_COMPARE_BUFFER(true, buffer, expected)
+/* For float and double: |actual - expected| <= absolute + relative * |expected|. A NaN matches only a NaN. */
+#define CHECK_BUFFER_NEAR(buffer, expected, absolute, relative)                                            \
+    wc_compare_buffer_near(__FILE__, __LINE__, false, buffer, WC_ELEMENT_OF(expected), expected, absolute, \
+                           relative)
+#define REQUIRE_BUFFER_NEAR(buffer, expected, absolute, relative)                                         \
+    wc_compare_buffer_near(__FILE__, __LINE__, true, buffer, WC_ELEMENT_OF(expected), expected, absolute, \
+                           relative)
+/* The same report for two host arrays. Comparing no elements fails. */
+#define CHECK_ARRAY(actual, expected, count) WC_COMPARE_ARRAY(false, actual, expected, count)
+#define REQUIRE_ARRAY(actual, expected, count) WC_COMPARE_ARRAY(true, actual, expected, count)
+
+#define WC_COMPARE_BUFFER(fatal, buffer, expected) \
+    wc_compare_buffer(__FILE__, __LINE__, fatal, buffer, WC_ELEMENT_OF(expected), expected)
+#define WC_COMPARE_ARRAY(fatal, actual, expected, count)                                \
+    wc_compare_array(__FILE__, __LINE__, fatal, #actual, WC_ELEMENT_OF(actual), actual, \
+                     WC_ELEMENT_OF(expected), expected, count)
+
+bool wc_compare_buffer(const char *file, int line, bool fatal, wc_buffer *buffer, wc_element element,
+                       const void *expected);
+bool wc_compare_buffer_near(const char *file, int line, bool fatal, wc_buffer *buffer, wc_element element,
+                            const void *expected, double absolute, double relative);
+bool wc_compare_array(const char *file, int line, bool fatal, const char *name, wc_element element,
+                      const void *actual, wc_element expected_element, const void *expected, size_t count);
+
+/* ---- The device ---- */
+
+/* Whether launches go to the emulator, even one that stands in as the system's HIP library. */
+bool wc_device_is_emulated(void);
+
+/* In a test that calls HIP itself: fails the case, and leaves it, unless the call returns hipSuccess. */
+#define HIP_CHECK(call) wc_check_hip_status(__FILE__, __LINE__, #call, (int)(call))
+void wc_check_hip_status(const char *file, int line, const char *call, int status);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

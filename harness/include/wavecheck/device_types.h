@@ -1,0 +1,130 @@
+/* How the macros of <wavecheck/device.h> learn the types of their arguments, in C and in C++. */
+#ifndef WAVECHECK_DEVICE_TYPES_H
+#define WAVECHECK_DEVICE_TYPES_H
+
+#include <stddef.h>
+
+typedef enum wc_value_kind {
+    WC_VALUE_BITS, /* structures, and any type not named below */
+    WC_VALUE_SIGNED,
+    WC_VALUE_UNSIGNED,
+    WC_VALUE_FLOAT,
+    WC_VALUE_POINTER,
+    WC_VALUE_BUFFER, /* a wc_buffer * */
+} wc_value_kind;
+
+typedef struct wc_element {
+    wc_value_kind kind;
+    size_t size;
+} wc_element;
+
+typedef struct wc_argument {
+    wc_element element;
+    const void *value;
+} wc_argument;
+
+struct wc_buffer;
+
+/* clang-format off */
+#define WC_VALUE_KINDS(X) \
+    X(char, WC_VALUE_SIGNED) \
+    X(signed char, WC_VALUE_SIGNED) X(unsigned char, WC_VALUE_UNSIGNED) \
+    X(short, WC_VALUE_SIGNED)       X(unsigned short, WC_VALUE_UNSIGNED) \
+    X(int, WC_VALUE_SIGNED)         X(unsigned, WC_VALUE_UNSIGNED) \
+    X(long, WC_VALUE_SIGNED)        X(unsigned long, WC_VALUE_UNSIGNED) \
+    X(long long, WC_VALUE_SIGNED)   X(unsigned long long, WC_VALUE_UNSIGNED) \
+    X(float, WC_VALUE_FLOAT)        X(double, WC_VALUE_FLOAT) \
+    X(void *, WC_VALUE_POINTER)     X(struct wc_buffer *, WC_VALUE_BUFFER)
+/* clang-format on */
+
+#ifdef __cplusplus
+
+template <class T> struct wc_kind_of {
+    static constexpr wc_value_kind kind = WC_VALUE_BITS;
+};
+template <class T> struct wc_kind_of<T *> {
+    static constexpr wc_value_kind kind = WC_VALUE_POINTER;
+};
+#define WC_SPECIALISE_KIND(type, value_kind)              \
+    template <> struct wc_kind_of<type> {                 \
+        static constexpr wc_value_kind kind = value_kind; \
+    };
+WC_VALUE_KINDS(WC_SPECIALISE_KIND)
+
+template <class T> constexpr wc_element wc_element_of(const T *) {
+    return {wc_kind_of<T>::kind, sizeof(T)};
+}
+template <class T> wc_argument wc_argument_of(const T &value) {
+    return {wc_element_of(&value), &value};
+}
+
+/* Temporaries live until the end of the full expression, which is after the launch. */
+template <class Launch, class Kernel, class Grid, class... Values>
+void wc_launch_values(Launch launch, const char *file, int line, Kernel kernel, const Grid &grid,
+                      const Values &...values) {
+    const wc_argument arguments[] = {wc_argument_of(values)..., wc_argument{}};
+    launch(file, line, kernel, grid, arguments, sizeof...(values));
+}
+
+#define WC_ELEMENT_OF(array) wc_element_of(static_cast<decltype(&*(array))>(nullptr))
+#define WC_ARGUMENT(value) wc_argument_of(value)
+#define WC_LAUNCH_WITH_ARGUMENTS(kernel, ...) \
+    wc_launch_values(wc_launch, __FILE__, __LINE__, kernel, __VA_ARGS__)
+
+#else
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a type cannot be parenthesised */
+#define WC_ASSOCIATE_KIND(type, value_kind) \
+    type:                                   \
+    value_kind,
+#define WC_ELEMENT_OF_VALUE(value)                                                             \
+    ((wc_element){_Generic((value), WC_VALUE_KINDS(WC_ASSOCIATE_KIND) default: WC_VALUE_BITS), \
+                  sizeof(__typeof__((void)0, (value)))})
+#define WC_ELEMENT_OF(array) WC_ELEMENT_OF_VALUE(*(array))
+/* An array of one, because a compound literal of a structure's own type could not be made from a structure.
+ */
+#define WC_ARGUMENT(value) \
+    ((wc_argument){WC_ELEMENT_OF_VALUE(value), (__typeof__((void)0, (value))[]){value}})
+
+#define WC_LAUNCH_WITH_ARGUMENTS(kernel, ...) \
+    WC_LAUNCH_COUNTED(WC_COUNT_AFTER_FIRST(__VA_ARGS__), kernel, __VA_ARGS__, unused)
+#define WC_LAUNCH_COUNTED(count, ...) WC_LAUNCH_LISTED(count, __VA_ARGS__)
+#define WC_LAUNCH_LISTED(count, kernel, grid, ...) \
+    wc_launch(__FILE__, __LINE__, kernel, grid,    \
+              (const wc_argument[]){WC_ARGUMENTS_##count(__VA_ARGS__){{WC_VALUE_BITS, 0}, NULL}}, count)
+
+#define WC_COUNT_AFTER_FIRST(...)                                                                            \
+    WC_PICK_COUNT(__VA_ARGS__, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, \
+                  3, 2, 1, 0, unused)
+#define WC_PICK_COUNT(_1, _2, _3, _4, _5, _6, _7, _8, _9, _10, _11, _12, _13, _14, _15, _16, _17, _18, _19, \
+                      _20, _21, _22, _23, _24, _25, count, ...)                                             \
+    count
+#define WC_ARGUMENTS_0(...)
+#define WC_ARGUMENTS_1(value, ...) WC_ARGUMENT(value),
+#define WC_ARGUMENTS_2(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_1(__VA_ARGS__)
+#define WC_ARGUMENTS_3(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_2(__VA_ARGS__)
+#define WC_ARGUMENTS_4(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_3(__VA_ARGS__)
+#define WC_ARGUMENTS_5(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_4(__VA_ARGS__)
+#define WC_ARGUMENTS_6(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_5(__VA_ARGS__)
+#define WC_ARGUMENTS_7(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_6(__VA_ARGS__)
+#define WC_ARGUMENTS_8(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_7(__VA_ARGS__)
+#define WC_ARGUMENTS_9(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_8(__VA_ARGS__)
+#define WC_ARGUMENTS_10(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_9(__VA_ARGS__)
+#define WC_ARGUMENTS_11(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_10(__VA_ARGS__)
+#define WC_ARGUMENTS_12(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_11(__VA_ARGS__)
+#define WC_ARGUMENTS_13(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_12(__VA_ARGS__)
+#define WC_ARGUMENTS_14(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_13(__VA_ARGS__)
+#define WC_ARGUMENTS_15(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_14(__VA_ARGS__)
+#define WC_ARGUMENTS_16(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_15(__VA_ARGS__)
+#define WC_ARGUMENTS_17(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_16(__VA_ARGS__)
+#define WC_ARGUMENTS_18(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_17(__VA_ARGS__)
+#define WC_ARGUMENTS_19(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_18(__VA_ARGS__)
+#define WC_ARGUMENTS_20(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_19(__VA_ARGS__)
+#define WC_ARGUMENTS_21(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_20(__VA_ARGS__)
+#define WC_ARGUMENTS_22(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_21(__VA_ARGS__)
+#define WC_ARGUMENTS_23(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_22(__VA_ARGS__)
+#define WC_ARGUMENTS_24(value, ...) WC_ARGUMENT(value), WC_ARGUMENTS_23(__VA_ARGS__)
+
+#endif
+
+#endif
