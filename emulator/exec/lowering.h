@@ -1,0 +1,36 @@
+/* From a parsed instruction to an operation: one function for each family. */
+#ifndef EMULATOR_EXEC_LOWERING_H
+#define EMULATOR_EXEC_LOWERING_H
+
+#include "exec/machine.h"
+
+typedef struct emu_lowering {
+    emu_routine *routine;
+    const wc_arch *arch;
+    const wc_instruction *instruction;
+    emu_op *op;
+    uint32_t taken_modifiers;
+    wc_error refusal;
+} emu_lowering;
+
+/* Sets op->run and op->plan, or returns false with the reason in `refusal`. The text may be anything that
+ * parses, so a family checks the number, kinds and widths of the operands that it uses. */
+typedef bool emu_family(emu_lowering *lowering);
+
+emu_family emu_lower_salu, emu_lower_control, emu_lower_smem, emu_lower_valu, emu_lower_matrix, emu_lower_ds,
+    emu_lower_vmem;
+
+bool emu_refuse(emu_lowering *lowering, const char *format, ...) WC_PRINTF(2);
+
+/* A modifier that its family does not take makes the instruction unmodelled: none is ever ignored unseen. */
+const wc_modifier *emu_take(emu_lowering *lowering, const char *name);
+/* Its number; 1 for a bare flag; `absent` if it is not there. */
+int64_t emu_take_number(emu_lowering *lowering, const char *name, int64_t absent);
+/* `op_sel:[1,0,1]` as bits, the first lowest, each `width` bits wide. */
+uint32_t emu_take_list(emu_lowering *lowering, const char *name, unsigned width, uint32_t absent);
+
+#define EMU_NEW_PLAN(lowering, type) ((type *)emu_new_plan((lowering), sizeof(type)))
+/* Zeroed, and already stored in op->plan. */
+void *emu_new_plan(emu_lowering *lowering, size_t size);
+
+#endif

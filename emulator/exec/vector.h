@@ -1,0 +1,38 @@
+/* Lane loops are plain C that the compiler vectorises. Each hot one is compiled twice, for AVX2 and for any
+ * processor, and the choice is made at run time. */
+#ifndef EMULATOR_EXEC_VECTOR_H
+#define EMULATOR_EXEC_VECTOR_H
+
+#include <stdbool.h>
+
+#if defined(__x86_64__)
+#define EMU_WIDE __attribute__((target("avx2,fma,f16c,bmi,bmi2,lzcnt,popcnt")))
+#else
+#define EMU_WIDE
+#endif
+#define EMU_INLINE static inline __attribute__((always_inline))
+
+/* False on an older processor, and when WAVECHECK_EMULATOR_BASELINE is set. */
+bool emu_host_is_wide(void);
+
+/* Defines NAME_wide and NAME_baseline from the EMU_INLINE function NAME, which returns nothing. */
+#define EMU_VARIANTS(name, parameters, arguments) \
+    EMU_WIDE static void name##_wide parameters { \
+        name arguments;                           \
+    }                                             \
+    static void name##_baseline parameters {      \
+        name arguments;                           \
+    }
+#define EMU_PICK(name) (emu_host_is_wide() ? name##_wide : name##_baseline)
+
+/* A lane depends on no other lane, though a destination may be one of the sources. */
+#if defined(__clang__)
+#define EMU_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define EMU_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+/* The mask tells the compiler that there is no remainder to handle. */
+#define EMU_FOR_LANES(lane, count) EMU_INDEPENDENT for (size_t lane = 0; lane < ((count) & ~31U); lane++)
+
+#endif

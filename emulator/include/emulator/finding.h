@@ -1,0 +1,43 @@
+/* What the emulator has to say about a launch. Every finding fails it, even when the numbers are right. */
+#ifndef EMULATOR_FINDING_H
+#define EMULATOR_FINDING_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum emu_finding_kind {
+    /* The checks find these, and the launch goes on. */
+    EMU_MISSING_WAIT,
+    EMU_MISSING_WAIT_STATES,
+    EMU_LDS_RACE,
+    EMU_BEYOND_DESCRIPTOR,
+    /* These end the launch. */
+    EMU_STRAY_ACCESS,
+    EMU_DEADLOCK,
+    EMU_ENDLESS_LOOP,
+    EMU_TRAP,
+    /* A refusal, which says nothing about the kernel: an instruction that is not modelled, or no decoder. */
+    EMU_NOT_MODELLED,
+    EMU_FINDING_KINDS,
+} emu_finding_kind;
+
+enum { EMU_NO_LANE = -1 };
+
+typedef struct emu_finding {
+    emu_finding_kind kind;
+    const char *kernel;
+    uint64_t address;          /* as the code object's disassembly shows it */
+    const char *instruction;   /* empty if decoding itself failed */
+    uint64_t producer_address; /* the other instruction involved, or 0 */
+    uint32_t workgroup[3];
+    unsigned wave;
+    int lane;
+    const char *message; /* what is wrong, and what to change */
+} emu_finding;
+
+/* "missing-wait", "lds-race", ... */
+const char *emu_finding_kind_name(emu_finding_kind kind);
+/* The whole finding, on a few lines, with no final newline. The caller frees it. */
+char *emu_finding_describe(const emu_finding *finding);
+
+#endif

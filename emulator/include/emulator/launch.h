@@ -1,0 +1,47 @@
+/* The execution engine, as the runtime sees it. */
+#ifndef EMULATOR_LAUNCH_H
+#define EMULATOR_LAUNCH_H
+
+#include "emulator/finding.h"
+#include "emulator/module.h"
+
+/* A flat address with one of these upper halves is in LDS or in scratch. No host address has them. */
+enum { EMU_SHARED_APERTURE = 0x01000000, EMU_PRIVATE_APERTURE = 0x02000000 };
+
+/* The caller has checked all of this against the target's limits. */
+typedef struct emu_launch {
+    const emu_kernel *kernel;
+    uint32_t grid[3];       /* in work-items, as in a dispatch packet; the last workgroup may be partial */
+    uint32_t block[3];      /* at most 1024 work-items */
+    uint32_t lds_bytes;     /* static and dynamic */
+    uint32_t scratch_bytes; /* per work-item, a dynamic stack included */
+    uint64_t kernarg, dispatch_packet, queue; /* device addresses */
+
+    bool checks;
+    unsigned threads;           /* 0: one for each processor */
+    uint64_t seed;              /* of the garbage in registers and LDS, and of the order of waves */
+    uint64_t instruction_limit; /* per workgroup, past which a loop counts as endless; 0: the default */
+    /* Or null. A module's code is lowered once, so all of its launches must name the same mutation. */
+    struct emu_mutation *mutation;
+
+    /* Both are called by one thread at a time. A finding lives only as long as the call, and one of the
+     * checks comes once for each kind and instruction. */
+    void (*on_finding)(void *context, const emu_finding *finding);
+    /* Or null. A wave has sent a message or gone to sleep, and may be waiting for the host. */
+    void (*on_host_request)(void *context);
+    void *context;
+} emu_launch;
+
+/* Runs the whole grid. False if a finding ended it early. A workgroup that waits for another is set aside
+ * while others start, so a cooperative launch needs nothing more. */
+bool emu_run(const emu_launch *launch);
+
+/* The functions of a module, decoded on first use. */
+struct emu_code *emu_code_create(const emu_module *module);
+void emu_code_free(struct emu_code *code);
+
+/* Lowers every function without running it; `refusal` is null for an instruction that is modelled. */
+typedef void emu_survey_visitor(void *context, const char *mnemonic, const char *text, const char *refusal);
+bool emu_code_survey(const emu_kernel *any_kernel, emu_survey_visitor *visit, void *context, wc_error *error);
+
+#endif
