@@ -1,4 +1,10 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(wavecheck_arch STATIC ${sources})
 target_include_directories(wavecheck_arch PUBLIC include)
-target_link_libraries(wavecheck_arch PUBLIC wavecheck_support m)
+target_link_libraries(wavecheck_arch PUBLIC wavecheck_support Threads::Threads m)
+
+# table.c embeds the built-in table, so a suite needs no data file beside it.
+set(targets_json "${CMAKE_CURRENT_SOURCE_DIR}/targets.json")
+set_source_files_properties(table.c PROPERTIES
+  COMPILE_DEFINITIONS "WC_TARGETS_JSON=\"${targets_json}\""
+  OBJECT_DEPENDS "${targets_json}")
