@@ -4,17 +4,17 @@
 
 #include <stddef.h>
 
-typedef enum wc_value_kind {
-    WC_VALUE_BITS, /* structures, and any type not named below */
-    WC_VALUE_SIGNED,
-    WC_VALUE_UNSIGNED,
-    WC_VALUE_FLOAT,
-    WC_VALUE_POINTER,
-    WC_VALUE_BUFFER, /* a wc_buffer * */
-} wc_value_kind;
+typedef enum wc_element_kind {
+    WC_ELEMENT_BITS, /* structures, and any type not named below */
+    WC_ELEMENT_SIGNED,
+    WC_ELEMENT_UNSIGNED,
+    WC_ELEMENT_FLOAT,
+    WC_ELEMENT_POINTER,
+    WC_ELEMENT_BUFFER, /* a wc_buffer * */
+} wc_element_kind;
 
 typedef struct wc_element {
-    wc_value_kind kind;
+    wc_element_kind kind;
     size_t size;
 } wc_element;
 
@@ -26,30 +26,30 @@ typedef struct wc_argument {
 struct wc_buffer;
 
 /* clang-format off */
-#define WC_VALUE_KINDS(X) \
-    X(char, WC_VALUE_SIGNED) \
-    X(signed char, WC_VALUE_SIGNED) X(unsigned char, WC_VALUE_UNSIGNED) \
-    X(short, WC_VALUE_SIGNED)       X(unsigned short, WC_VALUE_UNSIGNED) \
-    X(int, WC_VALUE_SIGNED)         X(unsigned, WC_VALUE_UNSIGNED) \
-    X(long, WC_VALUE_SIGNED)        X(unsigned long, WC_VALUE_UNSIGNED) \
-    X(long long, WC_VALUE_SIGNED)   X(unsigned long long, WC_VALUE_UNSIGNED) \
-    X(float, WC_VALUE_FLOAT)        X(double, WC_VALUE_FLOAT) \
-    X(void *, WC_VALUE_POINTER)     X(struct wc_buffer *, WC_VALUE_BUFFER)
+#define WC_ELEMENT_KINDS(X) \
+    X(char, WC_ELEMENT_SIGNED) \
+    X(signed char, WC_ELEMENT_SIGNED) X(unsigned char, WC_ELEMENT_UNSIGNED) \
+    X(short, WC_ELEMENT_SIGNED)       X(unsigned short, WC_ELEMENT_UNSIGNED) \
+    X(int, WC_ELEMENT_SIGNED)         X(unsigned, WC_ELEMENT_UNSIGNED) \
+    X(long, WC_ELEMENT_SIGNED)        X(unsigned long, WC_ELEMENT_UNSIGNED) \
+    X(long long, WC_ELEMENT_SIGNED)   X(unsigned long long, WC_ELEMENT_UNSIGNED) \
+    X(float, WC_ELEMENT_FLOAT)        X(double, WC_ELEMENT_FLOAT) \
+    X(void *, WC_ELEMENT_POINTER)     X(struct wc_buffer *, WC_ELEMENT_BUFFER)
 /* clang-format on */
 
 #ifdef __cplusplus
 
 template <class T> struct wc_kind_of {
-    static constexpr wc_value_kind kind = WC_VALUE_BITS;
+    static constexpr wc_element_kind kind = WC_ELEMENT_BITS;
 };
 template <class T> struct wc_kind_of<T *> {
-    static constexpr wc_value_kind kind = WC_VALUE_POINTER;
+    static constexpr wc_element_kind kind = WC_ELEMENT_POINTER;
 };
-#define WC_SPECIALISE_KIND(type, value_kind)              \
-    template <> struct wc_kind_of<type> {                 \
-        static constexpr wc_value_kind kind = value_kind; \
+#define WC_SPECIALISE_KIND(type, element_kind)                \
+    template <> struct wc_kind_of<type> {                     \
+        static constexpr wc_element_kind kind = element_kind; \
     };
-WC_VALUE_KINDS(WC_SPECIALISE_KIND)
+WC_ELEMENT_KINDS(WC_SPECIALISE_KIND)
 
 template <class T> constexpr wc_element wc_element_of(const T *) {
     return {wc_kind_of<T>::kind, sizeof(T)};
@@ -74,11 +74,11 @@ void wc_launch_values(Launch launch, const char *file, int line, Kernel kernel, 
 #else
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): a type cannot be parenthesised */
-#define WC_ASSOCIATE_KIND(type, value_kind) \
-    type:                                   \
-    value_kind,
-#define WC_ELEMENT_OF_VALUE(value)                                                             \
-    ((wc_element){_Generic((value), WC_VALUE_KINDS(WC_ASSOCIATE_KIND) default: WC_VALUE_BITS), \
+#define WC_ASSOCIATE_KIND(type, element_kind) \
+    type:                                     \
+    element_kind,
+#define WC_ELEMENT_OF_VALUE(value)                                                                 \
+    ((wc_element){_Generic((value), WC_ELEMENT_KINDS(WC_ASSOCIATE_KIND) default: WC_ELEMENT_BITS), \
                   sizeof(__typeof__((void)0, (value)))})
 #define WC_ELEMENT_OF(array) WC_ELEMENT_OF_VALUE(*(array))
 /* An array of one, because a compound literal of a structure's own type could not be made from a structure.
@@ -91,7 +91,7 @@ void wc_launch_values(Launch launch, const char *file, int line, Kernel kernel, 
 #define WC_LAUNCH_COUNTED(count, ...) WC_LAUNCH_LISTED(count, __VA_ARGS__)
 #define WC_LAUNCH_LISTED(count, kernel, grid, ...) \
     wc_launch(__FILE__, __LINE__, kernel, grid,    \
-              (const wc_argument[]){WC_ARGUMENTS_##count(__VA_ARGS__){{WC_VALUE_BITS, 0}, NULL}}, count)
+              (const wc_argument[]){WC_ARGUMENTS_##count(__VA_ARGS__){{WC_ELEMENT_BITS, 0}, NULL}}, count)
 
 #define WC_COUNT_AFTER_FIRST(...)                                                                            \
     WC_PICK_COUNT(__VA_ARGS__, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, \
