@@ -1,0 +1,81 @@
+/* The machinery behind <wavecheck/wavecheck.h> in C. Not for direct use. */
+#ifndef WAVECHECK_DETAIL_C_H
+#define WAVECHECK_DETAIL_C_H
+
+#include <wavecheck/detail/calls.h>
+
+#define WC_LANGUAGE NULL
+
+/* Promotes small integers and bit-fields, and turns an array into a pointer. */
+#define WC_PROMOTED(...) (0 ? 0 : (__VA_ARGS__))
+
+#define WC_OPERAND(value)                        \
+    _Generic(WC_PROMOTED(value),                 \
+        int: wc_signed_operand,                  \
+        long: wc_signed_operand,                 \
+        long long: wc_signed_operand,            \
+        unsigned: wc_unsigned_operand,           \
+        unsigned long: wc_unsigned_operand,      \
+        unsigned long long: wc_unsigned_operand, \
+        float: wc_float_operand,                 \
+        double: wc_double_operand,               \
+        char *: wc_string_operand,               \
+        const char *: wc_string_operand,         \
+        default: wc_pointer_operand)(value)
+
+/* REQUIRE("text") and REQUIRE(x, "text") could never fail, so neither compiles. The first is an array of
+ * char; the second has one argument too many for this function, which is never called. */
+char wc_one_condition(bool condition);
+#define WC_IS_TEXT(...)                                                        \
+    __builtin_types_compatible_p(__typeof__(_Generic(WC_PROMOTED(__VA_ARGS__), \
+                                                char *: (__VA_ARGS__),         \
+                                                const char *: (__VA_ARGS__),   \
+                                                default: 0)),                  \
+                                 char[])
+#define WC_CONDITION(...)                                                                           \
+    ((void)sizeof(struct { unsigned text_is_not_a_condition : WC_IS_TEXT(__VA_ARGS__) ? -1 : 1; }), \
+     (void)sizeof(wc_one_condition(__VA_ARGS__)), !!(__VA_ARGS__))
+
+/* The branches are spelt out so that an analyser knows the condition afterwards. */
+#define WC_CHECK_TRUTH(text, wanted, ...) \
+    (WC_CONDITION(__VA_ARGS__) == (wanted) ? wc_check_passed(WC_SITE(text)) : wc_check_failed(WC_SITE(text)))
+#define WC_REQUIRE_TRUTH(text, wanted, ...)                                       \
+    (WC_CONDITION(__VA_ARGS__) == (wanted) ? (void)wc_check_passed(WC_SITE(text)) \
+                                           : (wc_check_failed(WC_SITE(text)), wc_leave_case()))
+
+/* The leading blank lets the format be empty. */
+#define WC_MESSAGE(...) (wc_message(" " __VA_ARGS__) + 1)
+
+#define WC_CAPTURE(...)                                                                   \
+    WC_SCOPED_INFO(wc_info_capture(WC_ARGUMENT_COUNT(__VA_ARGS__),                        \
+                                   (const char *const[]){WC_EACH(WC_QUOTE, __VA_ARGS__)}, \
+                                   (const wc_operand[]){WC_EACH(WC_OPERAND, __VA_ARGS__)}))
+
+#define WC_SECTION(scope, name)                                                                      \
+    for (wc_section_scope scope __attribute__((cleanup(wc_section_leave))) = WC_ENTER_SECTION(name); \
+         (scope).body_pending; (scope).body_pending = false)
+
+#define WC_FIRST(first, ...) first
+#define WC_GENERATE(...)                                                                                     \
+    __extension__({                                                                                          \
+        const __typeof__((void)0, WC_FIRST(__VA_ARGS__, 0)) wc_values[] = {__VA_ARGS__};                     \
+        wc_values[wc_generate_index(__FILE__, __LINE__, __COUNTER__, sizeof wc_values / sizeof *wc_values)]; \
+    })
+
+/* The linker gathers a pointer to every gate in one section, so a listing knows them without running a case.
+ */
+#define WC_RECORD_GATE(kind, capabilities, value)                                                    \
+    static const wc_gate wc_gate_record = {__FILE__, __func__, __LINE__, kind, capabilities, value}; \
+    static const wc_gate *const wc_gate_entry __attribute__((section("wc_gates"), used)) = &wc_gate_record
+
+extern const wc_gate *const wc_gates_begin[] __asm__("__start_wc_gates")
+    __attribute__((weak, visibility("hidden")));
+extern const wc_gate *const wc_gates_end[] __asm__("__stop_wc_gates")
+    __attribute__((weak, visibility("hidden")));
+
+/* Each program and shared library has a section of its own, so its own code must hand it over. */
+__attribute__((constructor)) static void wc_register_linked_gates(void) {
+    wc_register_gates(wc_gates_begin, wc_gates_end);
+}
+
+#endif

@@ -1,0 +1,128 @@
+/* The functions that the macros of <wavecheck/wavecheck.h> expand to. Not for direct use. */
+#ifndef WAVECHECK_DETAIL_CALLS_H
+#define WAVECHECK_DETAIL_CALLS_H
+
+#include <wavecheck/case.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* How a C++ case is entered and left, so that its destructors run. Null for C, which uses longjmp. */
+typedef struct wc_language {
+    void (*call)(void (*body)(const void *), const void *row);
+    void (*leave)(void);
+} wc_language;
+
+void wc_register_case(const char *file, int line, const char *function, const wc_language *language,
+                      wc_case_definition definition);
+void wc_register_plain_case(const char *file, int line, const char *function, const wc_language *language,
+                            const char *name, const char *tags, void (*body)(const void *));
+void wc_register_row(const char *file, int line, const char *function, const wc_language *language,
+                     const char *table_name, wc_case_definition definition);
+void wc_register_adder(void (*adder)(void));
+void wc_register_option(const char **value, const char *flag, const char *argument, const char *help);
+
+typedef enum wc_gate_kind {
+    WC_GATE_HAS,
+    WC_GATE_LACKS,
+    WC_GATE_AT_LEAST,
+    WC_GATE_EQUALS,
+    WC_GATE_SECTION /* no gate: marks where the top of a case ends */
+} wc_gate_kind;
+
+#define WC_GATE_VALUE_UNKNOWN INT64_MIN
+
+typedef struct wc_gate {
+    const char *file, *function;
+    int line;
+    wc_gate_kind kind;
+    const char *capabilities;
+    int64_t value;
+} wc_gate;
+
+void wc_register_gates(const wc_gate *const *begin, const wc_gate *const *end);
+void wc_pass_gate(const wc_gate *gate, int64_t value);
+
+typedef enum wc_operand_kind {
+    WC_OPERAND_SIGNED,
+    WC_OPERAND_UNSIGNED,
+    WC_OPERAND_BOOL,
+    WC_OPERAND_FLOAT,
+    WC_OPERAND_DOUBLE,
+    WC_OPERAND_POINTER,
+    WC_OPERAND_STRING,
+    WC_OPERAND_OPAQUE
+} wc_operand_kind;
+
+typedef struct wc_operand {
+    wc_operand_kind kind;
+    union {
+        int64_t as_signed;
+        uint64_t as_unsigned;
+        double as_real;
+        const volatile void *as_pointer;
+        const char *as_string;
+    };
+} wc_operand;
+
+wc_operand wc_signed_operand(long long value);
+wc_operand wc_unsigned_operand(unsigned long long value);
+wc_operand wc_bool_operand(bool value);
+wc_operand wc_float_operand(float value);
+wc_operand wc_double_operand(double value);
+wc_operand wc_pointer_operand(const volatile void *value);
+wc_operand wc_string_operand(const char *value);
+wc_operand wc_opaque_operand(void);
+
+typedef enum wc_relation { WC_EQ, WC_NE, WC_LT, WC_LE, WC_GT, WC_GE } wc_relation;
+typedef enum wc_note_kind {
+    WC_NOTE_SUCCESS,
+    WC_NOTE_FAILURE,
+    WC_NOTE_EXCEPTION,
+    WC_NOTE_WARNING,
+    WC_NOTE_SKIP
+} wc_note_kind;
+
+/* `text` is the check as it was written: "CHECK( x == 2 )". Each returns whether the check passed. */
+bool wc_check_passed(const char *file, int line, const char *text);
+bool wc_check_failed(const char *file, int line, const char *text);
+bool wc_check_values(const char *file, int line, const char *text, wc_relation relation, wc_operand left,
+                     wc_operand right);
+bool wc_check_near(const char *file, int line, const char *text, double left, double right, double tolerance);
+bool wc_check_strings(const char *file, int line, const char *text, const char *left, const char *right);
+bool wc_check_contains(const char *file, int line, const char *text, const char *whole, const char *part);
+bool wc_check_bytes(const char *file, int line, const char *text, const void *left, const void *right,
+                    size_t size);
+/* For a comparison that C++ has already made. */
+bool wc_check_expanded(const char *file, int line, const char *text, bool passed, wc_operand left,
+                       wc_relation relation, wc_operand right);
+/* Counts a passed check and returns true, unless passed checks are to be shown. */
+bool wc_count_quiet_pass(void);
+void wc_note(const char *file, int line, const char *text, wc_note_kind kind, const char *message);
+__attribute__((noreturn)) void wc_leave_case(void);
+
+/* Each returns text that lasts until this thread's next message. */
+__attribute__((format(printf, 1, 2))) const char *wc_message(const char *format, ...);
+const char *wc_message_extend(const char *start, wc_operand value);
+
+size_t wc_info_push(const char *message);
+size_t wc_info_capture(size_t count, const char *const *names, const wc_operand *values);
+void wc_info_pop(const size_t *depth);
+
+typedef struct wc_section_scope {
+    bool entered, body_pending;
+} wc_section_scope;
+
+wc_section_scope wc_section_enter(const char *file, int line, const char *name);
+void wc_section_leave(const wc_section_scope *scope);
+/* An exception is passing through the open sections. */
+void wc_section_unwind(void);
+size_t wc_generate_index(const char *file, int line, int id, size_t count);
+int64_t wc_generate_range(const char *file, int line, int id, int64_t begin, int64_t end, int64_t step);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,228 @@
+/* The machinery behind <wavecheck/wavecheck.h> in C++ and HIP. Not for direct use. */
+#ifndef WAVECHECK_DETAIL_CXX_HPP
+#define WAVECHECK_DETAIL_CXX_HPP
+
+#include <exception>
+#include <type_traits>
+#include <wavecheck/detail/calls.h>
+
+namespace wc_detail {
+
+#ifdef __cpp_exceptions
+struct case_left {};
+
+inline void leave_by_exception() {
+    throw case_left();
+}
+
+inline void call_catching(void (*body)(const void *), const void *row) {
+    try {
+        body(row);
+    } catch (const case_left &) {
+        return;
+    } catch (const std::exception &exception) {
+        wc_note(nullptr, 0, "", WC_NOTE_EXCEPTION, exception.what());
+    } catch (...) {
+        wc_note(nullptr, 0, "", WC_NOTE_EXCEPTION, "Unknown exception");
+    }
+}
+
+inline const wc_language *language() {
+    static const wc_language with_exceptions = {call_catching, leave_by_exception};
+    return &with_exceptions;
+}
+#define WC_LANGUAGE wc_detail::language()
+#else
+#define WC_LANGUAGE nullptr
+#endif
+
+template <class T, class = void> constexpr bool has_c_str = false;
+template <class T> constexpr bool has_c_str<T, std::void_t<decltype(&T::c_str)>> = true;
+
+template <class T> wc_operand operand_of(const T &value) {
+    if constexpr (std::is_same_v<T, bool>)
+        return wc_bool_operand(value);
+    else if constexpr (std::is_enum_v<T>)
+        return operand_of(static_cast<std::underlying_type_t<T>>(value));
+    else if constexpr (std::is_integral_v<T> && std::is_signed_v<T>)
+        return wc_signed_operand(value);
+    else if constexpr (std::is_integral_v<T>)
+        return wc_unsigned_operand(value);
+    else if constexpr (std::is_same_v<T, float>)
+        return wc_float_operand(value);
+    else if constexpr (std::is_floating_point_v<T>)
+        return wc_double_operand(static_cast<double>(value));
+    else if constexpr (std::is_convertible_v<const T &, const char *>)
+        return wc_string_operand(value);
+    else if constexpr (std::is_convertible_v<const T &, const volatile void *>)
+        return wc_pointer_operand(value);
+    else if constexpr (has_c_str<T>)
+        return wc_string_operand(value.c_str());
+    else
+        return wc_opaque_operand();
+}
+
+template <class T> wc_operand comparable_operand_of(const T &value) {
+    static_assert(std::is_scalar_v<std::decay_t<T>> && sizeof(std::decay_t<T>) <= sizeof(uint64_t),
+                  "CHECK_EQ and its kin take numbers and pointers: write CHECK(a == b)");
+    return operand_of(value);
+}
+
+struct site {
+    const char *file;
+    int line;
+    const char *text;
+    bool wanted;
+};
+
+/* `site <= a == b` groups as `(site <= a) == b`, which is how a check sees both operands. */
+struct verdict {
+    bool passed;
+};
+
+template <class Left> struct left_operand {
+    const site &where;
+    const Left &left;
+
+    template <class Right> verdict judge(bool truth, wc_relation relation, const Right &right) const {
+        if (truth == where.wanted && wc_count_quiet_pass())
+            return {true};
+        return {wc_check_expanded(where.file, where.line, where.text, truth == where.wanted, operand_of(left),
+                                  relation, operand_of(right))};
+    }
+
+/* A literal such as 3 is no longer known to be positive here. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-compare"
+#define WC_RELATION(symbol, relation)                                                       \
+    template <class Right> verdict operator symbol(const Right &right) const {              \
+        if constexpr (std::is_pointer_v<Left> && std::is_integral_v<Right>) /* NULL or 0 */ \
+            return judge(reinterpret_cast<intptr_t>(left) symbol right, relation, right);   \
+        else                                                                                \
+            return judge(static_cast<bool>(left symbol right), relation, right);            \
+    }
+    WC_RELATION(==, WC_EQ)
+    WC_RELATION(!=, WC_NE)
+    WC_RELATION(<, WC_LT)
+    WC_RELATION(<=, WC_LE)
+    WC_RELATION(>, WC_GT)
+    WC_RELATION(>=, WC_GE)
+#undef WC_RELATION
+#pragma GCC diagnostic pop
+
+    /* Any other expression, such as `a && b` or `a & b`, needs parentheses of its own, as in Catch2. */
+};
+
+template <class Left> left_operand<Left> operator<=(const site &where, const Left &left) {
+    return {where, left};
+}
+
+inline bool passed(verdict result) {
+    return result.passed;
+}
+
+template <class T> bool passed(const left_operand<T> &only) {
+    static_assert(!std::is_array_v<T>, "text is not a condition");
+    const site &where = only.where;
+    return static_cast<bool>(only.left) == where.wanted ? wc_check_passed(where.file, where.line, where.text)
+                                                        : wc_check_failed(where.file, where.line, where.text);
+}
+
+/* Builds a message from `a << b`, or holds the format for printf's arguments. */
+struct stream {
+    const char *text = "";
+
+    template <class T> stream operator<<(const T &value) const {
+        if constexpr (std::is_same_v<T, char>) {
+            const char letter[] = {value, '\0'};
+            return {wc_message_extend(text, wc_string_operand(letter))};
+        } else {
+            return {wc_message_extend(text, operand_of(value))};
+        }
+    }
+};
+
+/* `ARGUMENTS + end()` is well formed even when there are no arguments. */
+struct end {
+    const char *operator+() const {
+        return "";
+    }
+};
+
+template <class T> const T &operator+(const T &value, end) {
+    return value;
+}
+
+template <class... Arguments> const char *message(stream start, const Arguments &...arguments) {
+    if constexpr (sizeof...(arguments) == 0)
+        return start.text;
+    else
+        return wc_message(start.text, arguments...);
+}
+
+template <size_t count> size_t capture(const char *const (&names)[count], const wc_operand (&values)[count]) {
+    return wc_info_capture(count, names, values);
+}
+
+class section {
+    wc_section_scope scope;
+    int exceptions_at_entry = std::uncaught_exceptions();
+
+  public:
+    explicit section(wc_section_scope entered) : scope(entered) {}
+    section(const section &) = delete;
+    ~section() {
+        if (std::uncaught_exceptions() > exceptions_at_entry)
+            wc_section_unwind();
+        wc_section_leave(&scope);
+    }
+    explicit operator bool() const {
+        return scope.entered;
+    }
+};
+
+template <class First, class... Rest>
+First generate(const char *file, int line, int id, First first, Rest... rest) {
+    const First values[] = {first, static_cast<First>(rest)...};
+    return values[wc_generate_index(file, line, id, 1 + sizeof...(rest))];
+}
+
+/* g++ drops or rejects a section attribute in templates and inline functions. A static member of a template
+ * is initialised before main wherever it is named, which serves as well. */
+template <class Source> struct gate_listing {
+    static inline const wc_gate *const entry = Source::gate();
+    static inline const bool listed = (wc_register_gates(&entry, &entry + 1), true);
+};
+
+} // namespace wc_detail
+
+#define WC_OPERAND(value) wc_detail::comparable_operand_of(value)
+
+#define WC_CHECK_TRUTH(text, wanted, ...)                                                                    \
+    __extension__({                                                                                          \
+        _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wparentheses\"")                   \
+            const bool wc_passed = wc_detail::passed(wc_detail::site{WC_SITE(text), wanted} <= __VA_ARGS__); \
+        _Pragma("GCC diagnostic pop") wc_detail::passed(wc_detail::verdict{wc_passed});                      \
+    })
+#define WC_REQUIRE_TRUTH(text, wanted, ...) WC_OR_LEAVE(WC_CHECK_TRUTH(text, wanted, __VA_ARGS__))
+
+#define WC_MESSAGE(...) wc_detail::message(wc_detail::stream() << __VA_ARGS__ + wc_detail::end())
+
+#define WC_CAPTURE(...) \
+    WC_SCOPED_INFO(     \
+        wc_detail::capture({WC_EACH(WC_QUOTE, __VA_ARGS__)}, {WC_EACH(wc_detail::operand_of, __VA_ARGS__)}))
+
+#define WC_SECTION(scope, name) if (const wc_detail::section scope{WC_ENTER_SECTION(name)})
+
+#define WC_GENERATE(...) wc_detail::generate(__FILE__, __LINE__, __COUNTER__, __VA_ARGS__)
+
+#define WC_RECORD_GATE(kind, capabilities, value)                                                    \
+    static const wc_gate wc_gate_record = {__FILE__, __func__, __LINE__, kind, capabilities, value}; \
+    struct wc_gate_source {                                                                          \
+        static constexpr const wc_gate *gate() {                                                     \
+            return &wc_gate_record;                                                                  \
+        }                                                                                            \
+    };                                                                                               \
+    (void)&wc_detail::gate_listing<wc_gate_source>::listed
+
+#endif

@@ -1,0 +1,95 @@
+/* The machinery behind <wavecheck/wavecheck.h> that C and C++ share. Not for direct use. */
+#ifndef WAVECHECK_DETAIL_MACROS_H
+#define WAVECHECK_DETAIL_MACROS_H
+
+#include <wavecheck/detail/calls.h>
+
+#define WC_JOIN_EXPANDED(a, b) a##b
+#define WC_JOIN(a, b) WC_JOIN_EXPANDED(a, b)
+#define WC_QUOTE(text) #text
+#define WC_UNIQUE(prefix) WC_JOIN(prefix, __COUNTER__)
+#define WC_SITE(text) __FILE__, __LINE__, text
+#define WC_OR_LEAVE(passed) ((passed) ? (void)0 : wc_leave_case())
+#define WC_UNUSED __attribute__((unused))
+#define WC_AT_START(name) __attribute__((constructor)) static void WC_JOIN(name, _register)(void)
+
+#ifdef __cplusplus
+#include <wavecheck/detail/cxx.hpp>
+#else
+#include <wavecheck/detail/c.h>
+#endif
+
+#define WC_DEFINE_CASE(function, name, tags, ...)                                                          \
+    static void function(const void *);                                                                    \
+    WC_AT_START(function) {                                                                                \
+        wc_register_plain_case(__FILE__, __LINE__, WC_QUOTE(function), WC_LANGUAGE, name, tags, function); \
+    }                                                                                                      \
+    static void function(const void *wc_no_row WC_UNUSED)
+
+#define WC_DEFINE_TABLE(function, table_name, tags, rows)                                             \
+    static void function(const __typeof__((rows)[0]) *row);                                           \
+    static void WC_JOIN(function, _row)(const void *wc_row) {                                         \
+        function((const __typeof__((rows)[0]) *)wc_row);                                              \
+    }                                                                                                 \
+    static void WC_JOIN(function, _add)(void) {                                                       \
+        for (size_t wc_index = 0; wc_index < sizeof(rows) / sizeof((rows)[0]); wc_index++) {          \
+            const wc_case_definition wc_row = {(rows)[wc_index].name,  tags,                          \
+                                               (rows)[wc_index].needs, WC_JOIN(function, _row),       \
+                                               &(rows)[wc_index],      0};                            \
+            wc_register_row(__FILE__, __LINE__, WC_QUOTE(function), WC_LANGUAGE, table_name, wc_row); \
+        }                                                                                             \
+    }                                                                                                 \
+    WC_AT_START(function) {                                                                           \
+        wc_register_adder(WC_JOIN(function, _add));                                                   \
+    }                                                                                                 \
+    static void function(const __typeof__((rows)[0]) *row)
+
+#define WC_DEFINE_ADDER(function)    \
+    static void function(void);      \
+    WC_AT_START(function) {          \
+        wc_register_adder(function); \
+    }                                \
+    static void function(void)
+
+#define WC_DEFINE_OPTION(variable, flag, argument, help)       \
+    static const char *variable;                               \
+    WC_AT_START(variable) {                                    \
+        wc_register_option(&(variable), flag, argument, help); \
+    }                                                          \
+    struct wc_takes_a_semicolon
+
+#define WC_GATE(kind, capabilities, value)                                                      \
+    do {                                                                                        \
+        WC_RECORD_GATE(kind, capabilities,                                                      \
+                       __builtin_constant_p(value) ? (int64_t)(value) : WC_GATE_VALUE_UNKNOWN); \
+        wc_pass_gate(&wc_gate_record, (int64_t)(value));                                        \
+    } while (0)
+
+#define WC_ENTER_SECTION(name)                      \
+    __extension__({                                 \
+        WC_RECORD_GATE(WC_GATE_SECTION, "", 0);     \
+        wc_section_enter(__FILE__, __LINE__, name); \
+    })
+
+#define WC_COMPARE(text, relation, a, b) \
+    wc_check_values(WC_SITE(text), relation, WC_OPERAND(a), WC_OPERAND(b))
+
+#define WC_GENERATE_RANGE(begin, end, step, ...) \
+    wc_generate_range(__FILE__, __LINE__, __COUNTER__, begin, end, step)
+
+#define WC_SCOPED_INFO(push) \
+    const size_t WC_UNIQUE(wc_info_) __attribute__((cleanup(wc_info_pop), unused)) = push
+
+#define WC_NINTH(a, b, c, d, e, f, g, h, ninth, ...) ninth
+#define WC_ARGUMENT_COUNT(...) WC_NINTH(__VA_ARGS__, 8, 7, 6, 5, 4, 3, 2, 1, 0)
+#define WC_EACH(apply, ...) WC_JOIN(WC_EACH_, WC_ARGUMENT_COUNT(__VA_ARGS__))(apply, __VA_ARGS__)
+#define WC_EACH_1(apply, first) apply(first)
+#define WC_EACH_2(apply, first, ...) apply(first), WC_EACH_1(apply, __VA_ARGS__)
+#define WC_EACH_3(apply, first, ...) apply(first), WC_EACH_2(apply, __VA_ARGS__)
+#define WC_EACH_4(apply, first, ...) apply(first), WC_EACH_3(apply, __VA_ARGS__)
+#define WC_EACH_5(apply, first, ...) apply(first), WC_EACH_4(apply, __VA_ARGS__)
+#define WC_EACH_6(apply, first, ...) apply(first), WC_EACH_5(apply, __VA_ARGS__)
+#define WC_EACH_7(apply, first, ...) apply(first), WC_EACH_6(apply, __VA_ARGS__)
+#define WC_EACH_8(apply, first, ...) apply(first), WC_EACH_7(apply, __VA_ARGS__)
+
+#endif
