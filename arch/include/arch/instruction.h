@@ -40,10 +40,10 @@ typedef struct wc_span {
 typedef struct wc_operand {
     wc_operand_kind kind;
     uint16_t first, count; /* registers */
-    bool read, written;    /* an accumulator, or a register of which half is kept, is both */
+    bool read, written;    /* an accumulator is both */
     bool implicit;         /* not in the text: EXEC, SCC, M0, VCC */
     bool negate, absolute, sign_extend;
-    wc_half half;
+    wc_half half; /* also set on the destination of a d16 load */
     union {
         int64_t integer;
         double real;
@@ -106,7 +106,12 @@ const wc_modifier *wc_instruction_modifier(const wc_instruction *instruction, co
 /* The modifier's number; 1 for a bare flag; `absent` if it is not there. */
 int64_t wc_instruction_number(const wc_instruction *instruction, const char *name, int64_t absent);
 
+/* `patterns` are separated by spaces; in each, ? is any character and * any run: "v_cmpx_* s_*exec_b*". */
+bool wc_mnemonic_matches(const char *mnemonic, const char *patterns);
+
 bool wc_span_equals(wc_span span, const char *text);
+/* Decimal or 0x, with or without a minus sign. */
+bool wc_span_integer(wc_span span, int64_t *value);
 bool wc_operand_is_register(const wc_operand *operand);
 bool wc_operands_overlap(const wc_operand *a, const wc_operand *b);
 
