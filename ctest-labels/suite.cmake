@@ -1,0 +1,51 @@
+# Builds a suite and hands its cases to ctest. discover.cmake does the part that happens when ctest runs.
+
+# Registers one test for each case and each of `archs`; with no `archs`, one for each case.
+# _wavecheck_register(<target> <archs> [PREFIX <text>] [LABELS <label>...] [ARGS <argument>...] [SELF])
+function(_wavecheck_register target archs)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "SELF" "PREFIX" "LABELS;ARGS")
+  set(script "${CMAKE_CURRENT_BINARY_DIR}/${target}_tests")
+  file(GENERATE OUTPUT "${script}-$<CONFIG>.cmake" CONTENT
+"include([==[${CMAKE_CURRENT_FUNCTION_LIST_DIR}/discover.cmake]==])
+wavecheck_discover(
+  [==[$<TARGET_FILE:${target}>]==] [==[${CMAKE_BINARY_DIR}]==] [==[${WAVECHECK_DEVICE}]==]
+  [==[${archs}]==] [==[${arg_PREFIX}]==] [==[${arg_LABELS}]==] [==[${arg_ARGS}]==] ${arg_SELF})
+")
+  get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  set(configuration "${CMAKE_BUILD_TYPE}")
+  if(multi_config)
+    set(configuration "\${CTEST_CONFIGURATION_TYPE}")
+  endif()
+  file(CONFIGURE OUTPUT "${script}.cmake" CONTENT "include(\"@script@-@configuration@.cmake\")\n" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${script}.cmake")
+endfunction()
+
+# The executable and its kernels. Reads arg_SOURCES, arg_KERNELS, arg_KERNEL_OPTIONS and arg_LIBRARIES.
+function(_wavecheck_add_suite_program name archs)
+  add_executable(${name})
+  # The empty generator expression keeps a multi-configuration generator from adding a subfolder.
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin$<0:>" _wavecheck_archs "${archs}")
+  _wavecheck_add_sources(${name} "${arg_SOURCES}" "${archs}" "${arg_KERNEL_OPTIONS}")
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+  if(arg_KERNELS)
+    wavecheck_add_kernels(${name} SOURCES ${arg_KERNELS} OPTIONS ${arg_KERNEL_OPTIONS})
+  endif()
+endfunction()
+
+# wavecheck_add_suite(<name> SOURCES <file>... [KERNELS <file>...] [ARCHS <target>...] [ARCH_TABLE <file>]
+#   [KERNEL_OPTIONS <flag>...] [LIBRARIES <library>...] [PREFIX <text>] [LABELS <label>...] [ARGS <argument>...])
+function(wavecheck_add_suite name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ARCH_TABLE;PREFIX"
+    "SOURCES;KERNELS;ARCHS;KERNEL_OPTIONS;LIBRARIES;LABELS;ARGS")
+  _wavecheck_check_arguments()
+  if(arg_ARCH_TABLE)
+    cmake_path(ABSOLUTE_PATH arg_ARCH_TABLE NORMALIZE)
+    _wavecheck_read_table("${arg_ARCH_TABLE}")
+    list(PREPEND arg_ARGS --arch-table "${arg_ARCH_TABLE}")
+  endif()
+  _wavecheck_choose_archs(archs ${arg_ARCHS})
+  list(APPEND arg_LIBRARIES wavecheck::wavecheck)
+  _wavecheck_add_suite_program(${name} "${archs}")
+  _wavecheck_register(${name} "${archs}" PREFIX "${arg_PREFIX}" LABELS ${arg_LABELS} ARGS ${arg_ARGS})
+endfunction()

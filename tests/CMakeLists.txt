@@ -1,0 +1,35 @@
+# Tests of wavecheck itself. Each area registers its own through this function.
+#
+# wavecheck_add_self_test(<name> SOURCES <file or glob>... [KERNELS <file>...] [KERNEL_OPTIONS <flag>...]
+#   [LIBRARIES <library>...] [DEPENDS <target>...] [DEFINITIONS <definition>...]
+#   [ARCHS <target>... | ALL_ARCHS] [ARGS <argument>...] [LABELS <label>...])
+#
+# The program is bin/test-<name>. Its cases run once, as self/<name>/<case>; or, with ARCHS or ALL_ARCHS,
+# on the emulator for each target, as self/<name>/<target>/<case>.
+function(wavecheck_add_self_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "ALL_ARCHS" ""
+    "SOURCES;KERNELS;KERNEL_OPTIONS;LIBRARIES;DEPENDS;DEFINITIONS;ARCHS;ARGS;LABELS")
+  _wavecheck_check_arguments()
+  if(NOT WAVECHECK_EMULATOR AND (arg_ARCHS OR arg_ALL_ARCHS OR "wavecheck_emulator" IN_LIST arg_LIBRARIES))
+    return()
+  endif()
+  file(GLOB arg_SOURCES CONFIGURE_DEPENDS ${arg_SOURCES})
+  list(PREPEND arg_LIBRARIES wavecheck)
+  _wavecheck_choose_archs(archs ${arg_ARCHS})
+  list(FILTER archs EXCLUDE REGEX "^sm_")
+
+  _wavecheck_add_suite_program(test-${name} "${archs}")
+  target_compile_definitions(test-${name} PRIVATE ${arg_DEFINITIONS}
+    WC_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WC_BINARY_DIR="${PROJECT_BINARY_DIR}")
+  if(arg_DEPENDS)
+    add_dependencies(test-${name} ${arg_DEPENDS})
+  endif()
+
+  if(NOT arg_ARCHS AND NOT arg_ALL_ARCHS)
+    set(archs "")
+  endif()
+  _wavecheck_register(test-${name} "${archs}" SELF
+    PREFIX self/${name}/ LABELS self ${name} ${arg_LABELS} ARGS ${arg_ARGS})
+endfunction()
+
+add_areas()
