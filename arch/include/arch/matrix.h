@@ -1,0 +1,59 @@
+/* The dense matrix instructions, D = A B + C, and where each element of their operands lies in a wave. */
+#ifndef ARCH_MATRIX_H
+#define ARCH_MATRIX_H
+
+#include <stddef.h>
+#include <wavecheck/arch.h>
+#include <wavecheck/number.h>
+
+/* An element is named by its block and two indices:
+ *
+ *              across   along
+ *     A        row      k
+ *     B        column   k
+ *     C and D  column   row
+ *
+ * `across` is always the low bits of the lane. `layout` has a character for each bit of `along`, lowest
+ * first, then a slash and one for each bit of the block: a digit is that bit of the lane, and `e` is the next
+ * bit of the element's number within the lane. */
+typedef struct wc_matrix_operand {
+    wc_number_type type; /* in the target's own flavour */
+    const char *layout;
+    unsigned across, along, blocks;
+    unsigned elements;   /* in each lane */
+    unsigned pitch_bits; /* from one element to the next */
+    unsigned registers;
+    unsigned copies; /* lane L + i * across holds what lane L does, for each i below this */
+} wc_matrix_operand;
+
+typedef struct wc_matrix_instruction {
+    const char *mnemonic;     /* as the newest target spells it */
+    const char *old_mnemonic; /* as gfx908 and gfx90a do, and later assemblers accept; or the same */
+    const char *capability;
+    unsigned wave_size;
+    unsigned size, k, blocks; /* each block is size x size x k */
+    wc_matrix_operand a, b, d;
+    bool is_mfma;
+    bool takes_signs;   /* modifiers say whether A and B are signed; the types here are the signed ones */
+    bool takes_formats; /* modifiers choose the types of A and B; those here are the defaults */
+    bool is_xf32;       /* only 10 bits of the inputs' fractions count */
+} wc_matrix_instruction;
+
+/* Walks the target's instructions: start `*cursor` at 0, and call until it returns false. */
+bool wc_matrix_next(const wc_arch *arch, unsigned wave_size, size_t *cursor,
+                    wc_matrix_instruction *instruction);
+/* By either spelling. */
+bool wc_matrix_find(const wc_arch *arch, unsigned wave_size, const char *mnemonic,
+                    wc_matrix_instruction *instruction);
+
+typedef struct wc_matrix_place {
+    unsigned lane; /* of the first copy */
+    unsigned element;
+} wc_matrix_place;
+
+wc_matrix_place wc_matrix_locate(const wc_matrix_operand *operand, unsigned block, unsigned across,
+                                 unsigned along);
+/* The inverse, for `along`. It is a sum: along(lane, element) = along(lane, 0) + along(0, element). */
+unsigned wc_matrix_along(const wc_matrix_operand *operand, wc_matrix_place place);
+
+#endif
