@@ -30,7 +30,7 @@ static bool has_counter(const wc_arch *arch, wc_wait_field field) {
 }
 
 static int limit_of(const wc_arch *arch, wc_wait_field field) {
-    return has(arch, fields[field].limit) ? (int)wc_arch_value(arch, fields[field].limit) : WC_NO_WAIT;
+    return has(arch, fields[field].limit) ? (int)wc_arch_value(arch, fields[field].limit) : WC_WAITCOUNT_NONE;
 }
 
 static int stricter(int a, int b) {
@@ -42,7 +42,7 @@ static int stricter(int a, int b) {
 wc_waitcount wc_waitcount_empty(const wc_arch *arch, const char *comment) {
     wc_waitcount wait = {.arch = arch};
     for (wc_wait_field field = 0; field < WC_WAIT_FIELD_COUNT; field++)
-        wait.counts[field] = WC_NO_WAIT;
+        wait.counts[field] = WC_WAITCOUNT_NONE;
     wc_waitcount_add_comment(&wait, comment);
     return wait;
 }
@@ -106,7 +106,7 @@ int wc_waitcount_get_queue(const wc_waitcount *wait, wc_sync_queue queue) {
     for (wc_wait_field field = 0; field < WC_WAIT_FIELD_COUNT; field++)
         if (fields[field].queues & queue)
             return wait->counts[field];
-    return WC_NO_WAIT;
+    return WC_WAITCOUNT_NONE;
 }
 
 int wc_waitcount_vmcnt(const wc_waitcount *wait) {

@@ -152,8 +152,6 @@ wc_generated *wc_emitter_finish(wc_emitter *e, wc_error *error);
 bool wc_generated_assemble(wc_generated *kernel, wc_error *error);
 /* Instructions in the listing with this mnemonic, as the target spells it. A final * matches any ending. */
 size_t wc_generated_count(const wc_generated *kernel, const char *mnemonic);
-/* Writes NAME.TARGET.s and, once assembled, NAME.TARGET.co. */
-bool wc_generated_save(const wc_generated *kernel, const char *directory, wc_error *error);
 void wc_generated_free(wc_generated *kernel);
 
 #ifdef __cplusplus

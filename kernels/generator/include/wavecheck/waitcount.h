@@ -54,7 +54,7 @@ typedef enum wc_log_level {
     WC_LOG_TRACE,
 } wc_log_level;
 
-enum { WC_NO_WAIT = -1 };
+enum { WC_WAITCOUNT_NONE = -1 };
 
 /* Read the members freely. A value owns its comments: free each one that a function returns. */
 typedef struct wc_waitcount {
@@ -80,7 +80,7 @@ wc_waitcount wc_waitcount_sync(const wc_arch *arch, unsigned queues, const char 
 void wc_waitcount_free(wc_waitcount *wait);
 
 int wc_waitcount_get(const wc_waitcount *wait, wc_wait_field field);
-/* WC_NO_WAIT for WC_SYNC_NONE. */
+/* WC_WAITCOUNT_NONE for WC_SYNC_NONE. */
 int wc_waitcount_get_queue(const wc_waitcount *wait, wc_sync_queue queue);
 /* load combined with store, and km combined with ds. */
 int wc_waitcount_vmcnt(const wc_waitcount *wait);
