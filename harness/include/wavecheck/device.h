@@ -50,7 +50,7 @@ wc_buffer *wc_buffer_create(const char *name, wc_buffer_role role, wc_element el
 /* The buffer's elements as they are now, in host memory that stays valid until the next read of it. */
 const void *wc_buffer_read(wc_buffer *buffer);
 /* For pointers inside structures, offsets into a buffer, and `<<<>>>`. */
-void *wc_buffer_device_pointer(const wc_buffer *buffer);
+void *wc_buffer_device_pointer(wc_buffer *buffer);
 /* Frees it before the case ends, which a loop over many launches should do. */
 void wc_buffer_free(wc_buffer *buffer);
 /* Says that the launch's threads write `count` elements each, in order, and start again from the first thread
@@ -109,31 +109,35 @@ wc_launch_status wc_try_launch(wc_kernel *kernel, wc_grid grid, const wc_argumen
 /* ---- Comparisons ---- */
 
 /* Every element of the buffer has the bits of its twin in `expected`, an array of the buffer's type. */
-#define CHECK_BUFFER(buffer, expected) WC_COMPARE_BUFFER(false, buffer, expected)
-#define REQUIRE_BUFFER(buffer, expected) WC_COMPARE_BUFFER(true, buffer, expected)
+#define CHECK_BUFFER(buffer, expected) WC_COMPARE_BUFFER("CHECK", false, buffer, expected)
+#define REQUIRE_BUFFER(buffer, expected) WC_COMPARE_BUFFER("REQUIRE", true, buffer, expected)
 /* For float and double: |actual - expected| <= absolute + relative * |expected|. A NaN matches only a NaN. */
-#define CHECK_BUFFER_NEAR(buffer, expected, absolute, relative)                                            \
-    wc_compare_buffer_near(__FILE__, __LINE__, false, buffer, WC_ELEMENT_OF(expected), expected, absolute, \
-                           relative)
-#define REQUIRE_BUFFER_NEAR(buffer, expected, absolute, relative)                                         \
-    wc_compare_buffer_near(__FILE__, __LINE__, true, buffer, WC_ELEMENT_OF(expected), expected, absolute, \
-                           relative)
+#define CHECK_BUFFER_NEAR(buffer, expected, absolute, relative) \
+    WC_COMPARE_BUFFER_NEAR("CHECK", false, buffer, expected, absolute, relative)
+#define REQUIRE_BUFFER_NEAR(buffer, expected, absolute, relative) \
+    WC_COMPARE_BUFFER_NEAR("REQUIRE", true, buffer, expected, absolute, relative)
 /* The same report for two host arrays. Comparing no elements fails. */
-#define CHECK_ARRAY(actual, expected, count) WC_COMPARE_ARRAY(false, actual, expected, count)
-#define REQUIRE_ARRAY(actual, expected, count) WC_COMPARE_ARRAY(true, actual, expected, count)
+#define CHECK_ARRAY(actual, expected, count) WC_COMPARE_ARRAY("CHECK", false, actual, expected, count)
+#define REQUIRE_ARRAY(actual, expected, count) WC_COMPARE_ARRAY("REQUIRE", true, actual, expected, count)
 
-#define WC_COMPARE_BUFFER(fatal, buffer, expected) \
-    wc_compare_buffer(__FILE__, __LINE__, fatal, buffer, WC_ELEMENT_OF(expected), expected)
-#define WC_COMPARE_ARRAY(fatal, actual, expected, count)                                \
-    wc_compare_array(__FILE__, __LINE__, fatal, #actual, WC_ELEMENT_OF(actual), actual, \
-                     WC_ELEMENT_OF(expected), expected, count)
+#define WC_COMPARE_BUFFER(verb, fatal, buffer, expected)                                               \
+    wc_compare_buffer(__FILE__, __LINE__, verb "_BUFFER( " #buffer ", " #expected " )", fatal, buffer, \
+                      WC_ELEMENT_OF(expected), expected)
+#define WC_COMPARE_BUFFER_NEAR(verb, fatal, buffer, expected, absolute, relative)                           \
+    wc_compare_buffer_near(__FILE__, __LINE__,                                                              \
+                           verb "_BUFFER_NEAR( " #buffer ", " #expected ", " #absolute ", " #relative " )", \
+                           fatal, buffer, WC_ELEMENT_OF(expected), expected, absolute, relative)
+#define WC_COMPARE_ARRAY(verb, fatal, actual, expected, count)                                           \
+    wc_compare_array(__FILE__, __LINE__, verb "_ARRAY( " #actual ", " #expected ", " #count " )", fatal, \
+                     #actual, WC_ELEMENT_OF(actual), actual, WC_ELEMENT_OF(expected), expected, count)
 
-bool wc_compare_buffer(const char *file, int line, bool fatal, wc_buffer *buffer, wc_element element,
-                       const void *expected);
-bool wc_compare_buffer_near(const char *file, int line, bool fatal, wc_buffer *buffer, wc_element element,
-                            const void *expected, double absolute, double relative);
-bool wc_compare_array(const char *file, int line, bool fatal, const char *name, wc_element element,
-                      const void *actual, wc_element expected_element, const void *expected, size_t count);
+bool wc_compare_buffer(const char *file, int line, const char *text, bool fatal, wc_buffer *buffer,
+                       wc_element element, const void *expected);
+bool wc_compare_buffer_near(const char *file, int line, const char *text, bool fatal, wc_buffer *buffer,
+                            wc_element element, const void *expected, double absolute, double relative);
+bool wc_compare_array(const char *file, int line, const char *text, bool fatal, const char *name,
+                      wc_element element, const void *actual, wc_element expected_element,
+                      const void *expected, size_t count);
 
 /* ---- The device ---- */
 

@@ -1,0 +1,130 @@
+/* AMD's HIP runtime, versions 5 to 7, or the emulator in its place. No call here takes one of HIP's
+ * enumerations, several of which were renumbered in 6.0. */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver.h"
+#include "support/text.h"
+
+const char *wc_linked_hip_library(void) {
+    const void *symbol = dlsym(RTLD_DEFAULT, "hipModuleLaunchKernel");
+    Dl_info place;
+    return symbol && dladdr(symbol, &place) ? place.dli_fname : NULL;
+}
+
+/* An empty `folder` leaves the search to the dynamic linker. */
+static void *open_in_folder(const char *folder, wc_error *broken) {
+    static const char *const suffixes[] = {"", ".7", ".6", ".5"};
+    void *library = NULL;
+    for (size_t i = 0; !library && i < WC_COUNT(suffixes); i++) {
+        char *path = wc_format("%slibamdhip64.so%s", folder, suffixes[i]);
+        library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+        const char *cause = library ? NULL : dlerror();
+        /* A message about another file means that this one is there, and lacks something that it needs. */
+        if (cause && !wc_starts_with(cause, path))
+            wc_error_set(broken, "cannot load %s: %s", path, cause);
+        free(path);
+    }
+    return library;
+}
+
+static void *find_library(wc_error *error) {
+    wc_error_set(error, "HIP's runtime, libamdhip64.so, is not in ROCM_PATH, on the library path or in "
+                        "/opt/rocm; install ROCm, or name the file in WAVECHECK_HIP_LIBRARY");
+    void *library = NULL;
+    const char *rocm = getenv("ROCM_PATH");
+    if (rocm && *rocm) {
+        char *folder = wc_format("%s/lib/", rocm);
+        library = open_in_folder(folder, error);
+        free(folder);
+    }
+    if (!library)
+        library = open_in_folder("", error);
+    return library ? library : open_in_folder("/opt/rocm/lib/", error);
+}
+
+static bool start(wc_driver *driver, wc_error *error) {
+    wc_driver_calls *calls = &driver->calls;
+    void *checked;
+    const wc_symbol symbols[] = {
+        {"hipGetDeviceCount", &calls->count_devices},
+        {"hipRuntimeGetVersion", &calls->version},
+        {"hipMalloc", &calls->allocate},
+        {"hipFree", &calls->release},
+        {"hipMemcpyHtoD", &calls->upload},
+        {"hipMemcpyDtoH", &calls->download},
+        {"hipMemsetD8", &calls->fill},
+        {"hipModuleLoadData", &calls->load_module},
+        {"hipModuleUnload", &calls->unload_module},
+        {"hipModuleGetFunction", &calls->find_kernel},
+        {"hipModuleLaunchKernel", &calls->launch},
+        {"hipDeviceSynchronize", &calls->synchronize},
+        {"hipGetDeviceProperties", &checked},
+        {"hipSetDevice", &checked},
+        {"hipGetErrorName", &checked},
+        {"hipGetLastError", &checked},
+    };
+    return wc_driver_resolve(driver, symbols, WC_COUNT(symbols), error);
+}
+
+static bool describe_gpu(const wc_driver *driver, wc_gpu *gpu, wc_error *error) {
+    int (*get_properties)(void *properties, int ordinal);
+    size_t processor_offset = WC_HIP6_PROCESSOR_OFFSET;
+    if (!wc_driver_find(driver, "hipGetDevicePropertiesR0600", &get_properties)) {
+        wc_driver_find(driver, "hipGetDeviceProperties", &get_properties);
+        processor_offset = WC_HIP5_PROCESSOR_OFFSET;
+    }
+    _Alignas(max_align_t) char properties[2 * WC_HIP6_PROPERTIES_SIZE] = {0};
+    if (!wc_driver_check(driver, get_properties(properties, gpu->ordinal), "hipGetDeviceProperties", error))
+        return false;
+    snprintf(gpu->name, sizeof gpu->name, "%.*s", WC_HIP_NAME_SIZE - 1, properties);
+    snprintf(gpu->processor, sizeof gpu->processor, "%.63s", properties + processor_offset);
+    gpu->processor[strcspn(gpu->processor, ":")] = '\0'; /* "gfx942:sramecc+:xnack-" */
+    return true;
+}
+
+static bool select_gpu(const wc_driver *driver, int ordinal, wc_error *error) {
+    int (*set_device)(int ordinal);
+    wc_driver_find(driver, "hipSetDevice", &set_device);
+    return wc_driver_check(driver, set_device(ordinal), "hipSetDevice", error);
+}
+
+/* HIP itself has no call that describes a kernel's parameters. */
+static void describe_kernel(const wc_driver *driver, void *function, wc_signature *signature) {
+    wc_emulator_kernel kernel;
+    if (!driver->emulator || !driver->emulator->describe_kernel(function, &kernel))
+        return;
+    signature->known = true;
+    signature->wave_size = kernel.wave_size;
+    for (size_t i = 0; i < kernel.argument_count; i++) {
+        const wc_emulator_argument *argument = &kernel.arguments[i];
+        WC_PUSH(
+            &signature->parameters,
+            (wc_parameter){argument->size, argument->is_pointer ? WC_PARAMETER_POINTER : WC_PARAMETER_VALUE});
+    }
+}
+
+static const char *status_name(const wc_driver *driver, int status) {
+    const char *(*get_name)(int status);
+    wc_driver_find(driver, "hipGetErrorName", &get_name);
+    return get_name(status);
+}
+
+static char *format_version(int version) {
+    return wc_format("%d.%d.%d", version / 10000000, version / 100000 % 100, version % 100000);
+}
+
+const wc_platform_driver wc_hip_platform = {
+    .vendor = "AMD",
+    .node = "kfd",
+    .variable = "WAVECHECK_HIP_LIBRARY",
+    .find_library = find_library,
+    .start = start,
+    .describe_gpu = describe_gpu,
+    .select_gpu = select_gpu,
+    .describe_kernel = describe_kernel,
+    .status_name = status_name,
+    .format_version = format_version,
+};
