@@ -13,7 +13,7 @@
 #ifndef ARCH_HAZARDS_H
 #define ARCH_HAZARDS_H
 
-#include "arch/instruction.h"
+#include "arch/registers.h"
 #include "support/memory.h"
 
 enum { WC_MAX_HAZARD_RULES = 96 };
@@ -22,34 +22,16 @@ typedef struct wc_hazard_model {
     uint8_t rule_count;
     uint8_t rules[WC_MAX_HAZARD_RULES]; /* the rows that apply */
     bool split_pipes, slow_writeback, spells_wait_alu;
+    bool exposes_masks, exposes_sources; /* which reads make an SGPR `exposed` */
 } wc_hazard_model;
-
-/* Registers are numbered through all three files, so that one range can name any of them. */
-enum {
-    WC_REGISTER_VGPR = 192,
-    WC_REGISTER_AGPR = WC_REGISTER_VGPR + 1024,
-    WC_REGISTERS = WC_REGISTER_AGPR + 256
-};
-
-typedef struct wc_register_range {
-    uint16_t first, count;
-} wc_register_range;
-
-typedef struct wc_register_name {
-    char text[24];
-} wc_register_name;
-
-/* Empty for an operand that is no register. */
-wc_register_range wc_register_range_of(const wc_operand *operand);
-wc_register_name wc_register_name_of(unsigned number);
 
 typedef struct wc_hazard_window {
     uintptr_t origin;
     wc_register_range registers;
     uint8_t rule, length, remaining;
-    uint8_t detail; /* what else the rule remembers of the first instruction */
-    uint32_t opcode;
-    wc_register_range partner;
+    bool marked;       /* an instruction that the rule watches for has passed */
+    uint32_t identity; /* of the first instruction, for rules that ask whether the second is its like */
+    wc_register_range partner; /* a second register that the second instruction must read as well */
 } wc_hazard_window;
 
 /* Zero-initialise it for the start of a kernel. Windows have no padding, so states can be hashed as bytes. */
