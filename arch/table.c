@@ -3,16 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/embed.h"
 #include "table_internal.h"
 
-__asm__(".pushsection .rodata\n"
-        ".global wc_built_in_targets\n"
-        ".hidden wc_built_in_targets\n"
-        "wc_built_in_targets:\n"
-        ".incbin \"" WC_TARGETS_JSON "\"\n"
-        ".byte 0\n"
-        ".popsection\n");
-extern const char wc_built_in_targets[] __attribute__((visibility("hidden")));
+WC_EMBED_TEXT(wc_built_in_targets, WC_TARGETS_JSON);
 
 typedef struct table_size {
     size_t capabilities, rows;

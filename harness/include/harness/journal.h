@@ -1,0 +1,32 @@
+/* The journal: a run's results, one JSON object a line, written as they come. docs/nightly.md has the format.
+ */
+#ifndef HARNESS_JOURNAL_H
+#define HARNESS_JOURNAL_H
+
+#include "harness/result.h"
+
+#define WC_JOURNAL_KEY "wavecheck-journal"
+#define WC_JOURNAL_SUFFIX ".jsonl"
+
+enum { WC_JOURNAL_VERSION = 1, WC_JOURNAL_SIZE_LIMIT = 1 << 30, WC_JOURNAL_LINE_LIMIT = 64 << 20 };
+
+/* A header and the records after it. */
+typedef struct wc_journal_run {
+    char *path;
+    json_t *header; /* "suite" is a string, and "cases" an array of strings */
+    WC_LIST(wc_result) results;
+    char *unfinished;           /* the case that had begun when the records stop, or null */
+    unsigned unfinished_starts; /* how often it had begun */
+    char *stopped;              /* why the run stopped early, if it could say */
+} wc_journal_run;
+
+typedef WC_LIST(wc_journal_run) wc_journal_runs;
+
+/* Both append to `runs`; journals that were concatenated give several. A last line that a kill cut short is
+ * ignored. Any other damage is an error that names its line. */
+bool wc_journal_read(const char *path, wc_journal_runs *runs, wc_error *error);
+bool wc_journal_parse(const char *path, const char *bytes, size_t length, wc_journal_runs *runs,
+                      wc_error *error);
+void wc_journal_runs_free(wc_journal_runs *runs);
+
+#endif

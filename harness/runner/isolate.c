@@ -1,0 +1,223 @@
+/* Both ends of isolation. The parent passes `--child case:NAME` or `--child probe`; the child answers with
+ * its result as JSON. A child that gives no answer has failed, whatever its exit status. */
+#include "isolate.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "harness/device.h"
+#include "harness/options.h"
+#include "supervise.h"
+#include "support/file.h"
+#include "support/json.h"
+
+#define CASE_PREFIX "case:"
+#define PROBE_ORDER "probe"
+
+enum {
+    QUICK_TIMEOUT = 600,
+    NIGHTLY_TIMEOUT = 3600,
+    SHORTEST_PROBE_TIMEOUT = 10,
+    LONGEST_PROBE_TIMEOUT = 60,
+    /* Under --timeout the child times itself, so that its answer holds what it had found. It is killed this
+       much later. */
+    GRACE_SECONDS = 2,
+};
+
+static void probe_body(const void *row) {
+    (void)row;
+    wc_device_probe();
+}
+
+static const wc_case probe_case = {
+    .name = "device probe", .file = __FILE__, .function = "", .body = probe_body};
+
+/* The child */
+
+typedef struct answer_channel {
+    int descriptor;
+    pid_t owner;
+} answer_channel;
+
+static int send_answer(wc_result *result, void *context) {
+    const answer_channel *channel = context;
+    if (getpid() != channel->owner)
+        return EXIT_FAILURE; /* a fork of the case does not speak for it */
+    json_t *json = wc_result_to_json(result);
+    char *text = json_dumps(json, JSON_COMPACT);
+    const bool sent = text && wc_write_all(channel->descriptor, text, strlen(text));
+    free(text);
+    json_decref(json);
+    return sent ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static const wc_case *ordered_case(const char *order) {
+    if (wc_starts_with(order, CASE_PREFIX))
+        return wc_registry_find(order + strlen(CASE_PREFIX));
+    return strcmp(order, PROBE_ORDER) == 0 ? &probe_case : NULL;
+}
+
+int wc_runner_child(void) {
+    const char *order = wc_get_options()->child, *variable = getenv(WC_ANSWER_VARIABLE);
+    const wc_case *test = ordered_case(order);
+    uint64_t descriptor;
+    if (!variable || !wc_parse_unsigned(variable, INT_MAX, &descriptor)) {
+        fputs("--child is for the runner's own use\n", stderr);
+        return EXIT_FAILURE;
+    }
+    if (!test) {
+        fprintf(stderr, "a new process of this suite has no %s; its cases must be the same each time\n",
+                order);
+        return EXIT_FAILURE;
+    }
+    answer_channel channel = {.descriptor = (int)descriptor, .owner = getpid()};
+    unsetenv(WC_ANSWER_VARIABLE);
+    /* A suite that the case starts is not part of this run. */
+    unsetenv("WAVECHECK_JOURNAL");
+    fcntl(channel.descriptor, F_SETFD, FD_CLOEXEC);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setvbuf(stdout, NULL, _IOLBF, 0);
+
+    wc_result result;
+    wc_run_case(test, &result, send_answer, &channel);
+    const int status = send_answer(&result, &channel);
+    wc_result_free(&result);
+    return status;
+}
+
+/* The parent */
+
+bool wc_result_has_failure(const wc_result *result, wc_failure_kind kind) {
+    for (size_t i = 0; i < result->events.count; i++)
+        if (result->events.items[i].type == WC_EVENT_FAILURE && result->events.items[i].kind == kind)
+            return true;
+    return false;
+}
+
+const char *wc_result_summary(const wc_result *result) {
+    const wc_event *failure = wc_result_first_failure(result);
+    if (!failure)
+        return result->reason ? result->reason : "";
+    if (failure->message)
+        return failure->message;
+    return failure->expression ? failure->expression : wc_failure_kind_names[failure->kind];
+}
+
+static bool run_child(const char *order, double timeout, wc_child_report *report, wc_error *error) {
+    const wc_options *options = wc_get_options();
+    char seconds[32];
+    snprintf(seconds, sizeof seconds, "%g", timeout);
+    const char *const ending[] = {"--timeout", seconds, "--child", order, NULL};
+    wc_arguments argv = {0};
+    WC_PUSH(&argv, options->program);
+    for (size_t i = 0; i < options->case_arguments.count; i++)
+        WC_PUSH(&argv, options->case_arguments.items[i]);
+    /* Only the probe overrides the user's --timeout, which is among those already. */
+    for (size_t i = strcmp(order, PROBE_ORDER) == 0 ? 0 : 2; i < WC_COUNT(ending); i++)
+        WC_PUSH(&argv, ending[i]);
+    const bool started =
+        wc_supervise(argv.items, timeout + GRACE_SECONDS, options->output_limit, report, error);
+    free((void *)argv.items);
+    return started;
+}
+
+static bool read_answer(const wc_text *answer, wc_result *result) {
+    json_t *json = json_loadb(wc_text_string(answer), answer->length, 0, NULL);
+    wc_error ignored;
+    const bool answered = json && wc_result_from_json(json, result, &ignored);
+    json_decref(json);
+    if (!answered) {
+        wc_result_free(result);
+        *result = (wc_result){0};
+    }
+    return answered;
+}
+
+/* Adds what the child could not say itself. False if its answer already covers the way that it ended. */
+static bool add_ending(wc_result *result, const wc_child_report *report, bool answered, double timeout) {
+    const char *when = answered ? "after the case ended" : "before the case ended";
+    if (report->ending == WC_ENDING_TIMEOUT) {
+        wc_result_add_failure(result, WC_FAILURE_TIMEOUT, "timed out after %g s%s%s", timeout,
+                              answered ? ", while the process was exiting" : "",
+                              report->abandoned ? "; the process outlived SIGKILL and was left behind" : "");
+    } else if (report->ending == WC_ENDING_SIGNAL) {
+        if (wc_result_has_failure(result, WC_FAILURE_CRASH))
+            return false;
+        wc_result_add_failure(result, WC_FAILURE_CRASH, "the process died of signal %d (%s) %s", report->code,
+                              strsignal(report->code), when);
+    } else if (!answered && report->answer.length > 0) {
+        wc_result_add_failure(result, WC_FAILURE_CRASH, "the case's result is damaged or too large to keep");
+    } else {
+        if (answered && report->code == 0)
+            return false;
+        wc_result_add_failure(result, WC_FAILURE_CRASH, "the process exited with status %d %s", report->code,
+                              when);
+    }
+    return true;
+}
+
+/* As a C string: NUL and bytes that are not UTF-8 are spelt out. */
+static void keep_stream(char **field, const wc_text *stream) {
+    json_t *string = wc_json_from_bytes(stream->data, stream->length);
+    free(*field);
+    *field = stream->length ? wc_strdup(json_string_value(string)) : NULL;
+    json_decref(string);
+}
+
+static void take_result(const wc_case *test, const wc_child_report *report, double timeout,
+                        wc_result *result) {
+    if (report->ending == WC_ENDING_INTERRUPTED) {
+        wc_result_begin(result, test);
+        return;
+    }
+    const bool answered = read_answer(&report->answer, result);
+    if (!answered) {
+        wc_result_begin(result, test);
+        result->seconds = report->seconds;
+    }
+    if (add_ending(result, report, answered, timeout))
+        wc_result_judge(result, test);
+    keep_stream(&result->output, &report->output);
+    keep_stream(&result->errors, &report->errors);
+}
+
+static bool run_order(const wc_case *test, const char *order, double timeout, wc_result *result,
+                      wc_error *error) {
+    *result = (wc_result){0};
+    wc_child_report report;
+    const bool started = run_child(order, timeout, &report, error);
+    if (started)
+        take_result(test, &report, timeout, result);
+    wc_child_report_free(&report);
+    return started;
+}
+
+static double case_timeout(void) {
+    const wc_options *options = wc_get_options();
+    if (options->timeout > 0)
+        return options->timeout;
+    return options->tier == WC_TIER_NIGHTLY ? NIGHTLY_TIMEOUT : QUICK_TIMEOUT;
+}
+
+bool wc_run_isolated(const wc_case *test, wc_result *result, wc_error *error) {
+    char *order = wc_format(CASE_PREFIX "%s", test->name);
+    const bool started = run_order(test, order, case_timeout(), result, error);
+    free(order);
+    return started;
+}
+
+bool wc_probe_isolated(wc_error *error) {
+    const double timeout = WC_MIN(WC_MAX(case_timeout(), SHORTEST_PROBE_TIMEOUT), LONGEST_PROBE_TIMEOUT);
+    wc_result result;
+    bool answers = run_order(&probe_case, PROBE_ORDER, timeout, &result, error);
+    if (answers && result.status != WC_STATUS_PASSED)
+        answers = wc_error_set(error, "%s", wc_result_summary(&result));
+    wc_result_free(&result);
+    return answers;
+}
