@@ -1,0 +1,100 @@
+/* Coalesced groups as programs use them. */
+#include "groups.h"
+
+/* Keeps the positive values, with one atomic add for each wave. */
+KERNEL filter(const int32_t *values, uint32_t count, uint32_t *kept_count, int32_t *kept, uint32_t *sources) {
+    for (uint32_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {
+        const int32_t value = values[i];
+        if (value <= 0)
+            continue;
+        const cg::coalesced_group group = cg::coalesced_threads();
+        uint32_t first = 0;
+        if (group.thread_rank() == 0)
+            first = atomicAdd(kept_count, static_cast<uint32_t>(group.size()));
+        const uint32_t slot = group.shfl(first, 0) + group.thread_rank();
+        kept[slot] = value;
+        sources[slot] = i;
+    }
+}
+
+/* A word for each thread of the block: `global`, or dynamic LDS if that is null. */
+static __device__ uint32_t *choose_workspace(uint32_t *global) {
+    extern __shared__ uint32_t shared[];
+    return global ? global : shared;
+}
+
+KERNEL group_sum(uint32_t stride, uint32_t *workspace, uint32_t *sums) {
+    if (threadIdx.x % stride != 0)
+        return;
+    const cg::coalesced_group group = cg::coalesced_threads();
+    sums[threadIdx.x] = tree_sum(group, choose_workspace(workspace), group.thread_rank());
+}
+
+/* Each tile adds up its members' ranks in the parent. */
+KERNEL partition(uint32_t stride, uint32_t tile_size, uint32_t *workspace, uint32_t *sizes, uint32_t *ranks,
+                 uint32_t *sums) {
+    if (threadIdx.x % stride != 0)
+        return;
+    const cg::coalesced_group parent = cg::coalesced_threads();
+    const cg::coalesced_group tile = cg::tiled_partition(parent, tile_size);
+    sizes[threadIdx.x] = tile.size();
+    ranks[threadIdx.x] = tile.thread_rank();
+
+    /* A wrong tile shows in the stores above. It should not go on to stray outside its slice as well. */
+    const uint32_t tile_index = parent.thread_rank() / tile_size, first = tile_index * tile_size;
+    if (tile.size() > tile_size || first + tile.size() > parent.size() || tile.thread_rank() >= tile.size())
+        return;
+    const uint32_t sum = tree_sum(tile, choose_workspace(workspace) + first, parent.thread_rank());
+    if (tile.thread_rank() == 0)
+        sums[tile_index] = sum;
+}
+
+static __device__ void describe_side(uint32_t thread, uint32_t *sizes, uint32_t *ranks, uint32_t *leader) {
+    const cg::coalesced_group group = cg::coalesced_threads();
+    sizes[thread] = group.size();
+    ranks[thread] = group.thread_rank();
+    if (group.thread_rank() == 0)
+        *leader = thread;
+}
+
+/* The two sides run the same code, so a compiler that merged them would make one group of both. */
+KERNEL odd_even(uint32_t *sizes, uint32_t *ranks, uint32_t *even_leader, uint32_t *odd_leader) {
+    const cg::thread_block block = cg::this_thread_block();
+    block.sync();
+    const uint32_t thread = block.thread_rank();
+    if (thread % 2)
+        describe_side(thread, sizes, ranks, odd_leader);
+    else
+        describe_side(thread, sizes, ranks, even_leader);
+}
+
+/* As in CUDA's programming guide, only the leader sets `first`. A shuffle whose parameter does not allow for
+ * that lets the compiler conclude that every thread is the leader. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wsometimes-uninitialized"
+#endif
+
+KERNEL leader_broadcast_tile(uint32_t *counters, uint32_t *firsts) {
+    const auto tile = cg::tiled_partition<16>(cg::this_thread_block());
+    uint32_t first;
+    if (tile.thread_rank() == 0)
+        first = atomicAdd(&counters[threadIdx.x / 16], 1U);
+    firsts[threadIdx.x] = tile.shfl(first, 0);
+}
+
+KERNEL leader_broadcast_plain(uint32_t *counters, uint32_t *firsts) {
+    uint32_t first;
+    if (threadIdx.x % 16 == 0)
+        first = atomicAdd(&counters[threadIdx.x / 16], 1U);
+    firsts[threadIdx.x] = __shfl(first, 0, 16);
+}
+
+KERNEL wave_sizes(uint32_t *by_language, uint32_t *by_group_header, uint32_t *by_count) {
+    by_language[threadIdx.x] = warpSize;
+    by_count[threadIdx.x] = cg::coalesced_threads().size();
+#ifdef WAVEFRONT_SIZE
+    by_group_header[threadIdx.x] = WAVEFRONT_SIZE;
+#else
+    by_group_header[threadIdx.x] = warpSize; /* this header keeps no size of its own */
+#endif
+}

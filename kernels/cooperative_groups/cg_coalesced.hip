@@ -1,0 +1,40 @@
+/* Groups of whichever lanes took a branch, and their tiles. */
+#include "operations.h"
+
+struct coalesced {
+    template <class T, class Body> __device__ static T form(cg_request, Body body) {
+        return body(cg::coalesced_threads());
+    }
+};
+
+struct coalesced_tile {
+    template <class T, class Body> __device__ static T form(cg_request request, Body body) {
+        cg::coalesced_group tile = cg::tiled_partition(cg::coalesced_threads(), request.tile_size);
+        if (request.subtile_size)
+            tile = cg::tiled_partition(tile, request.subtile_size);
+        return body(tile);
+    }
+};
+
+CG_QUERY(identify, coalesced)
+CG_QUERY(identify, coalesced_tile)
+CG_QUERY(identify_generic, coalesced)
+CG_SHUFFLES(shuffle, coalesced)
+CG_SHUFFLE(shuffle, coalesced_tile, uint64_t)
+
+#if CG_HAS_META_GROUPS
+CG_QUERY(identify_meta, coalesced)
+CG_QUERY(identify_meta, coalesced_tile)
+#endif
+#if CG_HAS_VOTES
+CG_COLLECTIVE(vote, coalesced, uint64_t)
+#endif
+#if CG_HAS_MATCH
+CG_COLLECTIVE(match, coalesced, uint64_t)
+#endif
+#if CG_HAS_BINARY_PARTITION
+CG_COLLECTIVE(split, coalesced, uint32_t)
+#endif
+#if CG_HAS_REDUCE
+CG_COLLECTIVE(reduce, coalesced, uint32_t)
+#endif

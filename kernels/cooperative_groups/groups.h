@@ -1,0 +1,39 @@
+/* The installed cooperative groups, on either platform. */
+#ifndef COOPERATIVE_GROUPS_GROUPS_H
+#define COOPERATIVE_GROUPS_GROUPS_H
+
+/* HIP 6 keeps the groups' votes and matches behind this. */
+#define HIP_ENABLE_WARP_SYNC_BUILTINS
+
+#include "portable.h"
+
+#ifdef __NVCC__
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+#else
+#include <hip/hip_cooperative_groups.h>
+#if CG_HAS_REDUCE
+#include <hip/cooperative_groups/hip_reduce.h>
+#endif
+#endif
+
+namespace cg = cooperative_groups;
+
+/* Every member gets the sum. `slice` has a word for each. The step starts from half the next power of two:
+ * starting from half the size would drop members of a group of 11. */
+template <class Group> __device__ uint32_t tree_sum(const Group &group, uint32_t *slice, uint32_t value) {
+    const uint32_t size = group.size(), rank = group.thread_rank();
+    uint32_t step = 1;
+    while (step < size)
+        step *= 2;
+    slice[rank] = value;
+    group.sync();
+    for (step /= 2; step > 0; step /= 2) {
+        if (rank < step && rank + step < size)
+            slice[rank] += slice[rank + step];
+        group.sync();
+    }
+    return slice[0];
+}
+
+#endif

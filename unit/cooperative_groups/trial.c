@@ -1,0 +1,229 @@
+#include "trial.h"
+
+#include <string.h>
+
+#include "model.h"
+
+typedef enum input_kind { NO_INPUT, ANY_VALUES, FEW_VALUES, VALUES_AND_OPERANDS } input_kind;
+
+/* The operations that one kernel holds. */
+typedef struct family {
+    const char *kernel;
+    input_kind input;
+    cg_type type; /* shuffles take the trial's */
+    /* For what only some versions of HIP have: the processors for which the build's probe compiled. */
+    const char *probed, *feature;
+} family;
+
+static const family identify = {"identify", NO_INPUT, CG_UINT32, NULL, NULL};
+static const family generic = {"identify_generic", NO_INPUT, CG_UINT32, NULL, NULL};
+static const family meta = {"identify_meta", NO_INPUT, CG_UINT32, CG_HAS_META_GROUPS, "meta-group queries"};
+static const family locate = {"locate", NO_INPUT, CG_UINT32, NULL, NULL};
+static const family sum = {"sum", ANY_VALUES, CG_UINT32, NULL, NULL};
+static const family shuffle = {"shuffle", VALUES_AND_OPERANDS, CG_UINT64, NULL, NULL};
+static const family butterfly = {"butterfly", VALUES_AND_OPERANDS, CG_UINT64, NULL, NULL};
+static const family vote = {"vote", FEW_VALUES, CG_UINT64, CG_HAS_VOTES, "ballot, any or all"};
+static const family match = {"match", FEW_VALUES, CG_UINT64, CG_HAS_MATCH, "match_any or match_all"};
+static const family split = {"split", FEW_VALUES, CG_UINT32, CG_HAS_BINARY_PARTITION, "binary_partition"};
+static const family reduce = {"reduce", ANY_VALUES, CG_UINT32, CG_HAS_REDUCE, "reduce"};
+
+static const struct {
+    const char *name;
+    const family *family;
+} operations[CG_OPERATION_COUNT] = {
+    [CG_SIZE] = {"size", &identify},
+    [CG_RANK] = {"thread_rank", &identify},
+    [CG_GENERIC_SIZE] = {"thread_group::size", &generic},
+    [CG_GENERIC_RANK] = {"thread_group::thread_rank", &generic},
+    [CG_META_SIZE] = {"meta_group_size", &meta},
+    [CG_META_RANK] = {"meta_group_rank", &meta},
+    [CG_THREAD_INDEX] = {"thread_index", &locate},
+    [CG_GROUP_INDEX] = {"group_index", &locate},
+    [CG_SUM] = {"sum", &sum},
+    [CG_GENERIC_SUM] = {"sum through thread_group", &sum},
+    [CG_SHFL] = {"shfl", &shuffle},
+    [CG_SHFL_UP] = {"shfl_up", &shuffle},
+    [CG_SHFL_DOWN] = {"shfl_down", &shuffle},
+    [CG_SHFL_XOR] = {"shfl_xor", &butterfly},
+    [CG_BALLOT] = {"ballot", &vote},
+    [CG_ANY] = {"any", &vote},
+    [CG_ALL] = {"all", &vote},
+    [CG_MATCH_ANY] = {"match_any", &match},
+    [CG_MATCH_ALL] = {"match_all", &match},
+    [CG_MATCH_ALL_PREDICATE] = {"match_all's predicate", &match},
+    [CG_BINARY_PARTITION_SIZE] = {"binary_partition's size", &split},
+    [CG_BINARY_PARTITION_RANK] = {"binary_partition's rank", &split},
+    [CG_REDUCE_PLUS] = {"reduce with plus", &reduce},
+    [CG_REDUCE_GREATER] = {"reduce with greater", &reduce},
+};
+
+static const struct {
+    const char *name, *module;
+} groupings[] = {
+    [CG_BLOCK] = {"block", "cg_tiles"},
+    [CG_STATIC_TILE] = {"static_tile", "cg_tiles"},
+    [CG_RUNTIME_TILE] = {"runtime_tile", "cg_tiles"},
+    [CG_WAVE] = {"wave", "cg_tiles"},
+    [CG_COALESCED] = {"coalesced", "cg_coalesced"},
+    [CG_COALESCED_TILE] = {"coalesced_tile", "cg_coalesced"},
+};
+
+static const struct {
+    const char *name;
+    bool wide;
+} types[] = {
+    [CG_UINT64] = {"uint64_t", true}, [CG_DOUBLE] = {"double", true},    [CG_INT32] = {"int32_t", false},
+    [CG_FLOAT] = {"float", false},    [CG_UINT32] = {"uint32_t", false},
+};
+
+uint32_t *cg_unwritten(size_t count) {
+    return memset(WC_NEW(uint32_t, count), WC_SENTINEL_BYTE, count * sizeof(uint32_t));
+}
+
+uint32_t *cg_strided(uint32_t threads, uint32_t stride) {
+    uint32_t *active = WC_NEW(uint32_t, threads);
+    for (uint32_t thread = 0; thread < threads; thread += stride)
+        active[thread] = 1;
+    return active;
+}
+
+/* Leaves out every third block's odd tiles, or that whole block if it is the group. */
+static const uint32_t *most_groups(const cg_trial *trial, const cg_member *members, uint32_t count) {
+    const wc_dimensions size = trial->grid.threads;
+    uint32_t *active = WC_NEW(uint32_t, count);
+    for (uint32_t thread = 0; thread < count; thread++) {
+        const bool thinned = thread / (size.x * size.y * size.z) % 3 == 2 && !trial->reach_outside;
+        active[thread] = !thinned || (trial->grouping != CG_BLOCK && members[thread].meta_rank % 2 == 0);
+    }
+    return active;
+}
+
+static uint64_t *any_values(uint32_t count) {
+    uint64_t *values = WC_NEW(uint64_t, count);
+    wc_random_bytes(values, count * sizeof *values);
+    return values;
+}
+
+/* Random data would never make a group unanimous. Groups take turns at being all false, all true, each of
+ * those with one exception, and mixed. The two true values differ only in their high halves. */
+static const uint64_t *few_values(const cg_member *members, uint32_t count) {
+    enum { ALL_FALSE, ALL_TRUE, ONE_TRUE, ONE_FALSE, ONE_UNEQUAL, MIXED, PATTERNS };
+    uint64_t *values = WC_NEW(uint64_t, count);
+    for (uint32_t leader = 0, turn = 0; leader < count; leader++) {
+        const cg_member *group = &members[leader];
+        if (!group->threads || group->rank != 0)
+            continue;
+        const uint64_t yes = UINT64_C(1) << wc_random_int(0, 31);
+        const uint64_t choices[] = {0, yes, yes | UINT64_C(1) << wc_random_int(32, 63)};
+        const uint32_t pattern = turn++ % PATTERNS, exception = (uint32_t)wc_random_int(0, group->size - 1);
+        static const int usual[PATTERNS] = {[ALL_TRUE] = 1, [ONE_FALSE] = 1, [ONE_UNEQUAL] = 1};
+        static const int unusual[PATTERNS] = {[ALL_TRUE] = 1, [ONE_TRUE] = 1, [ONE_UNEQUAL] = 2};
+        for (uint32_t rank = 0; rank < group->size; rank++) {
+            const int choice = rank == exception ? unusual[pattern] : usual[pattern];
+            values[group->threads[rank]] = choices[pattern == MIXED ? wc_random_int(0, 2) : choice];
+        }
+    }
+    return values;
+}
+
+/* A distance goes one past the group's size, but stays below the wave's, beyond which CUDA drops its high
+ * bits. */
+static const uint32_t *any_operands(const cg_trial *trial, cg_operation operation, const cg_member *members,
+                                    uint32_t count) {
+    const uint32_t last_lane = cg_wave_size() - 1;
+    uint32_t *operands = WC_NEW(uint32_t, count);
+    for (uint32_t thread = 0; thread < count; thread++) {
+        const uint32_t size = members[thread].size;
+        if (size == 0)
+            continue;
+        uint32_t largest = size - 1;
+        if (operation == CG_SHFL_UP || operation == CG_SHFL_DOWN)
+            largest = size < last_lane ? size + 1 : last_lane;
+        else if (trial->reach_outside)
+            largest = operation == CG_SHFL ? 999 : last_lane;
+        operands[thread] = (uint32_t)wc_random_int(0, largest);
+    }
+    return operands;
+}
+
+static const uint32_t *low_halves(const uint64_t *values, uint32_t count) {
+    uint32_t *halves = WC_NEW(uint32_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        halves[i] = (uint32_t)values[i];
+    return halves;
+}
+
+static void launch_and_compare(const cg_trial *trial, cg_operation operation, const uint64_t *expected) {
+    const uint32_t count = cg_thread_count(&trial->grid);
+    const char *name = operations[operation].name;
+    const bool wide = types[trial->type].wide;
+    wc_kernel *kernel = wc_kernel_open(groupings[trial->grouping].module,
+                                       wc_sprintf("%s_%s_%s", operations[operation].family->kernel,
+                                                  groupings[trial->grouping].name, types[trial->type].name));
+    wc_buffer *active = WC_INPUT("active", trial->active, count);
+    wc_buffer *operands = WC_INPUT("operands", trial->operands, count);
+    wc_buffer *values = wide ? WC_INPUT("values", trial->values, count)
+                             : WC_INPUT("values", low_halves(trial->values, count), count);
+    wc_buffer *results = wide ? WC_OUTPUT(name, uint64_t, count) : WC_OUTPUT(name, uint32_t, count);
+
+    const cg_request request = {operation, trial->tile_size, trial->subtile_size};
+    WC_LAUNCH(kernel, trial->grid, request, active, values, operands, results);
+    if (wide)
+        REQUIRE_BUFFER(results, expected);
+    else
+        REQUIRE_BUFFER(results, low_halves(expected, count));
+
+    wc_buffer_free(results);
+    wc_buffer_free(values);
+    wc_buffer_free(operands);
+    wc_buffer_free(active);
+}
+
+static void require_in_hip(const family *family, cg_grouping grouping) {
+    /* Every HIP has a wave's plain votes. */
+    if (!family->probed || grouping == CG_WAVE)
+        return;
+    if (!strstr(family->probed, wc_sprintf(" %s ", wc_arch_processor(wc_target()))))
+        SKIP("the installed HIP's cooperative groups have no %s", family->feature);
+}
+
+const uint64_t *cg_run(const cg_trial *given, cg_operation operation) {
+    const family *family = operations[operation].family;
+    require_in_hip(family, given->grouping);
+
+    cg_trial trial = *given;
+    const wc_dimensions block = trial.grid.threads;
+    const uint32_t count = cg_thread_count(&trial.grid);
+    const cg_member *members = cg_form_groups(&trial);
+    if (family->input != VALUES_AND_OPERANDS)
+        trial.type = family->type;
+    if (family == &sum)
+        trial.grid.shared_bytes = sizeof(uint32_t) * block.x * block.y * block.z;
+    if (!trial.active)
+        trial.active = most_groups(&trial, members, count);
+    if (!trial.values)
+        trial.values = family->input == FEW_VALUES ? few_values(members, count) : any_values(count);
+    if (!trial.operands)
+        trial.operands = any_operands(&trial, operation, members, count);
+
+    uint64_t *expected = memset(WC_NEW(uint64_t, count), WC_SENTINEL_BYTE, count * sizeof *expected);
+    uint32_t taking_part = 0;
+    for (uint32_t thread = 0; thread < count; thread++) {
+        if (trial.active[thread]) {
+            expected[thread] = cg_expected(&trial, operation, &members[thread]);
+            taking_part++;
+        }
+    }
+    INFO("%s of a %s, on %s; blocks of %u x %u x %u, tile size %u, subtile size %u",
+         operations[operation].name, groupings[trial.grouping].name, types[trial.type].name, block.x, block.y,
+         block.z, trial.tile_size, trial.subtile_size);
+    if (taking_part == 0)
+        FAIL("no thread takes part, so the trial would prove nothing");
+    launch_and_compare(&trial, operation, expected);
+    return expected;
+}
+
+void cg_run_all(const cg_trial *trial, const cg_operation listed[CG_MOST_OPERATIONS]) {
+    for (size_t i = 0; i < CG_MOST_OPERATIONS && listed[i] != CG_NO_OPERATION; i++)
+        cg_run(trial, listed[i]);
+}
