@@ -15,34 +15,33 @@ const char *wc_linked_hip_library(void) {
 }
 
 /* An empty `folder` leaves the search to the dynamic linker. */
-static void *open_in_folder(const char *folder, wc_error *broken) {
-    static const char *const suffixes[] = {"", ".7", ".6", ".5"};
-    void *library = NULL;
-    for (size_t i = 0; !library && i < WC_COUNT(suffixes); i++) {
-        char *path = wc_format("%slibamdhip64.so%s", folder, suffixes[i]);
-        library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-        const char *cause = library ? NULL : dlerror();
-        /* A message about another file means that this one is there, and lacks something that it needs. */
-        if (cause && !wc_starts_with(cause, path))
-            wc_error_set(broken, "cannot load %s: %s", path, cause);
-        free(path);
-    }
+static void *try_library(const char *folder, const char *file, wc_error *broken) {
+    char *path = wc_format("%s%s%s", folder, *folder ? "/lib/" : "", file);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    const char *cause = library ? NULL : dlerror();
+    /* A message about another file means that this one is there, and lacks something that it needs. */
+    if (cause && !wc_starts_with(cause, path))
+        wc_error_set(broken, "cannot load %s: %s", path, cause);
+    free(path);
     return library;
 }
 
+/* ROCM_PATH decides if it can. Otherwise the newest wins, as a distribution's own HIP is often older than the
+ * ROCm that was installed beside it. */
 static void *find_library(wc_error *error) {
-    wc_error_set(error, "HIP's runtime, libamdhip64.so, is not in ROCM_PATH, on the library path or in "
+    static const char *const files[] = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"};
+    wc_error_set(error, "HIP's runtime, libamdhip64, is not in ROCM_PATH, on the library path or in "
                         "/opt/rocm; install ROCm, or name the file in WAVECHECK_HIP_LIBRARY");
-    void *library = NULL;
     const char *rocm = getenv("ROCM_PATH");
-    if (rocm && *rocm) {
-        char *folder = wc_format("%s/lib/", rocm);
-        library = open_in_folder(folder, error);
-        free(folder);
+    void *library = NULL;
+    for (size_t i = 0; rocm && *rocm && !library && i < WC_COUNT(files); i++)
+        library = try_library(rocm, files[i], error);
+    for (size_t i = 0; !library && i < WC_COUNT(files); i++) {
+        library = try_library("", files[i], error);
+        if (!library)
+            library = try_library("/opt/rocm", files[i], error);
     }
-    if (!library)
-        library = open_in_folder("", error);
-    return library ? library : open_in_folder("/opt/rocm/lib/", error);
+    return library;
 }
 
 static bool start(wc_driver *driver, wc_error *error) {
