@@ -1,4 +1,5 @@
-/* The command line of every suite. One table in options.c gives each member its flag, variable and help. */
+/* The command line of every suite. One table in cli/option_table.c gives each member its flag, variable and
+ * help. */
 #ifndef HARNESS_OPTIONS_H
 #define HARNESS_OPTIONS_H
 
@@ -36,7 +37,8 @@ typedef struct wc_options {
     bool help, version, list_tests, list_tags, list_reporters, list_ctest, dry_run;
 
     /* Reports */
-    wc_arguments reporters, warnings;
+    wc_arguments reporters;
+    bool sections_must_check, specs_must_match; /* --warn */
     const char *out, *name;
     wc_verbosity verbosity;
     wc_durations durations;
@@ -70,7 +72,11 @@ typedef struct wc_options {
 /* This process's options: the defaults until wc_main has read the command line. */
 const wc_options *wc_get_options(void);
 
-bool wc_options_parse(int argc, char **argv, wc_error *error);
-void wc_options_print_help(void);
+/* A suite written for greatest has flags of its own for choosing cases, and only the long options. */
+typedef enum wc_dialect { WC_DIALECT_CATCH2, WC_DIALECT_GREATEST } wc_dialect;
+
+/* `argv` ends with a null pointer, and must outlive the run. */
+bool wc_options_parse(char **argv, wc_dialect dialect, wc_error *error);
+void wc_options_print_help(wc_dialect dialect);
 
 #endif

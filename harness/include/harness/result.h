@@ -5,8 +5,8 @@
 #include <jansson.h>
 #include <stdint.h>
 
-#include "support/error.h"
 #include "support/memory.h"
+#include "support/text.h"
 
 typedef enum wc_status {
     WC_STATUS_PASSED,
@@ -44,6 +44,9 @@ extern const char *const wc_status_names[WC_STATUS_COUNT];
 extern const char *const wc_failure_kind_names[WC_FAILURE_KIND_COUNT];
 
 typedef WC_LIST(char *) wc_strings;
+
+bool wc_strings_contain(const wc_strings *strings, const char *text);
+void wc_strings_free(wc_strings *strings);
 
 /* Any string may be null. */
 typedef struct wc_event {
@@ -93,8 +96,7 @@ void wc_result_add_failure(wc_result *result, wc_failure_kind kind, const char *
 /* Null if there is none. */
 const wc_event *wc_result_first_failure(const wc_result *result);
 /* Appends "outer/inner" for a wc_event.section. */
-struct wc_text;
-void wc_result_section_path(const wc_result *result, size_t section, struct wc_text *path);
+void wc_result_section_path(const wc_result *result, size_t section, wc_text *path);
 void wc_result_free(wc_result *result);
 
 /* Members are named as above, with hyphens; empty ones are left out. Bytes that are not UTF-8 become \xNN. */

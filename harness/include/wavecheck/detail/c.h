@@ -64,8 +64,9 @@ char wc_one_condition(bool condition);
 
 /* The linker gathers a pointer to every gate in one section, so a listing knows them without running a case.
  */
-#define WC_RECORD_GATE(kind, capabilities, value)                                                    \
-    static const wc_gate wc_gate_record = {__FILE__, __func__, __LINE__, kind, capabilities, value}; \
+#define WC_RECORD_GATE(kind, capabilities, value)                                         \
+    static const wc_gate wc_gate_record = {__FILE__, __func__,     __LINE__, __COUNTER__, \
+                                           kind,     capabilities, value};                \
     static const wc_gate *const wc_gate_entry __attribute__((section("wc_gates"), used)) = &wc_gate_record
 
 extern const wc_gate *const wc_gates_begin[] __asm__("__start_wc_gates")

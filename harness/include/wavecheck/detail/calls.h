@@ -36,12 +36,15 @@ typedef enum wc_gate_kind {
 typedef struct wc_gate {
     const char *file, *function;
     int line;
+    int serial; /* orders the gates of a function */
     wc_gate_kind kind;
     const char *capabilities;
     int64_t value;
 } wc_gate;
 
 void wc_register_gates(const wc_gate *const *begin, const wc_gate *const *end);
+/* Returns true, to initialise a variable with. */
+bool wc_register_gate(const wc_gate *gate);
 void wc_pass_gate(const wc_gate *gate, int64_t value);
 
 typedef enum wc_operand_kind {

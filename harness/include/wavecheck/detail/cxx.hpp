@@ -190,8 +190,7 @@ First generate(const char *file, int line, int id, First first, Rest... rest) {
 /* g++ drops or rejects a section attribute in templates and inline functions. A static member of a template
  * is initialised before main wherever it is named, which serves as well. */
 template <class Source> struct gate_listing {
-    static inline const wc_gate *const entry = Source::gate();
-    static inline const bool listed = (wc_register_gates(&entry, &entry + 1), true);
+    static inline const bool listed = wc_register_gate(Source::gate());
 };
 
 } // namespace wc_detail
@@ -216,13 +215,14 @@ template <class Source> struct gate_listing {
 
 #define WC_GENERATE(...) wc_detail::generate(__FILE__, __LINE__, __COUNTER__, __VA_ARGS__)
 
-#define WC_RECORD_GATE(kind, capabilities, value)                                                    \
-    static const wc_gate wc_gate_record = {__FILE__, __func__, __LINE__, kind, capabilities, value}; \
-    struct wc_gate_source {                                                                          \
-        static constexpr const wc_gate *gate() {                                                     \
-            return &wc_gate_record;                                                                  \
-        }                                                                                            \
-    };                                                                                               \
+#define WC_RECORD_GATE(kind, capabilities, value)                                         \
+    static const wc_gate wc_gate_record = {__FILE__, __func__,     __LINE__, __COUNTER__, \
+                                           kind,     capabilities, value};                \
+    struct wc_gate_source {                                                               \
+        static constexpr const wc_gate *gate() {                                          \
+            return &wc_gate_record;                                                       \
+        }                                                                                 \
+    };                                                                                    \
     (void)&wc_detail::gate_listing<wc_gate_source>::listed
 
 #endif

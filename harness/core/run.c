@@ -1,0 +1,202 @@
+/* Runs one case: its passes, its clean-ups and its ways out. */
+#include "core/run.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "core/words.h"
+#include "harness/needs.h"
+#include "harness/options.h"
+#include "harness/session.h"
+#include "support/random.h"
+
+wc_run_state wc_run;
+
+double wc_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+void wc_misuse(const char *file, int line, const char *message) {
+    if (file)
+        fprintf(stderr, "%s:%d: ", file, line);
+    fprintf(stderr, "error: %s\n", message);
+    exit(1);
+}
+
+void wc_require_running(const char *file, int line, const char *what) {
+    if (!wc_run.test)
+        wc_misuse(file, line, wc_message("%s was used outside a case", what));
+}
+
+bool wc_case_is_running(void) {
+    return wc_run.test != NULL;
+}
+
+bool wc_case_has_failed(void) {
+    return wc_run.test && wc_run.result->failed_checks > 0;
+}
+
+bool wc_case_has_tag(const char *tag) {
+    return wc_run.test && wc_has_tag(wc_run.test, tag);
+}
+
+const char *wc_case_name(void) {
+    wc_require_running(NULL, 0, "wc_case_name");
+    return wc_run.test->name;
+}
+
+void wc_count_launch(void) {
+    wc_require_running(NULL, 0, "a launch");
+    wc_run.result->launches++;
+}
+
+static void replace_if_given(char **kept, const char *given) {
+    if (!given)
+        return;
+    free(*kept);
+    *kept = wc_strdup(given);
+}
+
+void wc_note_platform(const wc_platform *platform) {
+    wc_require_running(NULL, 0, "the device");
+    wc_result *result = wc_run.result;
+    result->emulated |= platform->emulated;
+    replace_if_given(&result->device, platform->device);
+    replace_if_given(&result->hip_version, platform->hip_version);
+    replace_if_given(&result->compiler_version, platform->compiler_version);
+    replace_if_given(&result->runtime_version, platform->runtime_version);
+}
+
+void wc_leave_case(void) {
+    wc_require_running(NULL, 0, "leaving a case");
+    /* Another thread cannot jump into the case's stack. The failure is on record, so it just ends. */
+    if (!pthread_equal(pthread_self(), wc_run.thread))
+        pthread_exit(NULL);
+    wc_run.leaving = true;
+    if (wc_run.language)
+        wc_run.language->leave();
+    longjmp(*wc_run.exit, 1);
+}
+
+void wc_call_guarded(const wc_language *language, void (*step)(const void *), const void *data) {
+    jmp_buf exit;
+    wc_run.exit = &exit;
+    wc_run.language = language;
+    if (setjmp(exit) == 0) {
+        if (language)
+            language->call(step, data);
+        else
+            step(data);
+    }
+    wc_run.exit = NULL;
+    wc_run.language = NULL;
+}
+
+void wc_begin_case(const wc_case *test, wc_result *result, wc_last_words *last_words, void *context) {
+    wc_result_begin(result, test);
+    wc_run.test = test;
+    wc_run.result = result;
+    wc_run.thread = pthread_self();
+    wc_run.started = wc_now();
+    wc_run.counts_quietly = !wc_get_options()->success;
+    wc_run.skipped = false;
+    wc_fatal_watch(last_words, context);
+}
+
+void wc_begin_pass(void) {
+    wc_run.leaving = false;
+    wc_run.random = wc_hash_string(wc_seed(), wc_run.test->name);
+    wc_sections_begin_pass();
+    wc_enforce_needs(NULL, 0, wc_run.test->needs.items, wc_run.test->row_needs);
+    wc_device_begin_case();
+}
+
+static void end_device_work(const void *unused) {
+    (void)unused;
+    wc_device_end_case();
+}
+
+static void call_clean_up(const void *data) {
+    const wc_clean_up *clean_up = data;
+    clean_up->call(clean_up->data);
+}
+
+bool wc_end_pass(void) {
+    wc_info_clear();
+    const bool again = wc_sections_end_pass();
+    wc_call_guarded(NULL, end_device_work, NULL);
+    while (wc_run.clean_ups.count > 0) {
+        const wc_clean_up latest = wc_run.clean_ups.items[--wc_run.clean_ups.count];
+        wc_call_guarded(wc_run.test->language, call_clean_up, &latest);
+    }
+    wc_info_clear();
+    return again && !wc_abort_is_due();
+}
+
+/* Work that never ran is no pass. */
+static void check_that_work_was_done(void) {
+    const wc_result *result = wc_run.result;
+    const char *fault = NULL;
+    if (result->passed_checks == 0)
+        fault = "the case checked nothing";
+    else if (result->launches == 0 && wc_has_tag(wc_run.test, "gpu"))
+        fault = "the case is tagged [gpu] and launched no kernel";
+    if (!fault)
+        return;
+    if (wc_get_options()->sections.count > 0 && result->sections.count == 0)
+        wc_note(NULL, 0, "SKIP", WC_NOTE_SKIP, "the case has no section of the name that --section gives");
+    else
+        wc_record_event(WC_EVENT_FAILURE, (wc_failure){.kind = WC_FAILURE_MISUSE, .message = fault});
+}
+
+static const char *first_skip_reason(const wc_result *result) {
+    for (size_t i = 0; i < result->events.count; i++)
+        if (result->events.items[i].type == WC_EVENT_SKIP)
+            return result->events.items[i].message;
+    return NULL;
+}
+
+void wc_conclude_case(void) {
+    wc_result *result = wc_run.result;
+    wc_file_passes();
+    if (result->failed_checks == 0 && !wc_run.skipped)
+        check_that_work_was_done();
+    result->seconds = wc_now() - wc_run.started;
+    if (result->failed_checks > 0) {
+        result->status = WC_STATUS_FAILED;
+    } else if (wc_run.skipped) {
+        result->status = WC_STATUS_SKIPPED;
+        result->reason = wc_copy_or_null(first_skip_reason(result));
+    } else {
+        result->status = WC_STATUS_PASSED;
+    }
+    wc_result_judge(result, wc_run.test);
+}
+
+void wc_end_case(void) {
+    wc_fatal_unwatch();
+    wc_sections_end_case();
+    wc_conclude_case();
+    if (wc_run.result->status == WC_STATUS_FAILED)
+        wc_run.earlier_failures += wc_run.result->failed_checks;
+    wc_run.counts_quietly = false;
+    wc_run.test = NULL;
+    wc_run.result = NULL;
+}
+
+static void run_pass(const void *data) {
+    const wc_case *test = data;
+    wc_begin_pass();
+    test->body(test->row);
+}
+
+void wc_run_case(const wc_case *test, wc_result *result, wc_last_words *last_words, void *context) {
+    wc_begin_case(test, result, last_words, context);
+    do
+        wc_call_guarded(test->language, run_pass, test);
+    while (wc_end_pass());
+    wc_end_case();
+}

@@ -1,0 +1,80 @@
+/* The state of the running case, which the files of core/ share. */
+#ifndef HARNESS_CORE_RUN_H
+#define HARNESS_CORE_RUN_H
+
+#include <pthread.h>
+#include <setjmp.h>
+
+#include "harness/registry.h"
+#include "harness/running.h"
+
+typedef int wc_last_words(wc_result *result, void *context);
+
+typedef struct wc_clean_up {
+    void (*call)(void *data);
+    void *data;
+} wc_clean_up;
+
+typedef struct wc_run_state {
+    const wc_case *test; /* null between cases */
+    wc_result *result;
+    pthread_t thread;
+    double started;
+
+    /* The path of a passed check reads only these two. */
+    bool counts_quietly;
+    uint64_t unfiled_passes; /* not yet added to the result and its section */
+
+    size_t section; /* as wc_event.section */
+    bool skipped;
+    bool leaving;                /* the body is being left early */
+    const wc_language *language; /* how to leave; null for `exit` */
+    jmp_buf *exit;
+    uint64_t random;
+    WC_LIST(wc_clean_up) clean_ups;
+    uint64_t earlier_failures; /* of the cases before, for --abort */
+} wc_run_state;
+
+extern wc_run_state wc_run;
+
+double wc_now(void);
+
+/* A fault in the test program that no case can be blamed for: says so and exits with status 1. */
+__attribute__((noreturn)) void wc_misuse(const char *file, int line, const char *message);
+void wc_require_running(const char *file, int line, const char *what);
+
+/* run.c: wc_run_case in steps, for a caller that runs the body itself.
+ *     begin_case; do { begin_pass; BODY; } while (end_pass); end_case */
+void wc_begin_case(const wc_case *test, wc_result *result, wc_last_words *last_words, void *context);
+void wc_begin_pass(void);
+bool wc_end_pass(void);
+void wc_end_case(void);
+/* Calls `step`, and comes back here if it leaves the case. */
+void wc_call_guarded(const wc_language *language, void (*step)(const void *), const void *data);
+/* Completes and judges the result. */
+void wc_conclude_case(void);
+
+/* events.c */
+void wc_record_event(wc_event_type type, wc_failure details);
+void wc_file_passes(void);
+bool wc_abort_is_due(void);
+
+/* messages.c */
+void wc_operand_describe(wc_operand operand, wc_text *text);
+void wc_info_copy(wc_strings *info);
+void wc_info_clear(void);
+
+/* sections.c */
+void wc_sections_begin_pass(void);
+/* Whether the body must run again. */
+bool wc_sections_end_pass(void);
+void wc_sections_end_case(void);
+
+/* fatal.c: crashes, calls of exit, and --timeout. */
+void wc_fatal_watch(wc_last_words *last_words, void *context);
+void wc_fatal_unwatch(void);
+
+/* target.c: skips or fails the case unless the target meets the terms. */
+void wc_enforce_needs(const char *file, int line, char *const *terms, size_t count);
+
+#endif

@@ -1,0 +1,214 @@
+/* Sections and generators. Each pass through the body discovers more of a tree, and finishes one leaf of it.
+ * A generator is a node that stays open to the end of its section, and starts its subtree afresh for each
+ * value. */
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/run.h"
+#include "core/words.h"
+#include "harness/options.h"
+
+typedef struct node {
+    struct node *parent, *first_child, *next_sibling;
+    char *name; /* null for a generator and for the root */
+    const char *file;
+    int line, id;
+    size_t depth; /* sections above it */
+    bool done;
+    bool may_hide_children; /* a child left early, so what follows it has not been seen */
+    size_t index, count;    /* of a generator */
+    size_t record;          /* of a section, as wc_event.section */
+    double entered_at;
+} node;
+
+static struct {
+    node root;
+    node *current;
+    bool section_ended; /* in this pass, after which no other is entered */
+    bool progressed;
+} tree;
+
+static void free_children(node *parent) {
+    node *pending = parent->first_child;
+    parent->first_child = NULL;
+    while (pending) {
+        node *dead = pending;
+        if (dead->first_child) {
+            /* Rotates the child to the front, so that no recursion is needed. */
+            pending = dead->first_child;
+            dead->first_child = pending->next_sibling;
+            pending->next_sibling = dead;
+        } else {
+            pending = dead->next_sibling;
+            free(dead->name);
+            free(dead);
+        }
+    }
+}
+
+static const node *first_unfinished_child(const node *parent) {
+    const node *child = parent->first_child;
+    while (child && child->done)
+        child = child->next_sibling;
+    return child;
+}
+
+static bool is_at(const node *candidate, const char *file, int line, int id, const char *name) {
+    return candidate->line == line && candidate->id == id && !candidate->name == !name &&
+           (!name || strcmp(candidate->name, name) == 0) && candidate->file &&
+           strcmp(candidate->file, file) == 0;
+}
+
+static node *find_or_add(const char *file, int line, int id, const char *name) {
+    node *parent = tree.current, **link = &parent->first_child;
+    while (*link && !is_at(*link, file, line, id, name))
+        link = &(*link)->next_sibling;
+    if (!*link) {
+        *link = wc_calloc(1, sizeof(node));
+        **link = (node){.parent = parent,
+                        .name = wc_copy_or_null(name),
+                        .file = file,
+                        .line = line,
+                        .id = id,
+                        .depth = parent->depth + (parent->name != NULL)};
+    }
+    return *link;
+}
+
+static void require_case_thread(const char *file, int line, const char *what) {
+    wc_require_running(file, line, what);
+    if (!pthread_equal(pthread_self(), wc_run.thread) || !tree.current)
+        wc_fail_case(file, line, WC_FAILURE_MISUSE, "%s cannot be used in a clean-up or another thread",
+                     what);
+}
+
+static bool is_chosen(const node *section) {
+    const wc_arguments *path = &wc_get_options()->sections;
+    if (section->depth >= path->count)
+        return true;
+    const char *name = section->name, *wanted = path->items[section->depth];
+    const size_t length = wc_trim(&name);
+    return wc_trim(&wanted) == length && strncmp(name, wanted, length) == 0;
+}
+
+static size_t find_or_add_record(const node *section) {
+    wc_result *result = wc_run.result;
+    for (size_t i = 0; i < result->sections.count; i++) {
+        const wc_section_result *record = &result->sections.items[i];
+        if (record->parent == wc_run.section && record->line == section->line &&
+            strcmp(record->name, section->name) == 0)
+            return i + 1;
+    }
+    WC_PUSH(&result->sections, (wc_section_result){.name = wc_strdup(section->name),
+                                                   .parent = wc_run.section,
+                                                   .file = wc_strdup(section->file),
+                                                   .line = section->line});
+    return result->sections.count;
+}
+
+wc_section_scope wc_section_enter(const char *file, int line, const char *name) {
+    require_case_thread(file, line, "SECTION");
+    node *section = find_or_add(file, line, 0, name);
+    section->done |= !is_chosen(section);
+    if (section->done || tree.section_ended)
+        return (wc_section_scope){false, false};
+    wc_file_passes();
+    wc_run.section = section->record = find_or_add_record(section);
+    section->entered_at = wc_now();
+    section->may_hide_children = false;
+    tree.current = section;
+    return (wc_section_scope){true, true};
+}
+
+static void warn_if_empty(const node *section, const wc_section_result *record) {
+    if (wc_get_options()->sections_must_check && !section->first_child && !wc_run.leaving &&
+        record->passed_checks + record->failed_checks == 0)
+        wc_record_event(WC_EVENT_FAILURE, (wc_failure){.kind = WC_FAILURE_MISUSE,
+                                                       .file = section->file,
+                                                       .line = section->line,
+                                                       .message = "the section checked nothing"});
+}
+
+static void close_current(void) {
+    node *closing = tree.current;
+    const bool finished = !closing->done && !closing->may_hide_children && !first_unfinished_child(closing);
+    tree.progressed |= finished;
+    tree.current = closing->parent;
+    if (closing->name) {
+        wc_file_passes();
+        wc_section_result *record = &wc_run.result->sections.items[closing->record - 1];
+        record->seconds += wc_now() - closing->entered_at;
+        warn_if_empty(closing, record);
+        wc_run.section = record->parent;
+        tree.section_ended = true;
+        closing->done = finished;
+    } else if (finished && closing->index + 1 < closing->count) {
+        closing->index++;
+        free_children(closing);
+    } else {
+        closing->done |= finished;
+    }
+}
+
+void wc_section_leave(const wc_section_scope *scope) {
+    if (!scope->entered || wc_run.leaving)
+        return;
+    while (!tree.current->name)
+        close_current();
+    close_current();
+}
+
+void wc_section_unwind(void) {
+    wc_run.leaving = true;
+}
+
+size_t wc_generate_index(const char *file, int line, int id, size_t count) {
+    require_case_thread(file, line, "GENERATE");
+    if (count == 0)
+        wc_fail_case(file, line, WC_FAILURE_MISUSE, "the generator has no values");
+    /* In a loop, a generator gives the same value each time round. */
+    if (!is_at(tree.current, file, line, id, NULL))
+        tree.current = find_or_add(file, line, id, NULL);
+    tree.current->count = count;
+    tree.current->may_hide_children = false;
+    return WC_MIN(tree.current->index, count - 1);
+}
+
+int64_t wc_generate_range(const char *file, int line, int id, int64_t begin, int64_t end, int64_t step) {
+    const __int128 distance = step > 0 ? (__int128)end - begin : (__int128)begin - end;
+    const __int128 stride = step > 0 ? step : -(__int128)step;
+    const size_t count = distance > 0 && stride > 0 ? (size_t)((distance + stride - 1) / stride) : 0;
+    return (int64_t)(begin + (__int128)wc_generate_index(file, line, id, count) * step);
+}
+
+void wc_sections_begin_pass(void) {
+    tree.current = &tree.root;
+    tree.root.may_hide_children = tree.section_ended = tree.progressed = false;
+}
+
+bool wc_sections_end_pass(void) {
+    node *innermost = tree.current;
+    while (innermost->parent && !innermost->name)
+        innermost = innermost->parent;
+    if (innermost->parent)
+        innermost->parent->may_hide_children = true;
+    while (tree.current)
+        close_current();
+    return !tree.root.done && tree.progressed;
+}
+
+void wc_sections_end_case(void) {
+    const node *unfinished = NULL;
+    for (const node *child = first_unfinished_child(&tree.root); child; child = first_unfinished_child(child))
+        unfinished = child;
+    if (unfinished && !wc_case_has_failed() && !wc_run.skipped)
+        wc_record_event(
+            WC_EVENT_FAILURE,
+            (wc_failure){.kind = WC_FAILURE_MISUSE,
+                         .file = unfinished->file,
+                         .line = unfinished->line,
+                         .message = "this section or generator was seen once and never reached again"});
+    free_children(&tree.root);
+    tree.root = (node){0};
+}

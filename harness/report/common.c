@@ -1,0 +1,143 @@
+/* Wording and escaping that several reporters share. */
+#include <string.h>
+
+#include "core/words.h"
+#include "report/reporter.h"
+
+const char *wc_suite_name(void) {
+    const wc_options *options = wc_get_options();
+    const char *slash = strrchr(options->program, '/');
+    if (options->name)
+        return options->name;
+    return slash ? slash + 1 : options->program;
+}
+
+wc_check_counts wc_checks_of(const wc_result *result) {
+    wc_check_counts checks = {.passed = result->passed_checks};
+    *(result->status == WC_STATUS_KNOWN_FAILURE ? &checks.excused : &checks.failed) = result->failed_checks;
+    for (size_t i = 0; i < result->events.count; i++)
+        checks.skipped += result->events.items[i].type == WC_EVENT_SKIP;
+    return checks;
+}
+
+void wc_add_checks(wc_check_counts *total, wc_check_counts more) {
+    total->passed += more.passed;
+    total->failed += more.failed;
+    total->excused += more.excused;
+    total->skipped += more.skipped;
+}
+
+wc_check_counts wc_cases_as_counts(const wc_totals *totals) {
+    const uint64_t *cases = totals->cases;
+    return (wc_check_counts){.passed = cases[WC_STATUS_PASSED],
+                             .failed = cases[WC_STATUS_FAILED] + cases[WC_STATUS_NOT_RUN],
+                             .excused = cases[WC_STATUS_KNOWN_FAILURE],
+                             .skipped = cases[WC_STATUS_SKIPPED]};
+}
+
+uint64_t wc_case_total(const wc_totals *totals) {
+    uint64_t total = 0;
+    for (size_t status = 0; status < WC_STATUS_COUNT; status++)
+        total += totals->cases[status];
+    return total;
+}
+
+void wc_append_verdict(wc_text *text, const wc_result *result, const wc_event *event) {
+    static const char *const words[WC_EVENT_TYPE_COUNT] = {"PASSED", "FAILED", "SKIPPED", "warning"};
+    const bool is_failure = event->type == WC_EVENT_FAILURE;
+    wc_text_printf(text, "%s",
+                   is_failure && result->status == WC_STATUS_KNOWN_FAILURE ? "KNOWN FAILURE"
+                                                                           : words[event->type]);
+    wc_text_printf(text, ":");
+    if (is_failure && event->kind != WC_FAILURE_ASSERTION)
+        wc_text_printf(text, " %s", wc_failure_kind_names[event->kind]);
+}
+
+void wc_append_lines(wc_text *text, const char *prefix, const char *lines) {
+    wc_text printable = {0};
+    wc_append_printable(&printable, lines, "\n\t");
+    for (const char *line = wc_text_string(&printable); *line;) {
+        const size_t length = strcspn(line, "\n");
+        wc_text_printf(text, "%s%.*s\n", prefix, (int)length, line);
+        line += length + (line[length] == '\n');
+    }
+    wc_text_free(&printable);
+}
+
+void wc_append_event_details(wc_text *text, const wc_event *event) {
+    if (event->expression) {
+        wc_text_printf(text, "  %s( ", event->macro ? event->macro : "");
+        wc_append_printable(text, event->expression, "");
+        wc_text_printf(text, " )\n");
+    }
+    if (event->expansion) {
+        wc_text_printf(text, "with expansion:\n");
+        wc_append_lines(text, "  ", event->expansion);
+    }
+    const size_t messages = event->info.count + (event->message != NULL);
+    if (messages)
+        wc_text_printf(text, "with message%s:\n", messages > 1 ? "s" : "");
+    for (size_t i = 0; i < event->info.count; i++)
+        wc_append_lines(text, "  ", event->info.items[i]);
+    if (event->message)
+        wc_append_lines(text, "  ", event->message);
+}
+
+void wc_append_tags(wc_text *text, const wc_strings *tags) {
+    for (size_t i = 0; i < tags->count; i++) {
+        wc_text_append(text, "[", 1);
+        wc_append_printable(text, tags->items[i], "");
+        wc_text_append(text, "]", 1);
+    }
+}
+
+bool wc_append_platform(wc_text *text, const wc_result *result) {
+    if (!result->device)
+        return false;
+    wc_text_printf(text, "%s, ", result->target ? result->target : "an unknown target");
+    if (result->emulated)
+        wc_text_printf(text, "emulated");
+    else
+        wc_text_printf(text, "hardware (%s)", result->device);
+    return true;
+}
+
+/* XML 1.0 has no way to write most control characters, so they are spelt \xNN, as Catch2 does. */
+static void escape_xml(wc_text *text, const char *content, const char *special) {
+    wc_text printable = {0};
+    wc_append_printable(&printable, content, "\n\t\r");
+    for (const char *at = wc_text_string(&printable); *at; at++) {
+        const size_t plain = strcspn(at, special);
+        wc_text_append(text, at, plain);
+        at += plain;
+        switch (*at) {
+        case '\0': at--; break;
+        case '<': wc_text_printf(text, "&lt;"); break;
+        case '>': wc_text_printf(text, "&gt;"); break;
+        case '&': wc_text_printf(text, "&amp;"); break;
+        case '"': wc_text_printf(text, "&quot;"); break;
+        default: wc_text_printf(text, "&#%d;", *at); break;
+        }
+    }
+    wc_text_free(&printable);
+}
+
+void wc_xml_text(wc_text *text, const char *content) {
+    escape_xml(text, content, "<>&\r");
+}
+
+void wc_xml_attribute(wc_text *text, const char *name, const char *value) {
+    if (!value)
+        return;
+    wc_text_printf(text, " %s=\"", name);
+    escape_xml(text, value, "<>&\"\r\n\t");
+    wc_text_append(text, "\"", 1);
+}
+
+void wc_xml_element(wc_text *text, int indent, const char *name, const char *content) {
+    if (!content)
+        return;
+    wc_text_printf(text, "%*s<%s>", indent, "", name);
+    wc_xml_text(text, content);
+    wc_text_printf(text, "</%s>\n", name);
+}
