@@ -67,6 +67,16 @@ function(_wavecheck_launcher out compiler)
   endif()
 endfunction()
 
+# Keeps the first command that compiles a HIP source, for tools that must parse it too.
+function(_wavecheck_note_command source)
+  get_property(noted GLOBAL PROPERTY "_wavecheck_hip_folder_${source}" SET)
+  if(NOT noted)
+    set_property(GLOBAL APPEND PROPERTY _wavecheck_hip_sources "${source}")
+    set_property(GLOBAL PROPERTY "_wavecheck_hip_folder_${source}" "${CMAKE_CURRENT_BINARY_DIR}")
+    set_property(GLOBAL PROPERTY "_wavecheck_hip_command_${source}" ${ARGN})
+  endif()
+endfunction()
+
 # One code object. Reads the arguments of wavecheck_add_kernels, and appends the file to the caller's `outputs`.
 function(_wavecheck_add_code_object source name processor wave_size)
   _wavecheck_kernel_folder(folder ${processor})
@@ -107,6 +117,7 @@ function(_wavecheck_add_code_object source name processor wave_size)
     _wavecheck_launcher(launcher "${compiler}")
     _wavecheck_device_command(command "${compiler}" ${processor} ${wave_size})
     _wavecheck_depfile_flags(depfile_flags "${depfile}" "${relative}")
+    _wavecheck_note_command("${source}" ${command} ${options})
     set(command ${launcher} ${command} -O3 ${options} ${depfile_flags} -c)
   endif()
 

@@ -25,7 +25,9 @@ function(wavecheck_add_self_test name)
     add_dependencies(test-${name} ${arg_DEPENDS})
   endif()
 
-  if(NOT arg_ARCHS AND NOT arg_ALL_ARCHS)
+  if(arg_ARCHS OR arg_ALL_ARCHS)
+    add_dependencies(test-${name} wavecheck-emulation)
+  else()
     set(archs "")
   endif()
   _wavecheck_register(test-${name} "${archs}" SELF

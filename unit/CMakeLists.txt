@@ -14,8 +14,11 @@ if(NOT sources)
   return()
 endif()
 add_unit_program(wavecheck-unit *.c */*.c)
-add_dependencies(wavecheck-unit wavecheck-kernels)
+add_dependencies(wavecheck-unit wavecheck-kernels wavecheck-emulation)
 _wavecheck_register(wavecheck-unit "${archs}")
+# Everything that is installed, and no self test.
+add_custom_target(conformance)
+add_dependencies(conformance wavecheck-unit wavecheck-cli wavecheck_shared)
 
 list(TRANSFORM sources REPLACE "/.*" "" OUTPUT_VARIABLE areas)
 list(REMOVE_DUPLICATES areas)

@@ -7,8 +7,6 @@
 #include "harness/listing.h"
 #include "harness/needs.h"
 
-#pragma weak wc_list_ctest
-
 static void print_help(void) {
     printf("usage: %s [SPEC...] [OPTION...]\n\n"
            "A spec chooses cases: a name with * at either end, or a [tag]. Patterns side by side must all\n"

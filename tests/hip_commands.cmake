@@ -1,0 +1,14 @@
+# Writes hip/compile_commands.json, for clang-tidy and clangd. CMake's own database leaves out HIP sources,
+# which custom commands compile. A source that is built in several ways appears in the first of them.
+get_property(sources GLOBAL PROPERTY _wavecheck_hip_sources)
+set(entries "")
+foreach(source IN LISTS sources)
+  get_property(folder GLOBAL PROPERTY "_wavecheck_hip_folder_${source}")
+  get_property(arguments GLOBAL PROPERTY "_wavecheck_hip_command_${source}")
+  list(APPEND arguments "-I${PROJECT_BINARY_DIR}/include" -c "${source}")
+  list(TRANSFORM arguments REPLACE "([\\\"])" "\\\\\\1")
+  list(JOIN arguments "\", \"" arguments)
+  list(APPEND entries "{\"directory\": \"${folder}\", \"file\": \"${source}\", \"arguments\": [\"${arguments}\"]}")
+endforeach()
+list(JOIN entries ",\n" entries)
+file(WRITE "${PROJECT_BINARY_DIR}/hip/compile_commands.json" "[\n${entries}\n]\n")
