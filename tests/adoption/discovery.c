@@ -1,0 +1,155 @@
+/* What ctest makes of a suite: names, labels, devices and GPU resources. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "project/names.h"
+#include "support/memory.h"
+#include "workspace.h"
+
+#define LABELLED_SUITE "-DSUITE=labels.c", "-DARGUMENTS=KERNELS;store.hip"
+
+static void enter_project(void) {
+    enter_workspace();
+    install_and_move();
+    copy_project("tests/adoption/project");
+}
+
+static size_t count_occurrences(const char *text, const char *part) {
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+/* The kernel's description of a machine: a CPU, then a GPU for each version. */
+static void describe_gpus(const int *versions, size_t count) {
+    for (size_t node = 0; node <= count; node++) {
+        SUCCEEDS("mkdir", "-p", wc_sprintf("nodes/%zu", node));
+        write_file(
+            wc_sprintf("nodes/%zu/properties", node),
+            wc_sprintf("simd_count 0\ngfx_target_version %d\nvendor_id 0\n", node ? versions[node - 1] : 0));
+    }
+}
+
+TEST_CASE("ctest.each_awkward_name_runs_once") {
+    enter_project();
+    SUCCEEDS(CONFIGURE_COMMAND, "-DSUITE=names.c", "-DWAVECHECK_ARCHS=gfx942");
+    SUCCEEDS(BUILD_COMMAND);
+    const char *printed = FAILS(CTEST_COMMAND);
+    INFO("%s", printed);
+    CHECK_CONTAINS(printed, wc_sprintf("%1$zu tests failed out of %1$zu", WC_COUNT(awkward_names)));
+    for (size_t i = 0; i < WC_COUNT(awkward_names); i++) {
+        const char *name = awkward_names[i];
+        INFO("%s", name);
+        CHECK_EQ(count_occurrences(printed, wc_sprintf("case %zu ran.", i)), 1);
+        if (!strpbrk(name, "\n\t\a"))
+            CHECK_CONTAINS(printed, wc_sprintf(" - gfx942/%s (Failed)", name));
+    }
+    CHECK_CONTAINS(printed, " - gfx942/line\\x0abreak (Failed)");
+}
+
+TEST_CASE("ctest.refuses_a_suite_that_cannot_list") {
+    enter_project();
+    edit_file("source/names.h", "\"b\"", "\"a\"");
+    SUCCEEDS(CONFIGURE_COMMAND, "-DSUITE=names.c", "-DWAVECHECK_ARCHS=gfx942");
+    CHECK_CONTAINS(FAILS(CTEST_COMMAND, "-L", "gpu"), "suite_NOT_BUILT");
+    SUCCEEDS(BUILD_COMMAND);
+    CHECK_CONTAINS(FAILS("ctest", "--test-dir", "build"), "could not list its cases");
+}
+
+TEST_CASE("ctest.labels_and_derived_rows") {
+    enter_project();
+    SUCCEEDS(CONFIGURE_COMMAND, "-DSUITE=labels.c",
+             "-DARGUMENTS=KERNELS;store.hip;ARCH_TABLE;table.json;ARCHS;GFX950:xnack-;cut-down;LABELS;mine");
+    SUCCEEDS(BUILD_COMMAND);
+    CHECK_STR_EQ(tests_labelled("gpu"), "gfx950/swaps cut-down/swaps ");
+    CHECK_STR_EQ(tests_labelled("^lanes$"), "gfx950/swaps cut-down/swaps ");
+    CHECK_STR_EQ(tests_labelled("^cap-HasPermLanes16$"), "gfx950/swaps cut-down/swaps ");
+    CHECK_STR_EQ(tests_labelled("^host$"), "gfx950/on_the_host cut-down/on_the_host ");
+    CHECK_STR_EQ(tests_labelled("^cut-down$"), "cut-down/swaps cut-down/on_the_host ");
+    CHECK_STR_EQ(tests_labelled("^emulated$"), tests_labelled("^mine$"));
+    CHECK_STR_EQ(tests_labelled("hardware"), "");
+
+    const char *printed = SUCCEEDS(CTEST_COMMAND);
+    CHECK_CONTAINS(printed, "0 tests failed out of 4");
+    CHECK_CONTAINS(printed, "cut-down/swaps (Skipped)");
+    CHECK_EQ(count_occurrences(printed, "(Skipped)"), 1);
+
+    /* A kernel is rebuilt when a header that it includes changes. */
+    write_file("source/constant.h", "#define CONSTANT 8\n");
+    SUCCEEDS(BUILD_COMMAND);
+    CHECK_CONTAINS(FAILS(CTEST_COMMAND), "gfx950/swaps (Failed)");
+}
+
+TEST_CASE("ctest.can_require_that_a_kernel_ran") {
+    enter_project();
+    SUCCEEDS(CONFIGURE_COMMAND, LABELLED_SUITE, "-DWAVECHECK_ARCHS=gfx942;gfx950");
+    SUCCEEDS(BUILD_COMMAND);
+    setenv("WAVECHECK_REQUIRE_KERNEL", "1", 1);
+    SUCCEEDS(CTEST_COMMAND);
+    /* The journals of that run must not vouch for these. */
+    CHECK_CONTAINS(FAILS(CTEST_COMMAND, "-R", "gfx942/swaps"), "wavecheck/report (Failed)");
+    CHECK_CONTAINS(FAILS(CTEST_COMMAND, "-L", "host"), "wavecheck/report (Failed)");
+    CHECK_CONTAINS(FAILS(CTEST_COMMAND, "-R", "misspelt"), "No tests were found");
+}
+
+TEST_CASE("ctest.draws_one_seed_for_a_run") {
+    enter_project();
+    SUCCEEDS(CONFIGURE_COMMAND, "-DSUITE=labels.c", "-DWAVECHECK_ARCHS=gfx942;gfx1100");
+    SUCCEEDS(BUILD_COMMAND);
+    setenv("WAVECHECK_SEED", "random-device", 1);
+    unsigned long seeds[2];
+    for (size_t run = 0; run < WC_COUNT(seeds); run++) {
+        const char *printed = SUCCEEDS(CTEST_COMMAND, "-V", "-L", "host");
+        const char *announced = "this run has WAVECHECK_SEED=";
+        REQUIRE_CONTAINS(printed, announced);
+        seeds[run] = strtoul(strstr(printed, announced) + strlen(announced), NULL, 10);
+        CHECK_EQ(count_occurrences(printed, wc_sprintf("seed %lu.", seeds[run])), 2);
+    }
+    CHECK_NE(seeds[0], seeds[1]);
+}
+
+TEST_CASE("gpus.are_built_for_and_shared_out") {
+    enter_project();
+    const int versions[] = {90500, 90010, 90500, 100103};
+    describe_gpus(versions, WC_COUNT(versions));
+    CHECK_CONTAINS(SUCCEEDS(CONFIGURE_COMMAND, LABELLED_SUITE), "gfx1013 is in no arch table");
+    SUCCEEDS(BUILD_COMMAND);
+    CHECK_STR_EQ(SUCCEEDS("ls", "build/share/wavecheck/kernels"), "gfx90a\ngfx950\n");
+    CHECK_STR_EQ(tests_labelled("hardware"),
+                 "gfx950/swaps gfx950/on_the_host gfx90a/swaps gfx90a/on_the_host ");
+
+    /* The emulator stands in for the runtime, since these GPUs are not real. */
+    const char *printed =
+        SUCCEEDS("sh", "-c", "WAVECHECK_HIP_LIBRARY=$PWD/prefix/lib/wavecheck/libamdhip64.so.6 \"$@\"", "sh",
+                 CTEST_COMMAND, "-V", "-R", "gfx950");
+    CHECK_CONTAINS(printed, "\"--device\" \"hardware\"");
+    CHECK_CONTAINS(printed, "CTEST_RESOURCE_GROUP_0_GFX950=id:0,slots:1");
+    const char *resources = SUCCEEDS("sed", "-z", "s/[ \\n]//g", "build/Testing/gpus.json");
+    CHECK_CONTAINS(resources, "\"gfx950\":[{\"id\":\"0\",\"slots\":1},{\"id\":\"1\",\"slots\":1}]");
+
+    /* The same build, on a machine with no GPU. */
+    SUCCEEDS("rm", "-r", "nodes");
+    CHECK_STR_EQ(tests_labelled("hardware"), "");
+    setenv("WAVECHECK_DEVICE", "hardware", 1);
+    setenv("WAVECHECK_HIP_LIBRARY", "absent.so", 1);
+    CHECK_CONTAINS(FAILS(CTEST_COMMAND, "-R", "gfx950/swaps"), "gfx950/swaps (Failed)");
+}
+
+static const struct {
+    const char *name, *needs, *setting, *message;
+} mistakes[] = {
+    {"target", NULL, "-DWAVECHECK_ARCHS=gfx924", "No target is called 'gfx924'"},
+    {"device", NULL, "-DWAVECHECK_DEVICE=gpu", "it must be auto, hardware or emulator"},
+    {"headers", NULL, "-DWAVECHECK_HIP_INCLUDE=/absent", "/absent/hip/hip_runtime.h"},
+    {"compiler", NULL, "-DWAVECHECK_HIP_COMPILER=/bin/false", "No HIP compiler here builds"},
+    {"table", NULL, "-DARGUMENTS=ARCH_TABLE;constant.h", "arch table"},
+    {"keyword", NULL, "-DARGUMENTS=PREFIX;mine/;KERNEL;store.hip", "unknown arguments: KERNEL;store.hip"},
+    {"kernel_name", NULL, "-DARGUMENTS=KERNELS;store.hip;other/store.s", "Two different kernels are named"},
+};
+
+TEST_CASE_TABLE("configure.refuses_a_wrong", "", mistakes) {
+    enter_project();
+    CHECK_CONTAINS(FAILS(CONFIGURE_COMMAND, LABELLED_SUITE, "-DWAVECHECK_ARCHS=gfx942", row->setting),
+                   row->message);
+}
