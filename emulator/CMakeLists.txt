@@ -1,7 +1,7 @@
 pkg_check_modules(EMULATOR_LIBRARIES REQUIRED IMPORTED_TARGET libelf libzstd zlib)
 pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
 
-file(GLOB sources CONFIGURE_DEPENDS loader/*.c memory/*.c decode/*.c exec/*.c matrix/*.c checks/*.c mutation/*.c)
+file(GLOB sources CONFIGURE_DEPENDS loader/*.c memory/*.c runtime/*.c decode/*.c exec/*.c matrix/*.c checks/*.c mutation/*.c)
 add_library(wavecheck_emulator STATIC ${sources})
 target_include_directories(wavecheck_emulator PUBLIC include PRIVATE .)
 target_link_libraries(wavecheck_emulator PUBLIC wavecheck_arch PkgConfig::EMULATOR_LIBRARIES PkgConfig::MSGPACK

@@ -22,7 +22,8 @@ enum { WC_EMULATOR_VERSION = 1 };
 #define WC_ENVIRONMENT_THREADS "WAVECHECK_EMULATOR_THREADS"   /* a number */
 #define WC_ENVIRONMENT_MUTATION "WAVECHECK_EMULATOR_MUTATION" /* as `mutation` */
 #define WC_ENVIRONMENT_SUPPRESSIONS "WAVECHECK_EMULATOR_SUPPRESSIONS" /* paths, one to a line */
-#define WC_ENVIRONMENT_LOG "WAVECHECK_EMULATOR_LOG" /* a file that gains a line for each finding */
+#define WC_ENVIRONMENT_LOOP_LIMIT "WAVECHECK_EMULATOR_LOOP_LIMIT"     /* instructions for each workgroup */
+#define WC_ENVIRONMENT_COUNTS "WAVECHECK_EMULATOR_COUNTS" /* a file of one wc_emulator_counts, to add to */
 
 typedef struct wc_emulator_settings {
     uint32_t version;     /* WC_EMULATOR_VERSION */
@@ -43,6 +44,7 @@ typedef struct wc_emulator_finding {
 
 typedef struct wc_emulator_counts {
     uint64_t launches, findings, suppressed; /* since the process began */
+    uint64_t refused_launches;               /* never started, for want of code that the emulator can run */
 } wc_emulator_counts;
 
 typedef struct wc_emulator_argument {

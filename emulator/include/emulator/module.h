@@ -6,6 +6,10 @@
 #include <stdint.h>
 #include <wavecheck/arch.h>
 
+#include "arch/emulator_extension.h"
+#include "emulator/status.h"
+#include "support/memory.h"
+
 /* The 64 bytes of AMDGPUUsage, "Kernel Descriptor". */
 typedef struct emu_descriptor {
     uint32_t group_segment_fixed_size, private_segment_fixed_size, kernarg_size;
@@ -23,6 +27,12 @@ typedef struct emu_function {
     uint64_t address, size;
 } emu_function;
 
+typedef struct emu_variable {
+    const char *name;
+    void *address; /* on the device */
+    size_t size;
+} emu_variable;
+
 /* Addresses here are the ELF file's own; add `base` for a device address. */
 typedef struct emu_module {
     const wc_arch *arch;
@@ -31,15 +41,55 @@ typedef struct emu_module {
     uint64_t base;
     emu_function *functions; /* sorted by address */
     size_t function_count;
-    struct emu_code
-        *code; /* the engine's: emu_code_create() after loading, emu_code_free() before unloading */
+    /* The engine's: emu_code_create() after loading, emu_code_free() before unloading. */
+    struct emu_code *code;
+    WC_LIST(struct emu_kernel) kernels;
+    bool xnack_on; /* built for xnack+, and not for either setting */
+    bool has_line_table;
+    struct emu_image *image; /* the loader's own */
 } emu_module;
+
+typedef struct emu_hidden_argument {
+    char *kind; /* as the metadata has it: "hidden_block_count_x" */
+    uint32_t offset, size;
+} emu_hidden_argument;
 
 typedef struct emu_kernel {
     const char *name;
     emu_module *module;
     emu_descriptor descriptor;
     uint64_t entry;
+    uint64_t descriptor_address;
+    unsigned wave_size;
+    /* The rest is the metadata's. */
+    WC_LIST(wc_emulator_argument) arguments;
+    WC_LIST(emu_hidden_argument) hidden_arguments;
+    uint32_t kernarg_size, kernarg_alignment;
+    uint32_t most_work_items;
+    uint32_t required_block[3]; /* zeros if any shape will do */
+    uint32_t vgpr_count;
+    bool uses_dynamic_stack;
 } emu_kernel;
+
+enum { EMU_IMAGE_LIMIT = 0x7fffffff, EMU_KERNARG_LIMIT = 1 << 20 };
+
+/* `image` is a code object or an offload bundle, plain or compressed, and is copied. It may end before
+ * `length`. `arch` must outlive the module. */
+emu_status emu_module_load(const void *image, size_t length, const wc_arch *arch, emu_module **module,
+                           wc_error *error);
+void emu_module_unload(emu_module *module);
+
+/* A `length` for an image that came without one: how far memory can be read from there. */
+size_t emu_readable_length(const void *start);
+
+/* Null if there is none; `error` then offers the nearest name. */
+const emu_kernel *emu_module_kernel(const emu_module *module, const char *name, wc_error *error);
+const emu_variable *emu_module_variable(const emu_module *module, const char *name, wc_error *error);
+
+/* "file:line", then a line for each function that it was inlined into. Null if the code object does not say,
+ * or LLVM's symbolizer is missing. The caller frees it. */
+char *emu_module_source_line(const emu_module *module, uint64_t address);
+/* A C++ symbol as it was written, or else a copy. The caller frees it. */
+char *emu_demangle(const char *symbol);
 
 #endif

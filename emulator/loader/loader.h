@@ -1,0 +1,53 @@
+/* The steps of loading a module, in order: bundle, header, segments, symbols, relocations, metadata. */
+#ifndef EMULATOR_LOADER_LOADER_H
+#define EMULATOR_LOADER_LOADER_H
+
+#include <gelf.h>
+
+#include "emulator/module.h"
+#include "support/text.h"
+
+typedef struct emu_segment {
+    uint64_t address, size;
+    bool executable;
+} emu_segment;
+
+typedef struct emu_image {
+    wc_text file;
+    Elf *elf;
+    uint8_t *memory;
+    size_t memory_size;
+    WC_LIST(emu_segment) segments;
+    WC_LIST(emu_function) functions;
+    WC_LIST(emu_variable) variables; /* sorted by name */
+} emu_image;
+
+/* Whether `size` bytes at `offset` lie within `length`, whatever the numbers. */
+static inline bool emu_fits(uint64_t offset, uint64_t size, uint64_t length) {
+    return offset <= length && size <= length - offset;
+}
+
+/* Copies out the code object for `processor`: the image itself, or the best entry of a bundle. */
+emu_status emu_extract_code_object(const uint8_t *image, size_t length, const char *processor, wc_text *file,
+                                   wc_error *error);
+
+/* The processor that an ELF header's flags name; null for one newer than the table. */
+const char *emu_processor_of_flags(uint32_t flags);
+/* How well code built for a target id ("gfx90a:xnack-", "gfx11-generic") suits a processor: 0 if not at all.
+ */
+int emu_target_affinity(const char *target, const char *processor);
+
+bool emu_map_segments(emu_image *image, wc_error *error);
+void emu_unmap_segments(emu_image *image);
+/* Null unless one segment holds the whole range. */
+const emu_segment *emu_segment_holding(const emu_image *image, uint64_t address, uint64_t size);
+bool emu_relocate(emu_image *image, wc_error *error);
+
+bool emu_read_symbols(emu_image *image, wc_error *error);
+/* Sorts the functions, drops aliases, and gives each a size. */
+void emu_settle_functions(emu_image *image);
+
+/* Adds the kernels of one metadata note to the module, each with its descriptor. */
+bool emu_read_metadata(emu_module *module, const char *note, size_t length, wc_error *error);
+
+#endif

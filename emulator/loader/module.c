@@ -1,0 +1,144 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "emulator/launch.h"
+#include "loader/loader.h"
+
+enum {
+    OSABI_AMDGPU_HSA = 64,
+    XNACK_ON = 0x300,
+    NOTE_AMDGPU_METADATA = 32,
+    OLDEST_VERSION = 4,
+    NEWEST_VERSION = 6,
+    SECTION_LIMIT = 4096
+};
+
+static emu_status check_header(Elf *elf, const char *processor, wc_error *error) {
+    GElf_Ehdr header;
+    if (!gelf_getehdr(elf, &header))
+        return EMU_REFUSE(EMU_INVALID_IMAGE, error, "the code object's ELF header is corrupt");
+    if (header.e_machine != EM_AMDGPU || header.e_ident[EI_OSABI] != OSABI_AMDGPU_HSA ||
+        header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB)
+        return EMU_REFUSE(EMU_INVALID_IMAGE, error,
+                          "not a code object: the ELF file is not for amdgcn-amd-amdhsa");
+    if (header.e_type != ET_DYN)
+        return EMU_REFUSE(EMU_INVALID_IMAGE, error,
+                          "the code object has not been linked: use ld.lld -shared");
+    const int version = header.e_ident[EI_ABIVERSION] + 2;
+    if (version < OLDEST_VERSION || version > NEWEST_VERSION)
+        return EMU_REFUSE(EMU_INVALID_IMAGE, error,
+                          "the code object has version %d; versions %d to %d are supported", version,
+                          OLDEST_VERSION, NEWEST_VERSION);
+    if (header.e_shnum == 0 || header.e_shnum > SECTION_LIMIT)
+        return EMU_REFUSE(EMU_INVALID_IMAGE, error, "the code object has no sections, or more than %d",
+                          SECTION_LIMIT);
+    const char *built_for = emu_processor_of_flags(header.e_flags);
+    if (!built_for)
+        return EMU_REFUSE(EMU_WRONG_TARGET, error,
+                          "the code object is for an unknown processor (0x%x), not %s", header.e_flags & 0xff,
+                          processor);
+    if (!emu_target_affinity(built_for, processor))
+        return EMU_REFUSE(EMU_WRONG_TARGET, error, "the code object is for %s, not %s", built_for, processor);
+    return EMU_OK;
+}
+
+/* A file linked from several objects has a note from each. */
+static bool read_notes(emu_module *module, Elf_Data *data, unsigned *note_count, wc_error *error) {
+    static const char owner[] = "AMDGPU";
+    GElf_Nhdr note;
+    size_t name = 0, contents = 0;
+    for (size_t next = gelf_getnote(data, 0, &note, &name, &contents); next;
+         next = gelf_getnote(data, next, &note, &name, &contents)) {
+        const char *bytes = data->d_buf;
+        if (note.n_type != NOTE_AMDGPU_METADATA || note.n_namesz != sizeof owner ||
+            memcmp(bytes + name, owner, sizeof owner) != 0)
+            continue;
+        if (!emu_read_metadata(module, bytes + contents, note.n_descsz, error))
+            return false;
+        ++*note_count;
+    }
+    return true;
+}
+
+static bool read_sections(emu_module *module, wc_error *error) {
+    Elf *elf = module->image->elf;
+    size_t names = 0;
+    unsigned note_count = 0;
+    elf_getshdrstrndx(elf, &names);
+    for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header))
+            continue;
+        const char *name = elf_strptr(elf, names, header.sh_name);
+        if (name && strcmp(name, ".debug_line") == 0)
+            module->has_line_table = true;
+        if (header.sh_type == SHT_NOTE && !read_notes(module, elf_getdata(section, NULL), &note_count, error))
+            return false;
+    }
+    return note_count || wc_error_set(error, "it has no metadata; assembly needs an .amdgpu_metadata block");
+}
+
+static emu_status load(emu_module *module, wc_error *error) {
+    emu_image *image = module->image;
+    elf_version(EV_CURRENT);
+    image->elf = elf_memory(image->file.data, image->file.length);
+    const emu_status status = check_header(image->elf, wc_arch_processor(module->arch), error);
+    if (status != EMU_OK)
+        return status;
+    const bool mapped = emu_map_segments(image, error);
+    module->base = (uintptr_t)image->memory;
+    if (!mapped || !emu_read_symbols(image, error) || !emu_relocate(image, error) ||
+        !read_sections(module, error)) {
+        wc_error_prefix(error, "the code object is invalid");
+        return EMU_INVALID_IMAGE;
+    }
+    emu_settle_functions(image);
+    module->xnack_on = (elf64_getehdr(image->elf)->e_flags & XNACK_ON) == XNACK_ON;
+    module->elf = (const uint8_t *)image->file.data;
+    module->elf_size = image->file.length;
+    module->functions = image->functions.items;
+    module->function_count = image->functions.count;
+    module->code = emu_code_create(module);
+    return EMU_OK;
+}
+
+emu_status emu_module_load(const void *image, size_t length, const wc_arch *arch, emu_module **module,
+                           wc_error *error) {
+    emu_module *loading = wc_calloc(1, sizeof *loading);
+    loading->arch = arch;
+    loading->image = wc_calloc(1, sizeof *loading->image);
+    emu_status status =
+        emu_extract_code_object(image, length, wc_arch_processor(arch), &loading->image->file, error);
+    if (status == EMU_OK)
+        status = load(loading, error);
+    if (status != EMU_OK)
+        emu_module_unload(loading);
+    *module = status == EMU_OK ? loading : NULL;
+    return status;
+}
+
+void emu_module_unload(emu_module *module) {
+    if (!module)
+        return;
+    if (module->code)
+        emu_code_free(module->code);
+    for (size_t i = 0; i < module->kernels.count; i++) {
+        const emu_kernel *kernel = &module->kernels.items[i];
+        free((void *)kernel->name);
+        free(kernel->arguments.items);
+        for (size_t hidden = 0; hidden < kernel->hidden_arguments.count; hidden++)
+            free(kernel->hidden_arguments.items[hidden].kind);
+        free(kernel->hidden_arguments.items);
+    }
+    free(module->kernels.items);
+
+    emu_image *image = module->image;
+    emu_unmap_segments(image);
+    free(image->segments.items);
+    free(image->functions.items);
+    free(image->variables.items);
+    elf_end(image->elf);
+    wc_text_free(&image->file);
+    free(image);
+    free(module);
+}

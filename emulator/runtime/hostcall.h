@@ -1,0 +1,19 @@
+/* The host's side of the device library's hostcall protocol: printf, assert and device malloc. */
+#ifndef EMULATOR_RUNTIME_HOSTCALL_H
+#define EMULATOR_RUNTIME_HOSTCALL_H
+
+#include "support/text.h"
+
+/* Device addresses for the hidden arguments; each is made on first use. 0 if memory has run out. */
+uint64_t emu_hostcall_buffer(void);
+uint64_t emu_hostcall_heap(void);
+
+/* Answers every packet that waits. False if one asked for a service that is not supported. */
+bool emu_hostcall_serve(wc_error *error);
+/* Before each launch: takes back whatever the waves of a launch that was cut short were holding. */
+void emu_hostcall_reset(void);
+
+/* Appends what a printf message says: a format, then its arguments, in 64-bit words. */
+void emu_format_message(const uint64_t *words, size_t count, wc_text *output);
+
+#endif

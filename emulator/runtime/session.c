@@ -1,0 +1,200 @@
+#include "emulator/session.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "emulator/memory.h"
+#include "runtime/settings.h"
+#include "support/random.h"
+
+/* Looking up a source line takes a process, and a flood of findings helps nobody. All are counted. */
+enum { FULL_REPORT_LIMIT = 50, NOTE_LIMIT = 20 };
+
+static struct {
+    enum { UNREAD, READ, UNREADABLE } state;
+    wc_error environment_error;
+    emu_settings environment, settings;
+    bool configured;
+    wc_emulator_counts counts;
+    uint64_t launches_since_seed;
+    WC_LIST(wc_emulator_finding) waiting;
+    WC_LIST(uint64_t) seen;
+    unsigned notes;
+} session;
+
+#define COUNT(field)             \
+    count(&session.counts.field, \
+          session.settings.shared_counts ? &session.settings.shared_counts->field : NULL)
+
+static void count(uint64_t *own, uint64_t *shared) {
+    ++*own;
+    if (shared)
+        __atomic_add_fetch(shared, 1, __ATOMIC_RELAXED);
+}
+
+/* With neither a harness nor `wavecheck exec` to pass the verdict, a finding must still fail the program. */
+static void fail_after_findings(int status, void *unused) {
+    (void)unused;
+    if (status != 0 || session.configured || session.settings.shared_counts || !session.counts.findings)
+        return;
+    emu_session_note("the exit status is 1 because of the findings above");
+    fflush(NULL);
+    _exit(EXIT_FAILURE);
+}
+
+static bool read_environment(wc_error *error) {
+    if (session.state == UNREAD) {
+        session.state = emu_settings_from_environment(&session.environment, &session.environment_error)
+                            ? READ
+                            : UNREADABLE;
+        session.settings = session.environment;
+        emu_memory_seed(session.settings.seed);
+        on_exit(fail_after_findings, NULL);
+    }
+    return session.state == READ || wc_error_set(error, "%s", session.environment_error.message);
+}
+
+const wc_arch *emu_session_arch(wc_error *error) {
+    if (!read_environment(error) ||
+        (!session.settings.arch && !emu_settings_default_arch(&session.settings, error)))
+        return NULL;
+    return session.settings.arch;
+}
+
+bool emu_session_configure(const wc_emulator_settings *settings, wc_error *error) {
+    if (!read_environment(error))
+        return false;
+    emu_settings chosen = session.environment;
+    chosen.arch = session.settings.arch;
+    if (!emu_settings_override(&chosen, settings, error))
+        return false;
+    session.settings = chosen;
+    session.configured = true;
+    session.launches_since_seed = 0;
+    emu_memory_seed(chosen.seed);
+    return true;
+}
+
+void emu_session_note(const char *format, ...) {
+    if (session.configured || session.notes > NOTE_LIMIT)
+        return;
+    wc_text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    wc_text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "wavecheck: %s\n",
+            session.notes++ < NOTE_LIMIT ? text.data : "further notes are left out");
+    wc_text_free(&text);
+}
+
+void emu_session_counts(wc_emulator_counts *counts) {
+    *counts = session.counts;
+}
+
+void emu_session_count_refusal(void) {
+    COUNT(refused_launches);
+}
+
+size_t emu_session_take_findings(void (*receive)(const wc_emulator_finding *finding, void *context),
+                                 void *context) {
+    const size_t taken = session.waiting.count;
+    for (size_t i = 0; i < taken; i++) {
+        receive(&session.waiting.items[i], context);
+        free((void *)session.waiting.items[i].kernel);
+        free((void *)session.waiting.items[i].message);
+    }
+    session.waiting.count = 0;
+    return taken;
+}
+
+typedef struct watched_launch {
+    const emu_kernel *kernel;
+    char *readable_name;
+    emu_finding_kind *ending;
+    wc_error *error;
+} watched_launch;
+
+static void append_source(wc_text *report, const char *label, const emu_module *module, uint64_t address) {
+    char *line = address ? emu_module_source_line(module, address) : NULL;
+    if (line)
+        wc_text_printf(report, "\n  %s: %s", label, line);
+    free(line);
+}
+
+static char *full_report(const watched_launch *launch, emu_finding finding, bool with_source) {
+    finding.kernel = launch->readable_name;
+    char *description = emu_finding_describe(&finding);
+    wc_text report = {0};
+    wc_text_printf(&report, "%s", description);
+    free(description);
+    if (with_source) {
+        append_source(&report, "source", launch->kernel->module, finding.address);
+        append_source(&report, "source of the other instruction", launch->kernel->module,
+                      finding.producer_address);
+    }
+    return wc_text_take(&report);
+}
+
+/* A program may launch one faulty kernel a thousand times. */
+static bool is_repeat(const emu_finding *finding) {
+    const uint64_t key = wc_hash_string(wc_mix64(finding->address) + finding->kind, finding->kernel);
+    for (size_t i = 0; i < session.seen.count; i++)
+        if (session.seen.items[i] == key)
+            return true;
+    WC_PUSH(&session.seen, key);
+    return false;
+}
+
+static void deliver(const watched_launch *launch, const emu_finding *finding) {
+    COUNT(findings);
+    if (session.configured) {
+        char *report = full_report(launch, *finding, session.waiting.count < FULL_REPORT_LIMIT);
+        WC_PUSH(&session.waiting,
+                (wc_emulator_finding){emu_finding_kind_name(finding->kind), wc_strdup(finding->kernel),
+                                      report, emu_finding_ends_launch(finding->kind)});
+    } else if (session.counts.findings <= FULL_REPORT_LIMIT || emu_finding_ends_launch(finding->kind)) {
+        char *report = full_report(launch, *finding, true);
+        fprintf(stderr, "wavecheck: %s\n", report);
+        free(report);
+    } else if (session.counts.findings == FULL_REPORT_LIMIT + 1) {
+        fprintf(stderr, "wavecheck: further findings are counted, and not shown\n");
+    }
+}
+
+static void receive_finding(void *context, const emu_finding *finding) {
+    watched_launch *launch = context;
+    if (emu_finding_ends_launch(finding->kind) && *launch->ending == EMU_FINDING_KINDS) {
+        *launch->ending = finding->kind;
+        wc_error_set(launch->error, "kernel %.400s ended early (%s): %s", finding->kernel,
+                     emu_finding_kind_name(finding->kind), finding->message);
+    }
+    if (!session.configured && is_repeat(finding))
+        return;
+    if (!launch->readable_name)
+        launch->readable_name = emu_demangle(finding->kernel);
+    if (emu_suppressions_match(&session.settings.suppressions, finding, launch->readable_name))
+        COUNT(suppressed);
+    else
+        deliver(launch, finding);
+}
+
+emu_status emu_session_dispatch(emu_dispatch dispatch, emu_finding_kind *ending, wc_error *error) {
+    watched_launch launch = {.kernel = dispatch.kernel, .ending = ending, .error = error};
+    *ending = EMU_FINDING_KINDS;
+    dispatch.checks = session.settings.checks;
+    dispatch.threads = (unsigned)session.settings.threads;
+    dispatch.seed = wc_mix64(session.settings.seed) + session.launches_since_seed++;
+    dispatch.instruction_limit = session.settings.instruction_limit;
+    dispatch.mutation = session.settings.mutation;
+    dispatch.on_finding = receive_finding;
+    dispatch.context = &launch;
+    const emu_status status = emu_dispatch_run(&dispatch, error);
+    if (status == EMU_OK)
+        COUNT(launches);
+    free(launch.readable_name);
+    return status;
+}

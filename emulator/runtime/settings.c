@@ -1,0 +1,141 @@
+#include "runtime/settings.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "arch/table.h"
+#include "emulator/mutation.h"
+
+enum { THREAD_LIMIT = 1024 };
+
+/* Null for an empty one too. */
+static const char *variable(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+/* Modules keep their row, so a row is never freed; each text is parsed once. */
+static const wc_arch *row_from_text(const char *text, wc_error *error) {
+    typedef struct known_row {
+        char *text;
+        const wc_arch *arch;
+    } known_row;
+    static WC_LIST(known_row) known;
+    for (size_t i = 0; i < known.count; i++)
+        if (strcmp(known.items[i].text, text) == 0)
+            return known.items[i].arch;
+    const wc_arch *arch = wc_arch_from_text(text, error);
+    if (arch)
+        WC_PUSH(&known, (known_row){wc_strdup(text), arch});
+    return arch;
+}
+
+static bool choose_arch(emu_settings *settings, const char *name, const char *row, wc_error *error) {
+    if (!name && !row)
+        return true;
+    const wc_arch *arch = row ? row_from_text(row, error) : wc_arch_find(name, error);
+    if (!arch)
+        return false;
+    if (!wc_arch_has(arch, "SupportedISA"))
+        return wc_error_set(error, "%s does not run AMDGPU code, so it cannot be emulated",
+                            wc_arch_name(arch));
+    settings->arch = arch;
+    return true;
+}
+
+static bool read_number(const char *name, uint64_t limit, uint64_t *number, wc_error *error) {
+    const char *text = variable(name);
+    return !text || wc_parse_unsigned(text, limit, number) ||
+           wc_error_set(error, "%s is \"%s\", not a number up to %llu", name, text,
+                        (unsigned long long)limit);
+}
+
+static bool read_checks(emu_settings *settings, wc_error *error) {
+    const char *text = variable(WC_ENVIRONMENT_CHECKS);
+    settings->checks = !text || strcmp(text, "all") == 0;
+    return settings->checks || strcmp(text, "none") == 0 ||
+           wc_error_set(error, WC_ENVIRONMENT_CHECKS " is \"%s\", not all or none", text);
+}
+
+static bool read_suppressions(emu_settings *settings, wc_error *error) {
+    bool read = true;
+    for (const char *rest = variable(WC_ENVIRONMENT_SUPPRESSIONS); read && rest && *rest;) {
+        const size_t length = strcspn(rest, "\n");
+        char *path = wc_strndup(rest, length);
+        wc_json file;
+        read = wc_json_read(&file, path, error) && emu_suppressions_add(&settings->suppressions, &file);
+        wc_json_free(&file);
+        free(path);
+        rest += length + (rest[length] == '\n');
+    }
+    return read;
+}
+
+static bool share_counts(emu_settings *settings, wc_error *error) {
+    const char *path = variable(WC_ENVIRONMENT_COUNTS);
+    if (!path)
+        return true;
+    const int descriptor = open(path, O_RDWR | O_CLOEXEC);
+    void *counts = MAP_FAILED;
+    if (descriptor >= 0) {
+        if (lseek(descriptor, 0, SEEK_END) >= (off_t)sizeof(wc_emulator_counts))
+            counts =
+                mmap(NULL, sizeof(wc_emulator_counts), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+        close(descriptor);
+    }
+    if (counts == MAP_FAILED)
+        return wc_error_set(error, "cannot map " WC_ENVIRONMENT_COUNTS " (%s), so findings would be lost",
+                            path);
+    settings->shared_counts = counts;
+    return true;
+}
+
+/* A module is lowered with its mutation, so each one is opened once and kept. */
+static bool choose_mutation(emu_settings *settings, const char *spec, wc_error *error) {
+    static char *latest_spec;
+    static WC_LIST(struct emu_mutation *) opened;
+    if (!spec)
+        return true;
+    if (!latest_spec || strcmp(latest_spec, spec) != 0) {
+        struct emu_mutation *mutation = emu_mutation_open(spec, error);
+        if (!mutation)
+            return false;
+        WC_PUSH(&opened, mutation);
+        free(latest_spec);
+        latest_spec = wc_strdup(spec);
+    }
+    settings->mutation = opened.items[opened.count - 1];
+    return true;
+}
+
+bool emu_settings_from_environment(emu_settings *settings, wc_error *error) {
+    return share_counts(settings, error) && read_checks(settings, error) &&
+           read_number(WC_ENVIRONMENT_SEED, UINT64_MAX, &settings->seed, error) &&
+           read_number(WC_ENVIRONMENT_THREADS, THREAD_LIMIT, &settings->threads, error) &&
+           read_number(WC_ENVIRONMENT_LOOP_LIMIT, UINT64_MAX, &settings->instruction_limit, error) &&
+           read_suppressions(settings, error) &&
+           choose_mutation(settings, variable(WC_ENVIRONMENT_MUTATION), error);
+}
+
+bool emu_settings_default_arch(emu_settings *settings, wc_error *error) {
+    return choose_arch(settings, variable(WC_ENVIRONMENT_ARCH), variable(WC_ENVIRONMENT_ARCH_ROW), error) &&
+           (settings->arch ||
+            wc_error_set(error, "the emulator has no target: run the program under `wavecheck exec "
+                                "--arch TARGET`, or set " WC_ENVIRONMENT_ARCH));
+}
+
+bool emu_settings_override(emu_settings *settings, const wc_emulator_settings *wanted, wc_error *error) {
+    if (wanted->threads > THREAD_LIMIT)
+        return wc_error_set(error, "%u threads are more than the limit of %d", wanted->threads, THREAD_LIMIT);
+    if (!choose_arch(settings, wanted->arch, wanted->arch_row, error) ||
+        !choose_mutation(settings, wanted->mutation, error))
+        return false;
+    settings->seed = wanted->seed;
+    settings->checks = settings->checks && !wanted->checks_off;
+    if (wanted->threads)
+        settings->threads = wanted->threads;
+    return true;
+}

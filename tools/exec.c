@@ -1,0 +1,188 @@
+/* wavecheck exec: runs a HIP program as it is, with the emulator in place of AMD's runtime. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "arch/emulator_extension.h"
+#include "arch/table.h"
+#include "command.h"
+#include "support/file.h"
+
+enum { EXIT_FINDINGS = 1, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL = 128 };
+
+static const char *arch_name, *checks = "all";
+static uint64_t threads, seed, loop_limit;
+static wc_flag_values suppression_files;
+static volatile sig_atomic_t child;
+
+static const wc_flag flags[] = {
+    {"arch", "TARGET", "the GPU to emulate (default $" WC_ENVIRONMENT_ARCH ")", .text = &arch_name},
+    {"arch-table", "FILE", "add the rows of FILE", .apply = wc_arch_table_load},
+    {"checks", "all|none", "look for missing waits and races (default all)", .text = &checks},
+    {"suppressions", "FILE", "count the findings listed in FILE, and pass them",
+     .values = &suppression_files},
+    {"threads", "N", "host threads (default one for each processor)", .number = &threads, .least = 1,
+     .most = 1024},
+    {"rng-seed", "N", "varies the order of waves, and what new memory holds (default 0)", .number = &seed},
+    {"loop-limit", "N", "instructions after which a workgroup counts as looping for ever",
+     .number = &loop_limit, .least = 1},
+    {0},
+};
+
+/* Takes `value`. */
+static void export(const char *name, char *value) {
+    setenv(name, value, true);
+    free(value);
+}
+
+/* The program may change its directory. */
+static bool export_suppressions(wc_error *error) {
+    for (size_t i = 0; i < suppression_files.count; i++) {
+        char *path = realpath(suppression_files.items[i], NULL);
+        if (!path)
+            return wc_error_set(error, "cannot read %s: %s", suppression_files.items[i], strerror(errno));
+        const char *others = getenv(WC_ENVIRONMENT_SUPPRESSIONS);
+        export(WC_ENVIRONMENT_SUPPRESSIONS,
+               others && *others ? wc_format("%s\n%s", others, path) : wc_strdup(path));
+        free(path);
+    }
+    return true;
+}
+
+static bool export_settings(const wc_arch *arch, const wc_memory_file *counts, wc_error *error) {
+    if (strcmp(checks, "all") != 0 && strcmp(checks, "none") != 0)
+        return wc_error_set(error, "--checks is all or none, not \"%s\"", checks);
+    export(WC_ENVIRONMENT_ARCH_ROW, wc_arch_to_text(arch));
+    export(WC_ENVIRONMENT_CHECKS, wc_strdup(checks));
+    export(WC_ENVIRONMENT_SEED, wc_format("%" PRIu64, seed));
+    /* By this process's own id, since a wrapper may close the descriptors that it inherits. */
+    export(WC_ENVIRONMENT_COUNTS, wc_format("/proc/%d/fd/%d", (int)getpid(), counts->descriptor));
+    if (threads)
+        export(WC_ENVIRONMENT_THREADS, wc_format("%" PRIu64, threads));
+    if (loop_limit)
+        export(WC_ENVIRONMENT_LOOP_LIMIT, wc_format("%" PRIu64, loop_limit));
+    return export_suppressions(error);
+}
+
+/* Lets the emulator judge the settings now, so that a bad one does not reach the program as "no device". */
+static bool try_emulator(const char *folder, const wc_arch *arch, wc_error *error) {
+    char *path = wc_format("%s/libamdhip64.so.6", folder), *row = wc_arch_to_text(arch);
+    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    const wc_emulator_extension *emulator = library ? dlsym(library, WC_EMULATOR_SYMBOL) : NULL;
+    const bool ready =
+        emulator ? emulator->configure(
+                       &(wc_emulator_settings){.version = WC_EMULATOR_VERSION, .arch_row = row}, error)
+                 : wc_error_set(error, "cannot load the emulator: %s", dlerror());
+    free(path);
+    free(row);
+    return ready;
+}
+
+/* The dynamic linker only warns about an audit library that it cannot load. */
+static bool export_redirection(const char *folder, wc_error *error) {
+    char *path = wc_format("%s/libwavecheck_redirect.so", folder);
+    const bool usable = access(path, R_OK) == 0 && !strchr(path, ':');
+    const char *others = getenv("LD_AUDIT");
+    if (usable)
+        export("LD_AUDIT", others && *others ? wc_format("%s:%s", path, others) : wc_strdup(path));
+    else
+        wc_error_set(error, "%s is missing, or has a colon in its path", path);
+    free(path);
+    return usable;
+}
+
+static bool prepare(const wc_arch *arch, const wc_memory_file *counts, wc_error *error) {
+    char *own_folder = wc_directory_of_code(flags);
+    char *folder = wc_format("%s/../lib/wavecheck", own_folder);
+    const bool ready = export_settings(arch, counts, error) && try_emulator(folder, arch, error) &&
+                       export_redirection(folder, error);
+    free(folder);
+    free(own_folder);
+    return ready;
+}
+
+static void pass_on_signal(int number) {
+    if (child > 0)
+        kill(child, number);
+}
+
+/* The exit status, as a shell would give it. */
+static int run_program(char **argv, bool *started) {
+    pid_t process = 0;
+    const int cause = posix_spawnp(&process, argv[0], NULL, NULL, argv, environ);
+    *started = cause == 0;
+    if (cause) {
+        wc_command_fail("cannot run %s: %s", argv[0], strerror(cause));
+        return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+    }
+    child = process;
+    static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    for (size_t i = 0; i < WC_COUNT(passed_on); i++)
+        signal(passed_on[i], pass_on_signal);
+    int status = 0;
+    while (waitpid(process, &status, 0) < 0)
+        if (errno != EINTR)
+            return wc_command_fail("lost track of %s: %s", argv[0], strerror(errno));
+    child = 0;
+    if (!WIFSIGNALED(status))
+        return WEXITSTATUS(status);
+    wc_command_fail("%s was ended by signal %d (%s)", argv[0], WTERMSIG(status), strsignal(WTERMSIG(status)));
+    return EXIT_SIGNAL + WTERMSIG(status);
+}
+
+static void append_count(wc_text *line, uint64_t count, const char *one, const char *many) {
+    wc_text_printf(line, "%s%" PRIu64 " %s", line->length ? ", " : "", count, count == 1 ? one : many);
+}
+
+static void summarise(const wc_arch *arch, const wc_emulator_counts *counts) {
+    wc_text line = {0};
+    append_count(&line, counts->launches, "launch", "launches");
+    if (counts->refused_launches)
+        append_count(&line, counts->refused_launches, "that could not run", "that could not run");
+    append_count(&line, counts->findings, "finding", "findings");
+    if (counts->suppressed)
+        append_count(&line, counts->suppressed, "suppressed", "suppressed");
+    fprintf(stderr, "wavecheck: emulated %s%s: %s\n", wc_arch_name(arch),
+            strcmp(checks, "none") == 0 ? ", checks off" : "", line.data);
+    wc_text_free(&line);
+}
+
+static int run_and_judge(const wc_arch *arch, const wc_memory_file *counts_file, char **argv) {
+    bool started = false;
+    const int status = run_program(argv, &started);
+    wc_emulator_counts counts;
+    if (!started)
+        return status;
+    if (pread(counts_file->descriptor, &counts, sizeof counts, 0) != (ssize_t)sizeof counts)
+        return wc_command_fail("cannot read the count of findings");
+    summarise(arch, &counts);
+    return status == 0 && (counts.findings || counts.refused_launches) ? EXIT_FINDINGS : status;
+}
+
+static int run(int operand_count, char **operands) {
+    if (!arch_name)
+        arch_name = getenv(WC_ENVIRONMENT_ARCH);
+    if (!arch_name || !*arch_name || operand_count == 0)
+        return wc_command_fail("name a target and a program: wavecheck exec --arch gfx942 -- ./program");
+    wc_error error;
+    wc_memory_file counts;
+    const wc_arch *arch = wc_arch_find(arch_name, &error);
+    if (!arch || !wc_memory_file_open(&counts, &(wc_emulator_counts){0}, sizeof(wc_emulator_counts), &error))
+        return wc_command_fail("%s", error.message);
+    const int status = prepare(arch, &counts, &error) ? run_and_judge(arch, &counts, operands)
+                                                      : wc_command_fail("%s", error.message);
+    wc_memory_file_close(&counts);
+    return status;
+}
+
+WC_COMMAND(.name = "exec", .operands = "[--] PROGRAM [ARGUMENT...]",
+           .summary = "runs a HIP program on the emulator",
+           .details = "The exit status is the program's own, or 1 if that is 0 and there was a finding.",
+           .flags = flags, .operands_end_flags = true, .run = run)
