@@ -14,13 +14,6 @@ static void enter_project(void) {
     copy_project("tests/adoption/project");
 }
 
-static size_t count_occurrences(const char *text, const char *part) {
-    size_t count = 0;
-    for (; (text = strstr(text, part)); text++)
-        count++;
-    return count;
-}
-
 /* The kernel's description of a machine: a CPU, then a GPU for each version. */
 static void describe_gpus(const int *versions, size_t count) {
     for (size_t node = 0; node <= count; node++) {

@@ -4,21 +4,18 @@
 
 #include <wavecheck/wavecheck.h>
 
-#include "support/text.h"
+#include "common/scratch.h"
 
-/* Makes the folder and goes into it; it is removed when the case ends. Also clears the variables that a
- * surrounding ctest or user may have set. Returns its path. */
+/* Enters a scratch folder, where CMake sees only the GPUs that "nodes" describes. Returns its path. */
 const char *enter_workspace(void);
 
 /* Each returns all that the command printed, and leaves the case unless the command succeeded, or failed. */
-#define SUCCEEDS(...) run_expecting(true, (const char *const[]){__VA_ARGS__, NULL})
-#define FAILS(...) run_expecting(false, (const char *const[]){__VA_ARGS__, NULL})
-const char *run_expecting(bool success, const char *const argv[]);
+#define SUCCEEDS(...) run_to_outcome(true, (const char *const[]){__VA_ARGS__, NULL})
+#define FAILS(...) run_to_outcome(false, (const char *const[]){__VA_ARGS__, NULL})
+const char *run_to_outcome(bool success, const char *const argv[]);
 
-void write_file(const char *path, const char *text);
 /* Replaces the first `old_text` in a file, which must hold it. */
 void edit_file(const char *path, const char *old_text, const char *new_text);
-bool exists(const char *path);
 
 /* Installs the build, moves it to "prefix", and lets CMake and pkg-config find it there. */
 void install_and_move(void);
