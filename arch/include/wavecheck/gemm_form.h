@@ -25,7 +25,9 @@ typedef struct wc_gemm_form {
     wc_number_type a, b, d; /* C has the type of D */
     bool transpose_a, transpose_b;
     wc_tiling tiling;
+    unsigned macro_k; /* how much of K one step takes */
     unsigned wave_size;
+    bool edges; /* any sizes work, and not only multiples of the macro tile */
 } wc_gemm_form;
 
 typedef struct wc_gemm_sizes {
@@ -37,8 +39,8 @@ typedef struct wc_gemm_sizes {
  * upper half of their range stands for "outside". */
 enum { WC_GEMM_MAX_BYTES = 1 << 30 };
 
-/* Fills in dense leading dimensions. Refuses an empty D, a leading dimension that is too small, and a matrix
- * that is too large. */
+/* Fills in dense leading dimensions. Refuses an empty D, a leading dimension that is too small, a matrix that
+ * is too large, and sizes that need edge handling if the kernel has none. */
 bool wc_gemm_complete_sizes(const wc_gemm_form *form, wc_gemm_sizes *sizes, wc_error *error);
 
 #ifdef __cplusplus
