@@ -67,16 +67,6 @@ struct wc_driver {
     wc_driver_calls calls;
 };
 
-/* Where HIP's device properties keep the two names that the driver reads. The structure was rearranged in
- * HIP 6.0, which exports the new form as hipGetDevicePropertiesR0600. */
-enum {
-    WC_HIP5_PROPERTIES_SIZE = 792,
-    WC_HIP5_PROCESSOR_OFFSET = 396,
-    WC_HIP6_PROPERTIES_SIZE = 1472,
-    WC_HIP6_PROCESSOR_OFFSET = 1160,
-    WC_HIP_NAME_SIZE = 256,
-};
-
 /* A null `path` means the system's library. A driver is never closed: runtimes do not survive dlclose. */
 bool wc_driver_open(wc_driver *driver, const wc_platform_driver *platform, const char *path, wc_error *error);
 /* Finding none is an error. */

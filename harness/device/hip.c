@@ -8,6 +8,10 @@
 #include "driver.h"
 #include "support/text.h"
 
+/* Where HIP's device properties keep the processor's name. The device's name comes first. The structure was
+ * rearranged in HIP 6.0, and grew from 792 bytes to 1472. */
+enum { HIP5_PROCESSOR_OFFSET = 396, HIP6_PROCESSOR_OFFSET = 1160, ROOM_FOR_PROPERTIES = 4096 };
+
 const char *wc_linked_hip_library(void) {
     const void *symbol = dlsym(RTLD_DEFAULT, "hipModuleLaunchKernel");
     Dl_info place;
@@ -44,9 +48,15 @@ static void *find_library(wc_error *error) {
     return library;
 }
 
+static const char new_properties_call[] = "hipGetDevicePropertiesR0600";
+
+static const char *properties_call(const wc_driver *driver) {
+    return dlsym(driver->library, new_properties_call) ? new_properties_call : "hipGetDeviceProperties";
+}
+
 static bool start(wc_driver *driver, wc_error *error) {
     wc_driver_calls *calls = &driver->calls;
-    void *checked;
+    void *checked; /* the functions below look these up when they need them */
     const wc_symbol symbols[] = {
         {"hipGetDeviceCount", &calls->count_devices},
         {"hipRuntimeGetVersion", &calls->version},
@@ -60,7 +70,7 @@ static bool start(wc_driver *driver, wc_error *error) {
         {"hipModuleGetFunction", &calls->find_kernel},
         {"hipModuleLaunchKernel", &calls->launch},
         {"hipDeviceSynchronize", &calls->synchronize},
-        {"hipGetDeviceProperties", &checked},
+        {properties_call(driver), &checked},
         {"hipSetDevice", &checked},
         {"hipGetErrorName", &checked},
         {"hipGetLastError", &checked},
@@ -70,15 +80,14 @@ static bool start(wc_driver *driver, wc_error *error) {
 
 static bool describe_gpu(const wc_driver *driver, wc_gpu *gpu, wc_error *error) {
     int (*get_properties)(void *properties, int ordinal);
-    size_t processor_offset = WC_HIP6_PROCESSOR_OFFSET;
-    if (!wc_driver_find(driver, "hipGetDevicePropertiesR0600", &get_properties)) {
-        wc_driver_find(driver, "hipGetDeviceProperties", &get_properties);
-        processor_offset = WC_HIP5_PROCESSOR_OFFSET;
-    }
-    _Alignas(max_align_t) char properties[2 * WC_HIP6_PROPERTIES_SIZE] = {0};
-    if (!wc_driver_check(driver, get_properties(properties, gpu->ordinal), "hipGetDeviceProperties", error))
+    const char *call = properties_call(driver);
+    const size_t processor_offset =
+        call == new_properties_call ? HIP6_PROCESSOR_OFFSET : HIP5_PROCESSOR_OFFSET;
+    wc_driver_find(driver, call, &get_properties);
+    _Alignas(max_align_t) char properties[ROOM_FOR_PROPERTIES] = {0};
+    if (!wc_driver_check(driver, get_properties(properties, gpu->ordinal), call, error))
         return false;
-    snprintf(gpu->name, sizeof gpu->name, "%.*s", WC_HIP_NAME_SIZE - 1, properties);
+    snprintf(gpu->name, sizeof gpu->name, "%.255s", properties);
     snprintf(gpu->processor, sizeof gpu->processor, "%.63s", properties + processor_offset);
     gpu->processor[strcspn(gpu->processor, ":")] = '\0'; /* "gfx942:sramecc+:xnack-" */
     return true;

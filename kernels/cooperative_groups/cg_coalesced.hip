@@ -9,10 +9,8 @@ struct coalesced {
 
 struct coalesced_tile {
     template <class T, class Body> __device__ static T form(cg_request request, Body body) {
-        cg::coalesced_group tile = cg::tiled_partition(cg::coalesced_threads(), request.tile_size);
-        if (request.subtile_size)
-            tile = cg::tiled_partition(tile, request.subtile_size);
-        return body(tile);
+        const cg::coalesced_group tile = cg::tiled_partition(cg::coalesced_threads(), request.tile_size);
+        return body(request.subtile_size ? cg::tiled_partition(tile, request.subtile_size) : tile);
     }
 };
 

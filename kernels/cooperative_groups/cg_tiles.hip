@@ -19,10 +19,8 @@ struct static_tile {
 
 struct runtime_tile {
     template <class T, class Body> __device__ static T form(cg_request request, Body body) {
-        cg::thread_group tile = cg::tiled_partition(cg::this_thread_block(), request.tile_size);
-        if (request.subtile_size)
-            tile = cg::tiled_partition(tile, request.subtile_size);
-        return body(tile);
+        const cg::thread_group tile = cg::tiled_partition(cg::this_thread_block(), request.tile_size);
+        return body(request.subtile_size ? cg::tiled_partition(tile, request.subtile_size) : tile);
     }
 };
 

@@ -5,12 +5,14 @@
 /* HIP 6 keeps the groups' votes and matches behind this. */
 #define HIP_ENABLE_WARP_SYNC_BUILTINS
 
-#include "portable.h"
-
 #ifdef __NVCC__
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
-#else
+#endif
+
+#include "portable.h"
+
+#ifndef __NVCC__
 #include <hip/hip_cooperative_groups.h>
 #if CG_HAS_REDUCE
 #include <hip/cooperative_groups/hip_reduce.h>

@@ -11,7 +11,8 @@
 
 typedef __half portable_half;
 
-/* HIP's shuffles and votes take the active lanes for granted, where CUDA's ask for them. */
+/* HIP's shuffles and votes take the active lanes for granted, where CUDA's ask for them. Include
+ * CUDA's other headers before this one, as some use these names for things of their own. */
 #define __shfl(...) __shfl_sync(__activemask(), __VA_ARGS__)
 #define __shfl_up(...) __shfl_up_sync(__activemask(), __VA_ARGS__)
 #define __shfl_down(...) __shfl_down_sync(__activemask(), __VA_ARGS__)
