@@ -27,6 +27,10 @@ void emu_check_barrier_signal(emu_wave *wave, const emu_op *op);
 void emu_check_barrier_pass(emu_wave *wave);
 void emu_check_wave_end(emu_wave *wave);
 
+/* For the wait instruction that has just issued: a bit for each wc_cnt on which it had something to wait for.
+ */
+unsigned emu_check_stalled_on(const emu_wave *wave);
+
 /* Under a launch with a mutation: once for each routine, after lowering and before emu_check_prepare(). */
 void emu_mutation_visit(struct emu_mutation *mutation, emu_routine *routine);
 

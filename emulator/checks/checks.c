@@ -1,0 +1,84 @@
+/* Prepares each operation for the checks, and hands it to them as it issues. */
+#include "checks/checks.h"
+
+#include <stdlib.h>
+
+#include "checks/state.h"
+
+static void prepare_op(emu_routine_check *shared, emu_op *op) {
+    struct emu_op_check *check = op->check;
+    check->routine = shared;
+    check->traits = wc_wait_traits_of(&shared->waits, op->instruction);
+    check->registers = emu_op_registers_of(shared->routine, op->instruction, &check->traits);
+    check->lds_use = emu_lds_use_of(shared->routine, op);
+    check->waits_at_barrier = wc_mnemonic_matches(op->instruction->mnemonic, "s_barrier s_barrier_wait");
+    check->follows_lds_write = op > shared->routine->ops && op[-1].check->lds_use == EMU_LDS_WRITE;
+    check->has_duties = check->traits.joins || check->traits.drains || check->traits.is_wait ||
+                        check->waits_at_barrier || check->follows_lds_write;
+}
+
+void emu_check_prepare(emu_routine *routine) {
+    const emu_module *module = routine->module;
+    emu_routine_check *shared = emu_routine_alloc(routine, sizeof *shared);
+    shared->routine = routine;
+    shared->waits = wc_wait_model_of(module->arch);
+    shared->hazards = wc_hazard_model_of(module->arch, routine->wave_size, module->xnack_on);
+    /* One more, for the operation that reports running off the end. */
+    struct emu_op_check *checks = emu_routine_alloc(routine, (routine->op_count + 1) * sizeof *checks);
+    for (size_t i = 0; i <= routine->op_count; i++) {
+        routine->ops[i].check = &checks[i];
+        prepare_op(shared, &routine->ops[i]);
+    }
+}
+
+void emu_check_group_create(emu_group *group) {
+    const emu_launch *launch = group->launch;
+    const unsigned waves = group->wave_count;
+    group->check = wc_calloc(1, sizeof *group->check + waves * sizeof *group->check->waves);
+    group->check->wave_capacity = waves;
+    for (unsigned i = 0; i < waves; i++)
+        emu_scoreboard_create(&group->check->waves[i].scoreboard, launch->kernel);
+    emu_lds_create(group);
+}
+
+void emu_check_group_start(emu_group *group) {
+    for (unsigned i = 0; i < group->wave_count; i++) {
+        emu_wave *wave = group->waves[i];
+        wave->check = &group->check->waves[i];
+        wave->check->cursor.at = &wave->next->check->routine->start;
+        emu_scoreboard_restart(&wave->check->scoreboard);
+    }
+    emu_lds_restart(group);
+}
+
+void emu_check_group_free(emu_group *group) {
+    emu_lds_free(group);
+    for (unsigned i = 0; i < group->check->wave_capacity; i++) {
+        emu_scoreboard_free(&group->check->waves[i].scoreboard);
+        wc_hazard_state_free(&group->check->waves[i].cursor.own.state);
+    }
+    free(group->check);
+}
+
+static void attend_to_duties(emu_wave *wave, const emu_op *op) {
+    emu_wave_lds *lds = &wave->check->lds;
+    /* A write cannot branch, so its wave comes straight here. */
+    if (lds->overwrites.count)
+        emu_lds_judge_overwrites(wave, op - 1);
+    if (op->check->waits_at_barrier)
+        lds->awaited = lds->passed + 1;
+    emu_scoreboard_count(wave, op);
+}
+
+void emu_check_issue(emu_wave *wave, const emu_op *op) {
+    const struct emu_op_check *check = op->check;
+    if (emu_scoreboard_blocks(&wave->check->scoreboard, &check->registers))
+        emu_scoreboard_investigate(wave, op);
+    emu_path_follow(wave, &wave->check->cursor, op);
+    if (check->has_duties)
+        attend_to_duties(wave, op);
+}
+
+unsigned emu_check_stalled_on(const emu_wave *wave) {
+    return wave->check->scoreboard.stalled_on;
+}

@@ -1,0 +1,39 @@
+/* What the checks know about each operation, wave and workgroup. */
+#ifndef EMULATOR_CHECKS_STATE_H
+#define EMULATOR_CHECKS_STATE_H
+
+#include "checks/lds.h"
+#include "checks/scoreboard.h"
+#include "checks/wait_states.h"
+
+typedef struct emu_routine_check {
+    emu_routine *routine;
+    wc_wait_model waits;
+    wc_hazard_model hazards;
+    emu_path start; /* of a wave whose kernel this is */
+} emu_routine_check;
+
+struct emu_op_check {
+    /* False for most operations, which need only the test of their probes and one step along their path. */
+    bool has_duties;
+    bool follows_lds_write, waits_at_barrier;
+    emu_lds_use lds_use;
+    emu_op_registers registers;
+    wc_wait_traits traits;
+    emu_routine_check *routine;
+    emu_path *paths; /* those that end here */
+};
+
+struct emu_wave_check {
+    emu_path_cursor cursor;
+    emu_scoreboard scoreboard;
+    emu_wave_lds lds;
+};
+
+struct emu_group_check {
+    emu_group_lds lds;
+    unsigned wave_capacity;
+    struct emu_wave_check waves[];
+};
+
+#endif

@@ -1,0 +1,255 @@
+#include "mutation/mutants.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "arch/waits.h"
+#include "support/memory.h"
+#include "support/random.h"
+
+typedef struct target {
+    const emu_routine *routine;
+    const emu_op *op;
+    const wc_instruction *instruction;
+    uint64_t random;
+    emu_mutant_list *list;
+} target;
+
+static bool is(const target *at, const char *patterns) {
+    return wc_mnemonic_matches(at->instruction->mnemonic, patterns);
+}
+
+static emu_mutant *add(target *at, const char *kind, emu_mutant_action action, const char *change) {
+    if (at->list->count == EMU_MOST_MUTANTS)
+        wc_panic("too many mutants of %s", at->instruction->text);
+    emu_mutant *mutant = &at->list->items[at->list->count++];
+    *mutant = (emu_mutant){.kind = kind, .action = action};
+    snprintf(mutant->change, sizeof mutant->change, "%s", change);
+    return mutant;
+}
+
+/* The instruction's text, with something else in the place of `span`. */
+WC_PRINTF(4)
+static emu_mutant *add_rewrite(target *at, const char *kind, wc_span span, const char *format, ...) {
+    char replacement[160];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(replacement, sizeof replacement, format, arguments);
+    va_end(arguments);
+    const char *text = at->instruction->text;
+    emu_mutant *mutant = add(at, kind, EMU_MUTANT_REWRITE, "");
+    snprintf(mutant->change, sizeof mutant->change, "%.*s%s%s", (int)(span.start - text), text, replacement,
+             span.start + span.length);
+    return mutant;
+}
+
+static const wc_operand *last_operand(const wc_instruction *instruction) {
+    return &instruction->operands[instruction->explicit_count ? instruction->explicit_count - 1 : 0];
+}
+
+/* Keeps the rewrite just added only if it waits for less, on a counter that the target has. */
+static void keep_if_weaker(target *at, const wc_wait_model *model, const wc_wait_traits *original) {
+    emu_mutant *mutant = &at->list->items[at->list->count - 1];
+    wc_instruction weakened;
+    if (wc_instruction_parse(mutant->change, at->routine->wave_size, &weakened, NULL)) {
+        const wc_wait_traits traits = wc_wait_traits_of(model, &weakened);
+        for (unsigned counter = 0; counter < WC_CNT_COUNT; counter++)
+            mutant->counters |= (unsigned)(traits.waits[counter] > original->waits[counter]) << counter;
+    }
+    at->list->count -= !mutant->counters;
+}
+
+static void add_wait_mutants(target *at) {
+    const wc_instruction *instruction = at->instruction;
+    const wc_wait_model model = wc_wait_model_of(at->routine->module->arch);
+    const wc_wait_traits traits = wc_wait_traits_of(&model, instruction);
+    if (!traits.is_wait)
+        return;
+    add(at, "wait-dropped", EMU_MUTANT_REMOVE, "dropped")->counters = (1U << WC_CNT_COUNT) - 1;
+    int64_t count = 0;
+    for (unsigned i = 0; i < instruction->modifier_count && i < WC_CNT_COUNT; i++) {
+        if (wc_span_integer(instruction->modifiers[i].value, &count)) {
+            add_rewrite(at, "wait-weakened", instruction->modifiers[i].value, "%" PRId64, count + 1);
+            keep_if_weaker(at, &model, &traits);
+        }
+    }
+    const wc_operand *operand = last_operand(instruction);
+    const int64_t last_step = is(at, "s_wait_*cnt_dscnt") ? 0x100 : 1;
+    for (int64_t step = 1; instruction->explicit_count && step <= last_step; step <<= 8) {
+        add_rewrite(at, "wait-weakened", operand->text, "0x%" PRIx64, operand->integer + step);
+        keep_if_weaker(at, &model, &traits);
+    }
+}
+
+static void add_nop_mutants(target *at) {
+    const wc_instruction *instruction = at->instruction;
+    if (!is(at, "s_nop v_nop s_wait_alu s_waitcnt_depctr"))
+        return;
+    add(at, "nop-dropped", EMU_MUTANT_REMOVE, "dropped");
+    if (is(at, "s_nop") && instruction->operands[0].integer > 0)
+        add_rewrite(at, "nop-weakened", instruction->operands[0].text, "%" PRId64,
+                    instruction->operands[0].integer - 1);
+    for (unsigned i = 0; instruction->modifier_count > 1 && i < instruction->modifier_count && i < 8; i++) {
+        const wc_modifier *field = &instruction->modifiers[i];
+        add_rewrite(at, "nop-weakened",
+                    (wc_span){field->name.start, field->name.length + field->value.length + 2}, "%s", "");
+    }
+}
+
+static void add_store_mutant(target *at) {
+    const wc_instruction *instruction = at->instruction;
+    const wc_access access = instruction->access;
+    if (access != WC_ACCESS_STORE && access != WC_ACCESS_ATOMIC && access != WC_ACCESS_LOAD_TO_LDS &&
+        access != WC_ACCESS_STORE_FROM_LDS)
+        return;
+    const bool is_local = instruction->unit == WC_UNIT_DS || instruction->unit == WC_UNIT_SCRATCH ||
+                          access == WC_ACCESS_LOAD_TO_LDS;
+    add(at, is_local ? "local-store-dropped" : "store-dropped", EMU_MUTANT_SILENCE, "dropped");
+}
+
+static void add_dpp_mutant(target *at, const wc_modifier *control) {
+    static const char *const opposites[][2] = {
+        {"row_mirror", "row_half_mirror"}, {"wave_shl", "wave_shr"}, {"wave_rol", "wave_ror"}};
+    for (size_t i = 0; i < 2 * WC_COUNT(opposites); i++)
+        if (wc_span_equals(control->name, opposites[i / 2][i % 2]))
+            add_rewrite(at, "selector-changed", control->name, "%s", opposites[i / 2][!(i % 2)]);
+
+    char name[24];
+    snprintf(name, sizeof name, "%.*s", (int)control->name.length, control->name.start);
+    int64_t value = 0;
+    if (wc_mnemonic_matches(name, "quad_perm dpp8") && control->value.length > 2) {
+        const char *digit =
+            control->value.start + 1 + 2 * (wc_next_random(&at->random) % (control->value.length / 2));
+        add_rewrite(at, "selector-changed", (wc_span){digit, 1}, "%c", *digit ^ 1);
+    } else if (wc_mnemonic_matches(name, "row_sh* row_ror row_xmask row_*bcast") &&
+               wc_span_integer(control->value, &value)) {
+        add_rewrite(at, "selector-changed", control->value, "%" PRId64,
+                    strcmp(name, "row_bcast") ? value % 15 + 1 : value ^ 16);
+    }
+}
+
+/* The text of the pattern is symbolic, so its number comes from the machine code. */
+static void add_swizzle_mutant(target *at) {
+    enum { QUAD_MODE = 0x8000, ROTATE_MODE = 0xc000, FFT_MODE = 0xe000 };
+    uint16_t pattern = 0;
+    memcpy(&pattern, (const void *)(uintptr_t)(at->routine->module->base + at->op->address), sizeof pattern);
+    const unsigned bit = pattern < QUAD_MODE                            ? 0x400
+                         : pattern >= ROTATE_MODE && pattern < FFT_MODE ? 0x20
+                                                                        : 1;
+    const wc_modifier *offset = wc_instruction_modifier(at->instruction, "offset");
+    if (offset)
+        add_rewrite(at, "selector-changed", offset->value, "%u", pattern ^ bit);
+}
+
+static void shift_offset(target *at, const char *kind, const char *name, int64_t step) {
+    const wc_modifier *offset = wc_instruction_modifier(at->instruction, name);
+    const char *text = at->instruction->text;
+    if (offset)
+        add_rewrite(at, kind, offset->value, "%" PRId64,
+                    wc_instruction_number(at->instruction, name, 0) + step);
+    else
+        add_rewrite(at, kind, (wc_span){text + strlen(text), 0}, " %s:%" PRId64, name, step);
+}
+
+static void add_selector_mutants(target *at) {
+    const wc_instruction *instruction = at->instruction;
+    const wc_operand *selector = &instruction->operands[2];
+    for (unsigned i = 0; instruction->is_dpp && i < instruction->modifier_count && at->list->count < 2; i++)
+        add_dpp_mutant(at, &instruction->modifiers[i]);
+    if (is(at, "ds_swizzle*"))
+        add_swizzle_mutant(at);
+    if (is(at, "ds_*permute*"))
+        shift_offset(at, "selector-changed", "offset", 4);
+    if (!is(at, "v_readlane* v_writelane* v_permlane16_b32 v_permlanex16_b32 v_permlane*_var_*"))
+        return;
+    if (selector->kind == WC_OPERAND_INTEGER)
+        add_rewrite(at, "selector-changed", selector->text, "%" PRId64, selector->integer ^ 1);
+    else if (wc_operand_is_register(selector))
+        add(at, "selector-changed", EMU_MUTANT_FLIP_SOURCE, "lowest bit of the selector flipped")->operand =
+            2;
+}
+
+static void add_offset_mutant(target *at) {
+    const wc_instruction *instruction = at->instruction;
+    if (instruction->access == WC_ACCESS_NONE || instruction->unit == WC_UNIT_OTHER || is(at, "s_mem*time"))
+        return;
+    const wc_operand *last = last_operand(instruction);
+    if (instruction->unit == WC_UNIT_SMEM && last->kind == WC_OPERAND_INTEGER)
+        add_rewrite(at, "offset-changed", last->text, "%" PRId64, last->integer + 4);
+    else if (is(at, "ds_*2_b* ds_*2st64_* ds_*_2addr_* ds_wrxchg2*"))
+        shift_offset(at, "offset-changed", "offset0", 1);
+    else /* by a whole element, which keeps the access aligned */
+        shift_offset(at, "offset-changed", "offset",
+                     is(at, "*x3 *x4 *96 *128") ? 16
+                     : is(at, "*x2 *64")        ? 8
+                                                : 4);
+}
+
+/* The first of two neighbouring operands whose order matters, or 0. */
+static unsigned ordered_operands(const target *at) {
+    static const struct {
+        unsigned first;
+        const char *patterns;
+    } orders[] = {
+        {0, "v_cmp*_eq_* v_cmp*_ne_* v_cmp*_neq_* v_cmp*_lg_* v_cmp*_o_* v_cmp*_u_* v_cmpx_*"},
+        {2, "v_sub*_co_* v_fma_f* v_mad_?32_?24 v_add_lshl_*"},
+        {3, "v_mad_?64_?32 v_mad_co_*"},
+        {1, "?_sub* ?_lsh* ?_ashr* ?_bfe_* v_cmp_* v_cndmask* s_cselect* s_andn2_b* s_and_not1_b* v_bfi* "
+            "v_perm_b32 "
+            "v_alignb* v_ldexp* ?_pack_* v_mfma* v_wmma*"},
+    };
+    for (size_t i = 0; i < WC_COUNT(orders); i++)
+        if (is(at, orders[i].patterns))
+            return orders[i].first;
+    return 0;
+}
+
+static void add_swap_mutant(target *at) {
+    const wc_instruction *instruction = at->instruction;
+    const unsigned first = ordered_operands(at);
+    if ((!first && !is(at, "v_permlane*_swap_b32")) || first + 1 >= instruction->explicit_count ||
+        instruction->is_dpp)
+        return;
+    const wc_operand *left = &instruction->operands[first], *right = left + 1;
+    const wc_span a = left->text, b = right->text;
+    if (WC_MAX(left->count, 1) != WC_MAX(right->count, 1) ||
+        (a.length == b.length && !memcmp(a.start, b.start, a.length)))
+        return;
+    add_rewrite(at, "operands-swapped", (wc_span){a.start, (unsigned)(b.start + b.length - a.start)},
+                "%.*s, %.*s", (int)b.length, b.start, (int)a.length, a.start);
+}
+
+static void add_flip_mutant(target *at) {
+    const wc_operand *result = &at->instruction->operands[0];
+    const bool is_vector = result->kind == WC_OPERAND_VGPR || result->kind == WC_OPERAND_AGPR;
+    if (!at->instruction->explicit_count || !result->written ||
+        !(is_vector || (is(at, "v_cmp_*") && result->count)))
+        return;
+    const bool is_narrow =
+        result->half || (is(at, "v_*_?16 v_cvt_f16_*") && !is(at, "v_pk_* v_*32_* v_*64_* v_mfma* v_wmma*"));
+    const unsigned bits = is_narrow ? 16 : 32U * result->count;
+    emu_mutant *mutant = add(at, "bit-flipped", EMU_MUTANT_FLIP_RESULT, "");
+    mutant->lane = wc_next_random(&at->random) % at->routine->wave_size;
+    mutant->bit = wc_next_random(&at->random) % bits + (result->half == WC_HALF_HIGH ? 16 : 0);
+    if (is_vector)
+        snprintf(mutant->change, sizeof mutant->change, "bit %u of the result flipped in active lane %u",
+                 mutant->bit, mutant->lane);
+    else
+        snprintf(mutant->change, sizeof mutant->change, "the result flipped in active lane %u", mutant->lane);
+}
+
+void emu_mutants_of(const emu_routine *routine, const emu_op *op, uint64_t random, emu_mutant_list *list) {
+    target at = {routine, op, op->instruction, random, list};
+    list->count = 0;
+    add_selector_mutants(&at);
+    add_wait_mutants(&at);
+    add_nop_mutants(&at);
+    if (is(&at, "s_barrier s_barrier_signal"))
+        add(&at, "barrier-dropped", EMU_MUTANT_REMOVE, "dropped");
+    add_store_mutant(&at);
+    add_offset_mutant(&at);
+    add_swap_mutant(&at);
+    add_flip_mutant(&at);
+}

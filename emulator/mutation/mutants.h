@@ -1,0 +1,33 @@
+/* The faults that can be injected into one instruction. */
+#ifndef EMULATOR_MUTATION_MUTANTS_H
+#define EMULATOR_MUTATION_MUTANTS_H
+
+#include "exec/machine.h"
+
+typedef enum emu_mutant_action {
+    EMU_MUTANT_REWRITE, /* `change` is the new instruction */
+    EMU_MUTANT_REMOVE,
+    EMU_MUTANT_SILENCE,     /* it keeps its place in the wait queues, and does nothing */
+    EMU_MUTANT_FLIP_SOURCE, /* it sees the lowest bit of `operand` inverted */
+    EMU_MUTANT_FLIP_RESULT,
+} emu_mutant_action;
+
+typedef struct emu_mutant {
+    const char *kind;
+    emu_mutant_action action;
+    char change[256];
+    unsigned counters;           /* of a wait: the wc_cnt bits that it no longer waits for in full */
+    unsigned operand, bit, lane; /* `lane` counts among the active ones, round and round */
+} emu_mutant;
+
+enum { EMU_MOST_MUTANTS = 12 };
+
+typedef struct emu_mutant_list {
+    unsigned count;
+    emu_mutant items[EMU_MOST_MUTANTS];
+} emu_mutant_list;
+
+/* The same instruction and `random` always give the same list. */
+void emu_mutants_of(const emu_routine *routine, const emu_op *op, uint64_t random, emu_mutant_list *list);
+
+#endif
