@@ -132,19 +132,16 @@ static bool read_answer(const wc_text *answer, wc_result *result) {
     wc_error ignored;
     const bool answered = json && wc_result_from_json(json, result, &ignored);
     json_decref(json);
-    if (!answered) {
-        wc_result_free(result);
-        *result = (wc_result){0};
-    }
     return answered;
 }
 
 /* Adds what the child could not say itself. False if its answer already covers the way that it ended. */
 static bool add_ending(wc_result *result, const wc_child_report *report, bool answered, double timeout) {
-    const char *when = answered ? "after the case ended" : "before the case ended";
+    const bool finished = answered && result->status != WC_STATUS_NOT_RUN;
+    const char *when = finished ? "after the case ended" : "before the case ended";
     if (report->ending == WC_ENDING_TIMEOUT) {
         wc_result_add_failure(result, WC_FAILURE_TIMEOUT, "timed out after %g s%s%s", timeout,
-                              answered ? ", while the process was exiting" : "",
+                              finished ? ", while the process was exiting" : "",
                               report->abandoned ? "; the process outlived SIGKILL and was left behind" : "");
     } else if (report->ending == WC_ENDING_SIGNAL) {
         if (wc_result_has_failure(result, WC_FAILURE_CRASH))
@@ -154,7 +151,7 @@ static bool add_ending(wc_result *result, const wc_child_report *report, bool an
     } else if (!answered && report->answer.length > 0) {
         wc_result_add_failure(result, WC_FAILURE_CRASH, "the case's result is damaged or too large to keep");
     } else {
-        if (answered && report->code == 0)
+        if (finished && report->code == 0)
             return false;
         wc_result_add_failure(result, WC_FAILURE_CRASH, "the process exited with status %d %s", report->code,
                               when);
@@ -181,8 +178,11 @@ static void take_result(const wc_case *test, const wc_child_report *report, doub
         wc_result_begin(result, test);
         result->seconds = report->seconds;
     }
-    if (add_ending(result, report, answered, timeout))
+    if (add_ending(result, report, answered, timeout)) {
+        free(result->reason); /* it explained a skip or a known failure, which this no longer is */
+        result->reason = NULL;
         wc_result_judge(result, test);
+    }
     keep_stream(&result->output, &report->output);
     keep_stream(&result->errors, &report->errors);
 }

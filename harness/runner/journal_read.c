@@ -34,10 +34,8 @@ static void replace(char **field, const char *text) {
 
 static bool add_result(wc_journal_run *run, const json_t *json, wc_error *error) {
     wc_result result = {0};
-    if (!wc_result_from_json(json, &result, error)) {
-        wc_result_free(&result);
+    if (!wc_result_from_json(json, &result, error))
         return false;
-    }
     WC_PUSH(&run->results, result);
     replace(&run->unfinished, NULL);
     return true;

@@ -15,7 +15,8 @@
 #include "support/memory.h"
 
 enum { OUTPUT, ERRORS, ANSWER, STREAMS };
-enum { ANSWER_LIMIT = 32 << 20, SECONDS_TO_DIE = 5, CHUNK_SIZE = 65536, LAST_CHUNKS = 32 };
+enum { SECONDS_TO_DIE = 5, MILLISECONDS_FOR_OUR_TURN = 250 };
+enum { ANSWER_LIMIT = 32 << 20, CHUNK_SIZE = 65536, LAST_CHUNKS = 32 };
 
 /* The last two would end the run without a word; once caught, they turn into errors from write. */
 static const int caught_signals[] = {SIGTERM, SIGINT, SIGHUP, SIGCHLD, SIGPIPE, SIGXFSZ};
@@ -188,6 +189,8 @@ static void see_out(pid_t child, capture streams[STREAMS], double deadline, wc_c
     report->code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
     /* A batch system signals every process of a job at once; the child's death is then no fault of its own.
      */
+    if (WIFSIGNALED(status) && report->code == SIGTERM && !stop_signal)
+        poll(NULL, 0, MILLISECONDS_FOR_OUR_TURN);
     if (stop_signal && (!ended || WIFSIGNALED(status)))
         report->ending = WC_ENDING_INTERRUPTED;
     else if (!ended)
