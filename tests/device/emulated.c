@@ -1,0 +1,139 @@
+/* What each way of going wrong is reported as, on the emulator. */
+#include <string.h>
+#include <unistd.h>
+
+#include "fixture.h"
+
+static const wc_result *on_emulator(const char *name) {
+    return run_fixture((fixture_run){.name = name, .options = {ON_EMULATOR}});
+}
+
+static const struct {
+    const char *name, *needs;
+} passing[] = {
+    {"arguments_of_every_type", NULL}, {"in_out", NULL}, {"near", NULL}, {"race_is_expected", NULL}};
+
+TEST_CASE_TABLE("passes", "", passing) {
+    check_passed(on_emulator(row->name));
+}
+
+TEST_CASE("reports.what_ran") {
+    const wc_result *result = on_emulator("passes");
+    check_passed(result);
+    CHECK(result->emulated);
+    CHECK_EQ(result->launches, 1);
+    CHECK_STR_EQ(result->target, "gfx942");
+    CHECK_CONTAINS(result->hip_version, ".");
+    CHECK_CONTAINS(result->compiler_version, ".");
+    CHECK_CONTAINS(result->runtime_version, ".");
+}
+
+static const struct {
+    const char *name, *needs;
+    wc_failure_kind kind;
+    const char *message;
+} failing[] = {
+    {"wrong_element", NULL, WC_FAILURE_MISMATCH,
+     "1 of the 256 elements of 'y' differ\n  [197] block 1, wave 1, lane 5: 394, expected 0.5"},
+    {"two_for_each_thread", NULL, WC_FAILURE_MISMATCH, "[2] block 0, wave 0, lane 1: 7, expected no write"},
+    {"half_written", NULL, WC_FAILURE_MISMATCH, "(128 not written)\n  [128]: not written, expected 256"},
+    {"sentinel_is_the_answer", NULL, WC_FAILURE_MISMATCH, "[0]: not written, expected 254"},
+    {"not_near", NULL, WC_FAILURE_MISMATCH, "255 of the 256"},
+    {"nan_is_not_near", NULL, WC_FAILURE_MISMATCH, "[1]: nan, expected 1"},
+    {"require_leaves", NULL, WC_FAILURE_MISMATCH, "[1]: -2, expected 2"},
+    {"input_changed", NULL, WC_FAILURE_MISMATCH, "changed element 2 of the input 'words'"},
+    {"no_elements", NULL, WC_FAILURE_MISUSE, "compares no elements"},
+    {"wrong_element_size", NULL, WC_FAILURE_MISUSE,
+     "elements of 4 bytes, and the expected array has elements of 8"},
+    {"overrun", NULL, WC_FAILURE_FINDING, "store_at"},
+    {"read_past_the_end", NULL, WC_FAILURE_FINDING, "load_at"},
+    {"unmodelled", NULL, WC_FAILURE_REFUSAL, "s_rfe_b64"},
+    {"too_few_arguments", NULL, WC_FAILURE_MISUSE, "takes 2 arguments, and was given 1"},
+    {"double_for_float", NULL, WC_FAILURE_MISUSE, "argument 3 has 8 bytes, and the kernel takes 4"},
+    {"number_for_pointer", NULL, WC_FAILURE_MISUSE, "argument 1 is a number"},
+    {"buffer_for_number", NULL, WC_FAILURE_MISUSE, "argument 2 is a buffer"},
+    {"grid.no_blocks", NULL, WC_FAILURE_MISUSE, "no blocks"},
+    {"grid.no_threads", NULL, WC_FAILURE_MISUSE, "no threads"},
+    {"grid.huge_block", NULL, WC_FAILURE_MISUSE, "more than 1024 threads"},
+    {"grid.huge", NULL, WC_FAILURE_MISUSE, "2^32 threads"},
+    {"grid.huge_lds", NULL, WC_FAILURE_MISUSE, "4294967296 bytes of LDS, and gfx942 has 65536"},
+    {"buffer.empty", NULL, WC_FAILURE_MISUSE, "no elements"},
+    {"buffer.overflows", NULL, WC_FAILURE_MISUSE, "1 TiB"},
+    {"buffer.too_large", NULL, WC_FAILURE_RUNTIME_ERROR, "hipErrorOutOfMemory"},
+    {"freed_twice", NULL, WC_FAILURE_MISUSE, "'words' has already been freed"},
+    {"launched_after_free", NULL, WC_FAILURE_MISUSE, "'words' has already been freed"},
+    {"no_such_module", NULL, WC_FAILURE_RUNTIME_ERROR, "'absent' has not been built for gfx942"},
+    {"no_such_kernel", NULL, WC_FAILURE_RUNTIME_ERROR, "kernel 'absent' in module 'device_fixtures'"},
+    {"cut_short", NULL, WC_FAILURE_RUNTIME_ERROR, "cut short"},
+    {"not_a_code_object", NULL, WC_FAILURE_RUNTIME_ERROR, "loading module 'text'"},
+};
+
+TEST_CASE_TABLE("fails", "", failing) {
+    check_failed(on_emulator(row->name), row->kind, row->message);
+}
+
+TEST_CASE("fails.wrong_target") {
+    const fixture_run run = {.name = "from_memory", .options = {"--device", "emulator", "--arch", "gfx1100"}};
+    const wc_result *result = run_fixture(run);
+    CHECK_CONTAINS(check_failed(result, WC_FAILURE_RUNTIME_ERROR, "gfx942")->message, "gfx1100");
+}
+
+TEST_CASE("fails.race_unless_checks_are_off") {
+    const wc_event *failure = wc_result_first_failure(on_emulator("race"));
+    REQUIRE(failure != NULL);
+    CHECK_EQ(failure->kind, WC_FAILURE_FINDING);
+    check_passed(run_fixture((fixture_run){.name = "race", .options = {ON_EMULATOR, "--checks", "none"}}));
+}
+
+TEST_CASE("reports.lane_map") {
+    const wc_event *failure = check_failed(on_emulator("wrong_element"), WC_FAILURE_MISMATCH, "lane 5");
+    int block = 0, wave = 0;
+    const char *lanes = NULL;
+    REQUIRE_EQ(json_unpack(failure->attachment, "{s[{sisiss}!]}", "waves", "block", &block, "wave", &wave,
+                           "lanes", &lanes),
+               0);
+    CHECK_EQ(block, 1);
+    CHECK_EQ(wave, 1);
+    CHECK_EQ(strlen(lanes), 64);
+    CHECK_EQ(strspn(lanes, "."), 5);
+    CHECK_EQ(strspn(lanes + 6, "."), 58);
+}
+
+TEST_CASE("saves_kernels") {
+    const char *folder = wc_sprintf("%s/new", enter_scratch_folder());
+    check_passed(run_fixture(
+        (fixture_run){.name = "from_memory", .options = {ON_EMULATOR, "--save-kernels", folder}}));
+    CHECK_EQ(access(wc_sprintf("%s/a_copy.co", folder), R_OK), 0);
+    CHECK_EQ(access(wc_sprintf("%s/a_copy.s", folder), R_OK), 0);
+
+    const fixture_run unwritable = {
+        .name = "from_memory", .options = {ON_EMULATOR, "--save-kernels", wc_sprintf("%s/a_copy.s", folder)}};
+    check_failed(run_fixture(unwritable), WC_FAILURE_RUNTIME_ERROR, "--save-kernels");
+}
+
+static const struct {
+    const char *name, *needs;
+    wc_failure_kind kind;
+    const char *message; /* null if it passes */
+} single_source[] = {
+    {.name = "passes"},
+    {.name = "uses_a_buffer"},
+    {.name = "sees_the_edited_row"},
+    {"bad_call", NULL, WC_FAILURE_RUNTIME_ERROR, "hipSetDevice(99) failed with hipErrorInvalidDevice"},
+    {"stray_store", NULL, WC_FAILURE_FINDING, "store_at"},
+    {"unchecked_stray_store", NULL, WC_FAILURE_FINDING, "store_at"},
+    {"unchecked_launch_error", NULL, WC_FAILURE_RUNTIME_ERROR, "whose error the case left behind"},
+    {"checks_only_statuses", NULL, WC_FAILURE_MISUSE, "check"},
+};
+
+TEST_CASE_TABLE("single_source", "", single_source) {
+    const wc_result *result =
+        run_fixture((fixture_run){.program = "device-single-source",
+                                  .name = row->name,
+                                  .options = {ON_EMULATOR, "--cap", "MaxLdsSize=1024"}});
+    CHECK(result->emulated);
+    if (row->message)
+        check_failed(result, row->kind, row->message);
+    else
+        check_passed(result);
+}

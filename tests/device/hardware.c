@@ -1,0 +1,182 @@
+/* The hardware path, with a fake runtime, with the emulator as the system's, and with AMD's real libraries.
+ */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "device/choice.h"
+#include "fixture.h"
+
+#define ON_HARDWARE "--device", "hardware"
+
+static const wc_result *on_fake_gpu(const char *name) {
+    return run_fixture((fixture_run){
+        .name = name, .options = {ON_HARDWARE}, .environment = {FAKE_GPUS("gfx942:sramecc+:xnack-")}});
+}
+
+TEST_CASE("hardware.takes_the_row_from_the_gpu") {
+    const wc_result *result = on_fake_gpu("in_out");
+    check_passed(result);
+    CHECK_FALSE(result->emulated);
+    CHECK_STR_EQ(result->target, "gfx942");
+    CHECK_STR_EQ(result->device, "Fake GPU 0");
+    CHECK_STR_EQ(result->runtime_version, "6.3.42134");
+}
+
+static const struct {
+    const char *name, *needs, *message;
+} guards[] = {
+    {"overrun", NULL, "past the end of 'words', at byte 16 of its 16"},
+    {"underrun", NULL, "before the start of 'words', at byte -4"},
+    {"overrun_through_a_pointer", NULL, "past the end of 'words', at byte 20"},
+    {"input_changed", NULL, "element 2 of the input"},
+};
+
+TEST_CASE_TABLE("hardware.guards", "", guards) {
+    check_failed(on_fake_gpu(row->name), WC_FAILURE_MISMATCH, row->message);
+}
+
+TEST_CASE("hardware.every_status_is_checked") {
+    int call = 1;
+    for (;; call++) {
+        const wc_result *result = run_fixture((fixture_run){
+            .name = "in_out",
+            .options = {ON_HARDWARE, "--arch", "gfx942"},
+            .environment = {FAKE_GPUS("gfx942"), wc_sprintf("FAKE_HIP_FAILING_CALL=%d", call)},
+        });
+        INFO("%s", result->errors);
+        if (!result->errors || !strstr(result->errors, "failing"))
+            break;
+        check_failed(result, WC_FAILURE_RUNTIME_ERROR, "hipErrorUnknown");
+    }
+    CHECK_GT(call, 15);
+}
+
+TEST_CASE("hardware.uses_the_gpu_that_ctest_lends") {
+    const wc_result *result = run_fixture((fixture_run){
+        .name = "in_out",
+        .options = {ON_HARDWARE, "--arch", "MI300X"},
+        .environment = {FAKE_GPUS("gfx1100 gfx942 gfx90a gfx942"),
+                        "CTEST_RESOURCE_GROUP_0_GFX942=id:1,slots:1"},
+    });
+    check_passed(result);
+    CHECK_CONTAINS(result->errors, "selected 3");
+}
+
+static const struct {
+    const char *name, *needs;
+    fixture_run run;
+    const char *message;
+} refusals[] = {
+    {"no_gpu",
+     NULL,
+     {.options = {ON_HARDWARE, "--arch", "gfx942"}, .environment = {FAKE_GPUS("")}},
+     "no AMD GPU answers"},
+    {"another_gpu",
+     NULL,
+     {.options = {ON_HARDWARE, "--arch", "gfx942"}, .environment = {FAKE_GPUS("gfx1100")}},
+     "no GPU of this machine is a gfx942; it has gfx1100 (Fake GPU 0)"},
+    {"no_row",
+     NULL,
+     {.options = {ON_HARDWARE}, .environment = {FAKE_GPUS("gfx9999")}},
+     "\"gfx9999\": {\"base\""},
+    {"no_library",
+     NULL,
+     {.options = {ON_HARDWARE, "--arch", "gfx942"}, .environment = {"WAVECHECK_HIP_LIBRARY=/absent.so"}},
+     "cannot load /absent.so"},
+    {"not_hip",
+     NULL,
+     {.options = {ON_HARDWARE, "--arch", "gfx942"}, .environment = {"WAVECHECK_HIP_LIBRARY=libm.so.6"}},
+     "has no hipGetDeviceCount"},
+    {"no_cuda",
+     NULL,
+     {.options = {"--arch", "sm_90"}, .environment = {"WAVECHECK_CUDA_LIBRARY=/absent.so"}},
+     "cannot load /absent.so"},
+    {"emulated_nvidia", NULL, {.options = {"--device", "emulator", "--arch", "sm_90"}}, "only AMD targets"},
+};
+
+TEST_CASE_TABLE("hardware.never_falls_back", "", refusals) {
+    fixture_run run = row->run;
+    run.name = "in_out";
+    const wc_result *result = run_fixture(run);
+    check_failed(result, WC_FAILURE_RUNTIME_ERROR, row->message);
+    CHECK_EQ(result->launches, 0);
+}
+
+TEST_CASE("hardware.a_row_can_be_added_as_the_message_says") {
+    const char *table = wc_sprintf("%s/table.json", enter_scratch_folder());
+    const char text[] =
+        "{\"version\": 1, \"targets\": {\"gfx9999\": {\"base\": \"gfx942\", \"processor\": \"gfx9999\"}}}";
+    write_file(table, text);
+    const wc_result *result = run_fixture((fixture_run){.name = "from_memory",
+                                                        .options = {ON_HARDWARE, "--arch-table", table},
+                                                        .environment = {FAKE_GPUS("gfx9999")}});
+    check_passed(result);
+    CHECK_STR_EQ(result->target, "gfx9999");
+}
+
+TEST_CASE("hardware.the_emulator_as_the_system_library_is_still_emulated") {
+    const wc_result *result = run_fixture((fixture_run){
+        .name = "passes",
+        .options = {ON_HARDWARE},
+        .environment = {"ROCM_PATH=", "WAVECHECK_HIP_LIBRARY=",
+                        "LD_LIBRARY_PATH=" WC_BINARY_DIR "/lib/wavecheck", "WAVECHECK_ARCH=gfx942"},
+    });
+    check_passed(result);
+    CHECK(result->emulated);
+}
+
+static void forget_fake_gpus(void *unused) {
+    (void)unused;
+    unsetenv("WAVECHECK_HIP_LIBRARY");
+    unsetenv("FAKE_HIP_GPUS");
+}
+
+static const struct {
+    const char *name, *needs;
+    bool has_node;
+    const char *gpus;
+    const char *outcome; /* "hardware", "emulator", or part of the error */
+} automatic[] = {
+    {"no_node", NULL, false, "gfx942", "emulator"},
+    {"such_a_gpu", NULL, true, "gfx1100 gfx942", "hardware"},
+    {"another_gpu", NULL, true, "gfx1100", "emulator"},
+    {"silent_gpu", NULL, true, "", "kfd exists, so this machine should have a GPU"},
+};
+
+TEST_CASE_TABLE("hardware.auto", "", automatic) {
+    wc_error error;
+    const wc_device_request request = {WC_DEVICE_AUTO, wc_arch_find("gfx942", &error),
+                                       enter_scratch_folder()};
+    if (row->has_node)
+        write_file("kfd", "");
+    setenv("WAVECHECK_HIP_LIBRARY", FAKE_HIP, 1);
+    setenv("FAKE_HIP_GPUS", row->gpus, 1);
+    wc_defer(forget_fake_gpus, NULL);
+
+    wc_device device;
+    const char *outcome = error.message;
+    if (wc_device_open(&request, &device, &error))
+        outcome = device.driver.emulator ? "emulator" : "hardware";
+    CHECK_CONTAINS(outcome, row->outcome);
+    CHECK_EQ(outcome == error.message, *row->gpus == '\0');
+}
+
+/* WAVECHECK_HIP_LIBRARY points this at other versions. */
+TEST_CASE("hardware.amds_library_has_every_symbol") {
+    wc_driver driver;
+    wc_error error;
+    const bool opened = wc_driver_open(&driver, &wc_hip_platform, NULL, &error);
+    if (!opened && strstr(error.message, "is not in ROCM_PATH"))
+        SKIP("%s", error.message);
+    REQUIRE_OK(opened, error);
+    CHECK(driver.emulator == NULL);
+
+    wc_gpu_list gpus = {0};
+    const bool listed = wc_driver_list(&driver, &gpus, &error);
+    if (access("/dev/kfd", F_OK) != 0)
+        CHECK_CONTAINS(listed ? "a GPU answers" : error.message, "no AMD GPU answers");
+    for (size_t i = 0; i < gpus.count; i++)
+        CHECK_CONTAINS(gpus.items[i].processor, "gfx");
+    free(gpus.items);
+}
