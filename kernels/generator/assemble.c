@@ -44,7 +44,7 @@ bool wc_generated_assemble(wc_generated *kernel, wc_error *error) {
                               "amdgcn-amd-amdhsa",
                               processor,
                               wc_wave_size_option(kernel),
-                              "-nogpulib",
+
                               "-c",
                               "-o",
                               "-",

@@ -88,6 +88,9 @@ static const char *objection_to(const char *text) {
                                            "v_movrel", "s_movrel", "s_set_vgpr_msb", "s_set_gpr_idx"};
     if (strpbrk(text, "\r\n;") || strstr(text, "//") || strstr(text, "/*"))
         return "write one instruction at a time, with no comment";
+    size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_");
+    if (length == 0 || (text[length] && text[length] != ' '))
+        return "its first word is not a mnemonic in lower case";
     if (strstr(text, OUT_OF_RANGE_NAME))
         return "a slice lies outside its registers";
     for (size_t i = 0; i < WC_COUNT(placed); i++)

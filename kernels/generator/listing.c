@@ -83,6 +83,7 @@ static void write_metadata(wc_text *out, const wc_emitter *e) {
         {"kernarg_segment_align", 8, true},
         {"kernarg_segment_size", kernel->argument_bytes, true},
         {"max_flat_workgroup_size", workgroup_threads(e), true},
+        {"uniform_work_group_size", 1, true},
         {"wavefront_size", kernel->wave_size, true},
         {"workgroup_processor_mode", 1, target_has(e, "HasWorkgroupProcessors")},
         {"sgpr_count", kernel->sgprs + (unsigned)wc_arch_value(kernel->arch, "ReservedSgprs"), true},

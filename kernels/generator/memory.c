@@ -51,23 +51,26 @@ wc_lds wc_allocate_lds(wc_emitter *e, unsigned bytes) {
 }
 
 /* The asynchronous form takes each lane's LDS address from a VGPR, where the others add 4 L to M0. */
-static void load_to_lds_asynchronously(wc_emitter *e, wc_lds array, wc_reg pointer, wc_reg lane_offset) {
+static void load_to_lds_asynchronously(wc_emitter *e, wc_lds array, wc_reg wave_offset, wc_reg pointer,
+                                       wc_reg lane_offset) {
     wc_reg address = wc_vgprs(e, 1);
     wc_emit(e, "v_mbcnt_lo_u32_b32 %s, -1, 0", address.name);
-    wc_emit(e, "v_lshl_add_u32 %s, %s, 2, %u", address.name, address.name, array.offset);
+    wc_emit(e, "v_lshl_add_u32 %s, %s, 2, %s", address.name, address.name, wave_offset.name);
+    wc_emit(e, "v_add_nc_u32 %s, %u, %s", address.name, array.offset, address.name);
     wc_emit_within(e, array, "global_load_async_to_lds_b32 %s, %s, %s", address.name, lane_offset.name,
                    pointer.name);
     wc_release(e, address);
 }
 
-void wc_emit_load_to_lds(wc_emitter *e, wc_lds array, wc_reg pointer, wc_reg lane_offset) {
+void wc_emit_load_to_lds(wc_emitter *e, wc_lds array, wc_reg wave_offset, wc_reg pointer,
+                         wc_reg lane_offset) {
     if (array.bytes < 4 * e->kernel.wave_size) {
         wc_emitter_fail(e, "a load to LDS fills %u bytes, but the array has %u", 4 * e->kernel.wave_size,
                         array.bytes);
     } else if (target_has(e, "HasAsyncLoadToLds")) {
-        load_to_lds_asynchronously(e, array, pointer, lane_offset);
+        load_to_lds_asynchronously(e, array, wave_offset, pointer, lane_offset);
     } else if (target_has(e, "HasDirectToLds")) {
-        wc_emit(e, "s_mov_b32 m0, %u", array.offset);
+        wc_emit(e, "s_add_u32 m0, %s, %u", wave_offset.name, array.offset);
         if (target_has(e, "HasGlobalLoadLds"))
             wc_emit_within(e, array, "global_load_lds_dword %s, %s", lane_offset.name, pointer.name);
         else

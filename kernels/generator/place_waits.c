@@ -3,6 +3,7 @@
  * The state is the set of operations that may be unfinished, each with the fewest younger ones that follow it
  * in its queue on any path. A full counter is said to stall issue, which would finish old operations without
  * a wait; sources disagree on that, so, like LLVM, this pass does not count on it. */
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,7 +11,10 @@
 #include "arch/waits.h"
 #include "flow.h"
 
-enum { SET_WORDS = (WC_REGISTERS + 63) / 64 };
+enum {
+    SET_WORDS = (WC_REGISTERS + 63) / 64,
+    MOST_YOUNGER = WC_NO_WAIT, /* more than any counter holds, so counting further would change nothing */
+};
 
 typedef struct register_set {
     uint64_t bits[SET_WORDS];
@@ -121,24 +125,33 @@ static operation *find(const pending_list *state, size_t index, unsigned queues)
     return NULL;
 }
 
-/* Drops the operations of `queues` that `count` or more younger ones follow. */
+/* Whether a wait for `count` on the counter of `queues` sees the operation out. */
+static bool is_proven(const placer *p, const operation *pending, unsigned queues, unsigned count) {
+    return (WC_CLASS_BIT(pending->queue) & queues) &&
+           (count == 0 || (p->model.in_order[pending->queue] && pending->younger >= count));
+}
+
 static void retire(const placer *p, pending_list *state, unsigned queues, unsigned count) {
     size_t kept = 0;
-    for (size_t i = 0; i < state->count; i++) {
-        operation pending = state->items[i];
-        bool proven = count == 0 || (p->model.in_order[pending.queue] && pending.younger >= count);
-        if (!proven || !(WC_CLASS_BIT(pending.queue) & queues))
-            state->items[kept++] = pending;
-    }
+    for (size_t i = 0; i < state->count; i++)
+        if (!is_proven(p, &state->items[i], queues, count))
+            state->items[kept++] = state->items[i];
     state->count = kept;
 }
 
-/* An operation that has finished has had its address translated. */
-static void retire_finished_translations(pending_list *state) {
-    for (size_t i = state->count; i-- > 0;)
-        if (is_translation(state->items[i].queue) &&
-            !find(state, state->items[i].index, ~WC_TRANSLATION_CLASSES))
-            state->items[i] = state->items[--state->count];
+/* An operation that has finished has been translated, and so has every one before it. Branches drain
+ * translations, so those in a state all lie on one path, and their counts give their order. */
+static void apply_wait(const placer *p, pending_list *state, unsigned queues, unsigned count) {
+    unsigned translated = UINT_MAX;
+    for (size_t i = 0; i < state->count && p->model.capacity[WC_CNT_TRANSLATION]; i++) {
+        if (!is_proven(p, &state->items[i], queues & ~WC_TRANSLATION_CLASSES, count))
+            continue;
+        const operation *translation = find(state, state->items[i].index, WC_TRANSLATION_CLASSES);
+        if (translation)
+            translated = WC_MIN(translated, translation->younger);
+    }
+    retire(p, state, WC_TRANSLATION_CLASSES, translated);
+    retire(p, state, queues, count);
 }
 
 static unsigned queues_counted_by(const placer *p, wc_cnt counter) {
@@ -186,16 +199,15 @@ static void satisfy(const placer *p, pending_list *state, size_t index, flow_blo
         }
         wc_flow_place(p->e, block, wc_wait_spell(&p->model, counter, wait.count).text,
                       wc_format("for %s", p->e->lines.items[wait.cause.index].text));
-        retire(p, state, queues_counted_by(p, counter), wait.count);
-        retire_finished_translations(state);
+        apply_wait(p, state, queues_counted_by(p, counter), wait.count);
         find_needs(p, state, index, needs);
     }
 }
 
 static void join(const placer *p, pending_list *state, size_t index, wc_wait_class queue) {
-    unsigned capacity = p->model.capacity[p->model.counter[queue]];
     for (size_t i = 0; i < state->count; i++)
-        if (state->items[i].queue == queue && p->model.in_order[queue] && state->items[i].younger < capacity)
+        if (state->items[i].queue == queue && p->model.in_order[queue] &&
+            state->items[i].younger < MOST_YOUNGER)
             state->items[i].younger++;
     operation *earlier_execution = find(state, index, WC_CLASS_BIT(queue));
     if (earlier_execution)

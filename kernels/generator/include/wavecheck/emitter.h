@@ -123,8 +123,9 @@ wc_lds wc_allocate_lds(wc_emitter *e, unsigned bytes);
 /* Like wc_emit, with a promise that the instruction touches no LDS outside `array`. Without the promise, an
  * LDS access waits for every outstanding load to LDS. */
 void wc_emit_within(wc_emitter *e, wc_lds array, const char *format, ...) WC_EMIT_FORMAT(3);
-/* Lane L copies the dword at `pointer` + `lane_offset` to array.offset + 4 L, with no register between. */
-void wc_emit_load_to_lds(wc_emitter *e, wc_lds array, wc_reg pointer, wc_reg lane_offset);
+/* Lane L copies the dword at `pointer` + `lane_offset` to array.offset + `wave_offset` + 4 L, with no
+ * register between. `wave_offset` is an SGPR. */
+void wc_emit_load_to_lds(wc_emitter *e, wc_lds array, wc_reg wave_offset, wc_reg pointer, wc_reg lane_offset);
 
 /* Ordering that registers do not show */
 
