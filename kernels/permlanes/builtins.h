@@ -1,0 +1,14 @@
+/* These kernels use the compiler's builtins and nothing of HIP's, whose 5.2 headers refuse wave64 on RDNA. */
+#ifndef KERNELS_PERMLANES_BUILTINS_H
+#define KERNELS_PERMLANES_BUILTINS_H
+
+#include <stdint.h>
+
+#define KERNEL extern "C" __attribute__((global)) void
+#define INLINE __attribute__((device, always_inline)) inline
+
+/* A block is one wave. */
+#define LANE __builtin_amdgcn_workitem_id_x()
+#define BLOCK __builtin_amdgcn_workgroup_id_x()
+
+#endif

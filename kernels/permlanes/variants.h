@@ -1,0 +1,36 @@
+/* The immediates that the exchange kernels are built with, which the host must know too. What an instruction
+ * does with them is written only in unit/permlanes. */
+#ifndef KERNELS_PERMLANES_VARIANTS_H
+#define KERNELS_PERMLANES_VARIANTS_H
+
+/* The bits of a mode. A kernel runs each variant in its modes from 0 up. */
+enum { MODE_BOUND_CONTROL = 1, MODE_FETCH_INACTIVE = 2 };
+
+/* Variant n of `count` runs in every mode, unless there are so many that each takes one, by its digits. */
+#define RUNS_IN_MODE(n, count, mode, modes) \
+    ((count) <= 16 || ((n) + (n) / 4 + (n) / 16 + (n) / 64) % (modes) == (mode))
+
+enum { SAMPLED_VARIANTS = 16, PERMUTE_VARIANTS = 3 };
+
+#define SCRAMBLE(n) (((unsigned)(n) + 1U) * 0x9e3779b1U >> 8)
+
+/* Eight rotations, which take every lane to every other, and then eight arbitrary patterns. */
+#define DPP8_SELECTORS(n) \
+    ((n) < 8 ? (unsigned)(07654321076543210ULL >> 3 * ((n) % 8)) & 0xffffffU : SCRAMBLE(n))
+
+#define SWIZZLE_BITS_OFFSET(n) \
+    ((n) < 5 ? 0x1fU | 0x400U << (n) % 5 : SCRAMBLE(n) & (0x7c1fU | 0x20U << (n) % 5))
+#define SWIZZLE_QUAD_OFFSET(n) (0x8000U | (SCRAMBLE(n) & 0xffU))
+#define SWIZZLE_ROTATE_OFFSET(n) (0xc000U | (SCRAMBLE(n) & ((n) < 8 ? 0x7e0U : 0x7ffU)))
+#define SWIZZLE_FFT_OFFSET(n) (0xe000U | ((n) * 11U & 0x1fU))
+
+/* The byte address in variant n: at random, the same with an offset, and one that no two lanes share. */
+#define PERMUTE_ADDRESS(n, lane, selector) \
+    ((n) == 2 ? 4 * (5 * (lane) + 3) : ((selector) & 0x3fcU) + ((n) == 1 ? 20U : 0U))
+
+/* The block-scale exchanges: SWAP(lanes, a, b) for each v_permlane<lanes>_swap_b32, in order. */
+#define SWAPS_MI16X4(SWAP) SWAP(16, 0, 1) SWAP(16, 2, 3) SWAP(32, 0, 2) SWAP(32, 1, 3)
+#define SWAPS_64X4_MI32X2(SWAP) SWAP(32, 0, 1) SWAP(32, 2, 3)
+#define SWAPS_32X8_MI32X2(SWAP) SWAP(32, 0, 2) SWAP(32, 1, 3) SWAP(32, 0, 1) SWAP(32, 2, 3)
+
+#endif
