@@ -114,13 +114,9 @@ static wc_arch *start_row(const wc_arch_table *table, const wc_json *file, const
         return wc_arch_create(name);
     wc_error cause;
     const wc_arch *base = wc_table_find_row(table, base_name, &cause);
-    if (base)
-        return wc_arch_copy(base);
-    if (json_object_get(all, base_name))
-        wc_json_fail(file, entry, "base", "the base '%s' must come before '%s'", base_name, name);
-    else
+    if (!base)
         wc_json_fail(file, entry, "base", "%s", cause.message);
-    return NULL;
+    return base ? wc_arch_copy(base) : NULL;
 }
 
 static void replace(char **field, const char *text) {
@@ -138,8 +134,6 @@ static bool check_row(const wc_arch_table *table, const wc_json *file, const jso
         return wc_json_fail(file, all, name,
                             "'%s' already names %s; to change that row, use a new name and \"base\": \"%s\"",
                             name, owner->name, owner->name);
-    if (table->row_count == ROW_LIMIT)
-        return wc_json_fail(file, all, name, "more than %d targets", ROW_LIMIT);
     const json_t *entry = json_object_get(all, name);
     if (!wc_json_check_member(file, all, name, WC_JSON_OBJECT) ||
         !wc_json_check_object(file, entry, row_fields))
@@ -169,13 +163,39 @@ static bool add_row(wc_arch_table *table, const wc_json *file, const json_t *all
     return add_aliases(table, file, row, json_object_get(entry, "aliases"));
 }
 
-static bool add_each(wc_arch_table *table, const wc_json *file, const char *key,
-                     bool (*add)(wc_arch_table *, const wc_json *, const json_t *, const char *)) {
-    json_t *all = json_object_get(file->root, key);
+/* JSON's keys have no order, so a base may stand after a row that derives from it. `progress` holds false for
+ * the rows that are waiting for their base, and true for those that are done. */
+static bool add_row_after_its_base(wc_arch_table *table, const wc_json *file, const json_t *all,
+                                   const char *name, json_t *progress) {
+    const json_t *state = json_object_get(progress, name);
+    if (state)
+        return json_is_true(state) || wc_json_fail(file, all, name, "'%s' derives from itself", name);
+    json_object_set_new(progress, name, json_false());
+    const char *base = wc_json_string_or(json_object_get(all, name), "base", NULL);
+    if (base && json_object_get(all, base) && !wc_table_find_row(table, base, NULL) &&
+        !add_row_after_its_base(table, file, all, base, progress))
+        return false;
+    json_object_set_new(progress, name, json_true());
+    return add_row(table, file, all, name);
+}
+
+static bool add_rows(wc_arch_table *table, const wc_json *file, json_t *all) {
+    if (table->row_count + json_object_size(all) > ROW_LIMIT)
+        return wc_json_fail(file, all, NULL, "more than %d targets", ROW_LIMIT);
+    json_t *progress = json_object(), *entry;
+    const char *name;
+    bool added = true;
+    json_object_foreach(all, name, entry)
+        added = added && add_row_after_its_base(table, file, all, name, progress);
+    json_decref(progress);
+    return added;
+}
+
+static bool add_capabilities(wc_arch_table *table, const wc_json *file, json_t *all) {
     const char *name;
     json_t *entry;
     json_object_foreach(all, name, entry)
-        if (!add(table, file, all, name))
+        if (!add_capability(table, file, all, name))
             return false;
     return true;
 }
@@ -183,5 +203,6 @@ static bool add_each(wc_arch_table *table, const wc_json *file, const char *key,
 bool wc_table_add_file(wc_arch_table *table, const wc_json *file) {
     return wc_json_check_version(file, FORMAT_VERSION) &&
            wc_json_check_object(file, file->root, file_fields) &&
-           add_each(table, file, "capabilities", add_capability) && add_each(table, file, "targets", add_row);
+           add_capabilities(table, file, json_object_get(file->root, "capabilities")) &&
+           add_rows(table, file, json_object_get(file->root, "targets"));
 }

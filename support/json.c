@@ -88,6 +88,18 @@ static bool check_depth(const wc_json *file) {
     return true;
 }
 
+/* Jansson's words, except for the habits that people bring from other formats. */
+static const char *explain(const json_error_t *syntax) {
+    if (json_error_code(syntax) == json_error_null_character)
+        return "a string holds \\u0000";
+    if (wc_ends_with(syntax->text, "near '/'") || wc_ends_with(syntax->text, "near '#'"))
+        return "JSON has no comments; use a \"comment\" key";
+    if (strcmp(syntax->text, "string or '}' expected near '}'") == 0 ||
+        strcmp(syntax->text, "unexpected token near ']'") == 0)
+        return "JSON allows no comma before a closing bracket";
+    return syntax->text;
+}
+
 static bool parse_source(wc_json *file) {
     char *source = file->source.data;
     if (file->source.length == 0)
@@ -102,9 +114,7 @@ static bool parse_source(wc_json *file) {
     json_error_t syntax;
     file->root = json_loadb(source, file->source.length, JSON_REJECT_DUPLICATES, &syntax);
     if (!file->root)
-        return wc_error_set(file->error, "%s:%d: %s", file->name, syntax.line,
-                            json_error_code(&syntax) == json_error_null_character ? "a string holds \\u0000"
-                                                                                  : syntax.text);
+        return wc_error_set(file->error, "%s:%d: %s", file->name, syntax.line, explain(&syntax));
     return json_is_object(file->root) || wc_json_fail(file, file->root, NULL, "expected an object: {...}");
 }
 

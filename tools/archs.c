@@ -11,11 +11,11 @@
 typedef WC_LIST(const wc_arch *) row_list;
 
 static bool as_json, names_only;
-static wc_flag_values named_rows;
+static wc_flag_values named_rows, tables;
 
 static const wc_flag flags[] = {
     {"arch", "TARGET", "the same as naming TARGET", .values = &named_rows},
-    {"arch-table", "FILE", "add the rows of FILE", .apply = wc_arch_table_load},
+    {"arch-table", "FILE", "add the rows of FILE (default $WAVECHECK_ARCH_TABLE)", .values = &tables},
     {"names", NULL, "print only the rows' names, one a line", .on = &names_only},
     {"json", NULL, "print JSON, with each row's capabilities in full", .on = &as_json},
     {0},
@@ -109,6 +109,19 @@ static void print_json(const row_list *rows) {
     json_decref(table);
 }
 
+/* As a suite does, so that this prints the rows that a suite would see. */
+static bool load_tables(wc_error *error) {
+    const char *variable = getenv("WAVECHECK_ARCH_TABLE");
+    char *paths = wc_strdup(variable && tables.count == 0 ? variable : ""), *rest;
+    for (const char *path = strtok_r(paths, ":", &rest); path; path = strtok_r(NULL, ":", &rest))
+        WC_PUSH(&tables, path);
+    bool loaded = true;
+    for (size_t i = 0; loaded && i < tables.count; i++)
+        loaded = wc_arch_table_load(tables.items[i], error);
+    free(paths);
+    return loaded;
+}
+
 static bool choose_rows(row_list *rows, wc_error *error) {
     for (size_t i = 0; i < named_rows.count; i++) {
         const wc_arch *row = wc_arch_find(named_rows.items[i], error);
@@ -127,7 +140,7 @@ static int run(int operand_count, char **operands) {
     wc_error error;
     row_list rows = {0};
     int status = 0;
-    if (!choose_rows(&rows, &error))
+    if (!load_tables(&error) || !choose_rows(&rows, &error))
         status = wc_command_fail("%s", error.message);
     else if (as_json)
         print_json(&rows);

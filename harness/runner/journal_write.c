@@ -179,7 +179,8 @@ static bool open_file(wc_journal *journal, const json_t *header, wc_error *error
         return wc_error_set(error, "%s exists and is not a journal, so it was left alone", journal->path);
     if (wc_get_options()->resume)
         return resume(journal, header, error);
-    return ftruncate(journal->descriptor, 0) == 0 || fail_to_write(journal, error);
+    /* ext4 writes a truncated file out when it is closed, which a new one can be spared. */
+    return status.st_size == 0 || ftruncate(journal->descriptor, 0) == 0 || fail_to_write(journal, error);
 }
 
 bool wc_journal_open(wc_journal *journal, const wc_session *session, wc_error *error) {

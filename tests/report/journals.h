@@ -4,7 +4,7 @@
 
 #include "common/scratch.h"
 
-#define REPORT(status, ...) RUN_EXPECTING(status, WC_BINARY_DIR "/bin/wavecheck", "report", __VA_ARGS__)
+#define REPORT(status, ...) RUN_EXPECTING(status, BUILT_PROGRAM("wavecheck"), "report", __VA_ARGS__)
 
 /* Acts on a page, on Markdown and on a terminal unless it stays text. */
 #define ODD_TEXT_AS_JSON "</script><img src=x id=injected><!-- *é* | [a](b) \\u001b[2J"

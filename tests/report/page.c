@@ -71,6 +71,6 @@ TEST_CASE("page.works_in_chromium") {
                       geteuid() == 0 ? "--no-sandbox" : NULL)
             .output;
     CHECK_CONTAINS(document,
-                   "first page 200, all 305, failures 4, waves 2 of 6, exchange 1 of 2, errors 3 of 8, "
+                   "first page 100, all 305, failures 4, waves 2 of 6, exchange 1 of 2, errors 3 of 8, "
                    "command true, text true, images 0, gfx1100 1, rack7");
 }

@@ -5,8 +5,8 @@
 #include "common/scratch.h"
 #include "harness/journal.h"
 
-#define FIXTURE WC_BINARY_DIR "/bin/runner-fixture"
-#define WAVECHECK WC_BINARY_DIR "/bin/wavecheck"
+#define FIXTURE BUILT_PROGRAM("runner-fixture")
+#define WAVECHECK BUILT_PROGRAM("wavecheck")
 #define JOURNAL "run.jsonl"
 #define RUN_FIXTURE(status, ...) RUN_EXPECTING(status, FIXTURE, "--journal", JOURNAL, __VA_ARGS__)
 

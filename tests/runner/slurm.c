@@ -5,9 +5,9 @@
 
 #include "fixture.h"
 
-#define SCRIPT WC_BINARY_DIR "/bin/wavecheck-slurm"
+#define SCRIPT BUILT_PROGRAM("wavecheck-slurm")
 #define ON_SLURM(status, ...) \
-    RUN_EXPECTING(status, WC_SOURCE_DIR "/tests/runner/one_node_slurm.sh", SCRIPT, __VA_ARGS__)
+    RUN_EXPECTING(status, SOURCE_FILE("tests/runner/one_node_slurm.sh"), SCRIPT, __VA_ARGS__)
 
 TEST_CASE("slurm.an_array_runs_each_case_once") {
     if (!getenv("WAVECHECK_TEST_SLURM"))

@@ -7,7 +7,7 @@
 #include "support/json.h"
 #include "support/memory.h"
 
-#define WAVECHECK WC_BINARY_DIR "/bin/wavecheck"
+#define WAVECHECK BUILT_PROGRAM("wavecheck")
 
 static const char site_table[] =
     "{\n"
@@ -15,9 +15,9 @@ static const char site_table[] =
     "  \"capabilities\": {\"HasFan\": {\"meaning\": \"gekühlt\"},\n"
     "                   \"Chill\": {\"meaning\": \"degrees\", \"range\": [-9, 9]}},\n"
     "  \"targets\": {\n"
+    "    \"small\": {\"base\": \"gfx950-nöswap\", \"capabilities\": {\"MaxLdsSize\": 1024}},\n"
     "    \"gfx950-nöswap\": {\"base\": \"MI355X\", \"aliases\": [\"Rack 7\"], \"description\": \"试验\",\n"
     "                      \"capabilities\": {\"HasPermLanes16\": false, \"HasFan\": true, \"Chill\": 0}},\n"
-    "    \"small\": {\"base\": \"gfx950-nöswap\", \"capabilities\": {\"MaxLdsSize\": 1024}},\n"
     "    \"gfx1036\": {\"base\": \"gfx1030\", \"processor\": \"gfx1036\"},\n"
     "    \"bare\": {\"comment\": \"nothing at all\"}\n"
     "  }\n"
@@ -109,6 +109,8 @@ static const struct {
     {"utf16", "\xff\xfe{", "site.json:1: the file is UTF-16"},
     {"latin1", IN_ROW("\"description\": \"k\xfchl\""), "site.json:4: unable to decode byte 0xfc"},
     {"syntax", IN_CAPABILITIES("\"HasWMMA\" true"), "site.json:5: ':' expected"},
+    {"comment", IN_FILE("// mine"), "site.json:2: JSON has no comments"},
+    {"last_comma", IN_ROW("\"aliases\": [\"a\",]"), "site.json:4: JSON allows no comma"},
     {"cut_short", "{\"version\": 1,\n\"targets\": {", "site.json:2:"},
     {"array", "\n[]", "site.json:2: expected an object"},
     {"nul", IN_ROW("\"description\": \"a\\u0000\""), "site.json:4: a string holds \\u0000"},
@@ -126,8 +128,7 @@ static const struct {
     {"range", IN_CAPABILITIES("\"MaxLdsSize\": -1"), "site.json:5: MaxLdsSize must be from 0 to"},
     {"base", IN_FILE("\"targets\": {\"x\": {\n\"base\": \"gfx1205\"}}"),
      "site.json:3: unknown target 'gfx1205'"},
-    {"own_base", IN_FILE("\"targets\": {\"x\": {\"base\": \"x\"}}"),
-     "site.json:2: the base 'x' must come before"},
+    {"own_base", IN_FILE("\"targets\": {\"x\": {\"base\": \"x\"}}"), "site.json:2: 'x' derives from itself"},
     {"taken_name", IN_FILE("\"targets\": {\n\"GFX942\": {}}"), "site.json:3: 'GFX942' already names gfx942"},
     {"odd_alias", IN_ROW("\"aliases\": [\"a\\\\\",\n\"MI100\"]"), "site.json:4: an alias is"},
     {"alias_of_another", IN_ROW("\"aliases\": [\"a\",\n\"MI100\"]"),
@@ -228,6 +229,9 @@ TEST_CASE("archs.prints_the_tables") {
     CHECK_CONTAINS(one, " yes  gekühlt");
     CHECK_STR_EQ(RUN_EXPECTING(0, WAVECHECK, "archs", "--names", "mi250x", "H100").output, "gfx90a\nsm_90\n");
     CHECK_CONTAINS(RUN_EXPECTING(0, WAVECHECK, "archs", "--json", "gfx950").output, "\"MaxLdsSize\": 163840");
+    CHECK_CONTAINS(
+        RUN_EXPECTING(0, "env", "WAVECHECK_ARCH_TABLE=site.json", WAVECHECK, "archs", "--names").output,
+        "\nsmall\n");
 }
 
 TEST_CASE("command.refuses_what_it_does_not_understand") {

@@ -59,11 +59,9 @@ static unsigned changes_of(const report *r, const report_entry *now, const repor
     return changes;
 }
 
-static void add_cell(report *r, const report_entry *now, const report_entry *before) {
-    const report_cell cell = {.name = (now ? now : before)->name,
-                              .now = now,
-                              .before = before,
-                              .changes = changes_of(r, now, before)};
+static void add_cell(report *r, const char *name, const report_entry *now, const report_entry *before) {
+    const report_cell cell = {
+        .name = name, .now = now, .before = before, .changes = changes_of(r, now, before)};
     WC_PUSH(&r->cells, cell);
     for (int change = 0; change < CHANGE_COUNT; change++)
         r->change_counts[change] += cell.changes >> change & 1;
@@ -76,17 +74,15 @@ static void add_cell(report *r, const report_entry *now, const report_entry *bef
 void report_compare(report *r) {
     const size_t now_count = r->now.entries.count, before_count = r->baseline.entries.count;
     const report_entry *now = r->now.entries.items, *before = r->baseline.entries.items;
-    size_t n = 0, b = 0;
-    while (n < now_count && b < before_count) {
-        const int order = report_entry_order(&now[n], &before[b]);
-        add_cell(r, order <= 0 ? &now[n] : NULL, order >= 0 ? &before[b] : NULL);
-        n += order <= 0;
-        b += order >= 0;
+    size_t b = 0;
+    for (size_t n = 0; n < now_count; n++) {
+        for (; b < before_count && report_entry_order(&before[b], &now[n]) < 0; b++)
+            add_cell(r, before[b].name, NULL, &before[b]);
+        const bool matched = b < before_count && report_entry_order(&before[b], &now[n]) == 0;
+        add_cell(r, now[n].name, &now[n], matched ? &before[b++] : NULL);
     }
-    for (; n < now_count; n++)
-        add_cell(r, &now[n], NULL);
     for (; b < before_count; b++)
-        add_cell(r, NULL, &before[b]);
+        add_cell(r, before[b].name, NULL, &before[b]);
 }
 
 const char *report_change_title(const report *r, report_change change) {

@@ -1,6 +1,6 @@
 // The tables and filters. Only a page of rows is ever in the document, so large reports stay quick.
 
-const PAGE_ROWS = 200;
+const PAGE_ROWS = 100;
 const MARKS = {passed: "✓", failed: "✕", skipped: "–", "known-failure": "K", "not-run": "!", missing: "?"};
 const byId = id => document.getElementById(id);
 const words = status => status.replace("-", " ");

@@ -9,6 +9,9 @@
  * variables through which a surrounding run would steer the suites that the case starts. Returns its path. */
 const char *enter_scratch_folder(void);
 
+#define BUILT_PROGRAM(name) wc_sprintf("%s/bin/%s", WC_BINARY_DIR, name)
+#define SOURCE_FILE(path) wc_sprintf("%s/%s", WC_SOURCE_DIR, path)
+
 typedef struct program_result {
     int status; /* as a shell gives it: 128 + N after signal N */
     const char *output, *errors;
