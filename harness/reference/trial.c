@@ -115,7 +115,7 @@ static bool check_padding(const char *file, int line, wc_host_matrix d) {
     return true;
 }
 
-static wc_order order_of(bool transposed) {
+static wc_matrix_order order_of(bool transposed) {
     return transposed ? WC_ROW_MAJOR : WC_COLUMN_MAJOR;
 }
 

@@ -37,12 +37,21 @@ static void adopt_target(const wc_arch *arch, wc_gemm_form *form) {
         form->wave_size = (unsigned)wc_arch_value(arch, "DefaultWavefrontSize");
 }
 
-bool wc_gemm_has_types(const wc_arch *arch, wc_number_type a, wc_number_type b) {
-    wc_gemm_form form = {.a = a, .b = b};
-    adopt_target(arch, &form);
-    size_t cursor = 0;
+size_t wc_gemm_shapes(const wc_arch *arch, const wc_gemm_form *form,
+                      wc_gemm_shape shapes[WC_GEMM_MAX_SHAPES]) {
+    wc_gemm_form adopted = *form;
+    adopt_target(arch, &adopted);
+    size_t count = 0;
     wc_matrix_instruction instruction;
-    return next_candidate(arch, &form, &cursor, &instruction);
+    for (size_t cursor = 0;
+         count < WC_GEMM_MAX_SHAPES && next_candidate(arch, &adopted, &cursor, &instruction);) {
+        size_t i = 0;
+        while (i < count && (shapes[i].wave_tile != instruction.size || shapes[i].wave_k != instruction.k))
+            i++;
+        if (i == count)
+            shapes[count++] = (wc_gemm_shape){instruction.size, instruction.k};
+    }
+    return count;
 }
 
 /* The larger tile; then the deepest K that fits in a step or, if none does, the shallowest. */
@@ -56,46 +65,65 @@ static bool is_better(const wc_matrix_instruction *candidate, const wc_matrix_in
     return fits ? candidate->k > best->k : candidate->k < best->k;
 }
 
-static bool refuse_instruction(const wc_arch *arch, const wc_gemm_problem *problem, const wc_text *shapes,
-                               wc_error *error) {
+static bool check_wave_size(const wc_arch *arch, unsigned wave_size, wc_error *error) {
+    if (wave_size != 32 && wave_size != 64)
+        return wc_error_set(error, "a wave has 32 or 64 lanes, not %u", wave_size);
+    const char *capability = wave_size == 32 ? "HasWave32" : "HasWave64";
+    return wc_arch_has(arch, capability) ||
+           wc_error_set(error, "%s lacks %s", wc_arch_name(arch), capability);
+}
+
+static bool refuse_instruction(const wc_arch *arch, const wc_gemm_problem *problem, wc_error *error) {
     const wc_gemm_form *form = &problem->form;
     const char *name = wc_arch_name(arch);
     if (!wc_arch_has(arch, "HasMFMA") && !wc_arch_has(arch, "HasWMMA"))
         return wc_error_set(error, "%s has no matrix instructions: it lacks both HasMFMA and HasWMMA", name);
-    if (shapes->length == 0)
+    wc_gemm_shape shapes[WC_GEMM_MAX_SHAPES];
+    size_t count = wc_gemm_shapes(arch, form, shapes);
+    if (wc_number_bits(form->a) < 8)
+        return wc_error_set(error, "the generator cannot address %s, which is narrower than a byte",
+                            wc_number_name(form->a));
+    if (count == 0)
         return wc_error_set(
-            error,
-            "%s has no matrix instruction for %s by %s in waves of %u that the generator can use: "
-            "it takes inputs of 8 to 32 bits, with 32-bit sums",
+            error, "%s has no matrix instruction that multiplies %s by %s into 32-bit sums, in waves of %u",
             name, wc_number_name(form->a), wc_number_name(form->b), form->wave_size);
-    return wc_error_set(
-        error, "%s has no %s matrix instruction with a wave tile of %u and a K of %u; it has%s", name,
-        wc_number_name(form->a), form->tiling.wave_tile, problem->wave_k, wc_text_string(shapes));
+    wc_text list = {0};
+    for (size_t i = 0; i < count; i++)
+        wc_text_printf(&list, " %ux%ux%u", shapes[i].wave_tile, shapes[i].wave_tile, shapes[i].wave_k);
+    wc_error_set(error, "%s has no %ux%ux%u matrix instruction for %s; it has%s", name,
+                 form->tiling.wave_tile, form->tiling.wave_tile, problem->wave_k, wc_number_name(form->a),
+                 wc_text_string(&list));
+    wc_text_free(&list);
+    return false;
 }
 
 static bool choose_instruction(const wc_arch *arch, wc_gemm_problem *problem, wc_matrix_instruction *best,
                                wc_error *error) {
     wc_gemm_form *form = &problem->form;
-    wc_text shapes = {0};
+    adopt_target(arch, form);
+    if (!check_wave_size(arch, form->wave_size, error))
+        return false;
+    unsigned macro_k = form->macro_k ? form->macro_k : DEFAULT_MACRO_K;
+    *best = (wc_matrix_instruction){0};
     wc_matrix_instruction candidate;
     for (size_t cursor = 0; next_candidate(arch, form, &cursor, &candidate);) {
-        wc_text_printf(&shapes, " %ux%ux%u", candidate.size, candidate.size, candidate.k);
         bool is_wanted = (form->tiling.wave_tile == 0 || form->tiling.wave_tile == candidate.size) &&
                          (problem->wave_k == 0 || problem->wave_k == candidate.k);
-        if (is_wanted &&
-            (!best->mnemonic || is_better(&candidate, best, form->macro_k ? form->macro_k : DEFAULT_MACRO_K)))
+        if (is_wanted && (!best->mnemonic || is_better(&candidate, best, macro_k)))
             *best = candidate;
     }
     if (!best->mnemonic)
-        refuse_instruction(arch, problem, &shapes, error);
-    wc_text_free(&shapes);
-    if (!best->mnemonic)
-        return false;
+        return refuse_instruction(arch, problem, error);
     form->tiling.wave_tile = best->size;
     problem->wave_k = best->k;
     if (form->macro_k == 0)
-        form->macro_k = WC_MAX(best->k, (unsigned)DEFAULT_MACRO_K);
+        form->macro_k = WC_MAX(best->k, macro_k);
     return true;
+}
+
+bool wc_gemm_choose_instruction(const wc_arch *arch, wc_gemm_problem *problem, wc_error *error) {
+    wc_matrix_instruction instruction;
+    return choose_instruction(arch, problem, &instruction, error);
 }
 
 static bool check_range(const char *what, unsigned value, unsigned lowest, unsigned highest,
@@ -204,20 +232,10 @@ static bool check_lds(const wc_arch *arch, const gemm_plan *plan, wc_error *erro
                         staging + results, staging, results, wc_arch_name(arch), available);
 }
 
-static bool check_wave_size(const wc_arch *arch, unsigned wave_size, wc_error *error) {
-    if (wave_size != 32 && wave_size != 64)
-        return wc_error_set(error, "a wave has 32 or 64 lanes, not %u", wave_size);
-    const char *capability = wave_size == 32 ? "HasWave32" : "HasWave64";
-    return wc_arch_has(arch, capability) ||
-           wc_error_set(error, "%s lacks %s", wc_arch_name(arch), capability);
-}
-
 bool gemm_make_plan(const wc_arch *arch, wc_gemm_problem *problem, gemm_plan *plan, wc_error *error) {
     wc_gemm_form *form = &problem->form;
     *plan = (gemm_plan){.problem = problem, .in_agprs = wc_arch_has(arch, "HasAccVGPRs")};
-    adopt_target(arch, form);
-    if (!check_wave_size(arch, form->wave_size, error) ||
-        !choose_instruction(arch, problem, &plan->instruction, error) || !check_ranges(problem, error) ||
+    if (!choose_instruction(arch, problem, &plan->instruction, error) || !check_ranges(problem, error) ||
         !check_result_type(plan, error))
         return false;
     if (form->macro_k % problem->wave_k)

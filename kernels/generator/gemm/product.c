@@ -250,6 +250,16 @@ static pair read_substep(const product *self, const step *now, unsigned substep)
     return fresh;
 }
 
+/* One load follows each of the first instructions, and one write each of the last, so that the loads have as
+ * long as possible. Where there are too few instructions for that, several do. */
+static void mix_in_traffic(const product *self, step *now) {
+    traffic *moves = now->mixed;
+    unsigned left = (2 * moves->loads) - moves->done;
+    if (moves->done < moves->loads || left >= now->mixed_among)
+        advance_traffic(self, moves, moves->done + ((left + now->mixed_among - 1) / now->mixed_among));
+    now->mixed_among--;
+}
+
 static void multiply_substep(const product *self, step *now, unsigned substep, pair fresh) {
     const wc_matrix_instruction *instruction = &self->plan->instruction;
     const feed *a = &self->feeds[GEMM_A];
@@ -266,12 +276,8 @@ static void multiply_substep(const product *self, step *now, unsigned substep, p
         wc_emit(self->e, "%s %s, %s, %s, %s%s", instruction->old_mnemonic, sums.name,
                 fragment_of(a, fragments.of[GEMM_A], i).name, fragment_of(b, fragments.of[GEMM_B], j).name,
                 sums.name, instruction->takes_signs ? " neg_lo:[1,1,0]" : "");
-        if (now->mixed_among) {
-            unsigned left = (2 * now->mixed->loads) - now->mixed->done;
-            advance_traffic(self, now->mixed,
-                            now->mixed->done + ((left + now->mixed_among - 1) / now->mixed_among));
-            now->mixed_among--;
-        }
+        if (now->mixed_among)
+            mix_in_traffic(self, now);
     }
     release_pair(self, fresh);
 }

@@ -47,8 +47,18 @@ wc_gemm_problem wc_gemm_defaults(wc_number_type inputs);
  * cannot work. The kernel is not yet assembled. */
 wc_generated *wc_gemm_generate(const wc_arch *arch, wc_gemm_problem *problem, wc_error *error);
 
-/* Whether the target has a matrix instruction that the generator can use on these inputs. */
-bool wc_gemm_has_types(const wc_arch *arch, wc_number_type a, wc_number_type b);
+/* The first thing that wc_gemm_generate does, for a caller who sizes the macro tile in wave tiles. */
+bool wc_gemm_choose_instruction(const wc_arch *arch, wc_gemm_problem *problem, wc_error *error);
+
+typedef struct wc_gemm_shape {
+    unsigned wave_tile, wave_k;
+} wc_gemm_shape;
+
+enum { WC_GEMM_MAX_SHAPES = 16 };
+
+/* The instructions that the generator can use for the form's input types and wave size. Returns how many. */
+size_t wc_gemm_shapes(const wc_arch *arch, const wc_gemm_form *form,
+                      wc_gemm_shape shapes[WC_GEMM_MAX_SHAPES]);
 
 #ifdef __cplusplus
 }
