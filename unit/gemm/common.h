@@ -1,0 +1,36 @@
+/* What the cases of the GEMM generator share. */
+#ifndef UNIT_GEMM_COMMON_H
+#define UNIT_GEMM_COMMON_H
+
+#include <wavecheck/gemm_generator.h>
+#include <wavecheck/gemm_trial.h>
+
+#include "generated.h"
+#include "support/memory.h"
+
+/* Two table rows, and not one that takes either capability, so that a label names exactly the cases that need
+ * it. The rest of the row follows the name. */
+#define MFMA_AND_WMMA(name, ...)              \
+    {"mfma." name, "HasMFMA", __VA_ARGS__}, { \
+        "wmma." name, "HasWMMA", __VA_ARGS__  \
+    }
+
+/* For the running case's target; a refusal fails the case. */
+static inline wc_generated *generate_gemm(wc_gemm_problem *problem) {
+    wc_error error;
+    wc_generated *kernel = wc_gemm_generate(wc_target(), problem, &error);
+    if (!kernel)
+        FAIL("%s", error.message);
+    wc_defer(free_generated, kernel);
+    return kernel;
+}
+
+/* Makes the macro tile that gives each wave jam_m x jam_n tiles of the problem's instruction, and each K step
+ * `substeps` of them. */
+void shape_gemm(wc_gemm_problem *problem, unsigned jam_m, unsigned jam_n, unsigned substeps);
+
+/* Trials on a few workgroups that between them take every path through the kernel. */
+void exercise_gemm(wc_gemm_problem *problem);
+void exercise_generated_gemm(const wc_gemm_problem *problem, wc_generated *generated);
+
+#endif

@@ -1,0 +1,28 @@
+/* A GEMM that LLVM compiled, so that the generator is not the only source of buffer and matrix code. */
+#include <string.h>
+
+#include "gemm/common.h"
+
+static const struct {
+    const char *name, *needs;
+} families[] = {MFMA_AND_WMMA("hip_buffers", )};
+
+TEST_CASE_TABLE("gemm", "[gpu][gemm]", families) {
+    (void)row;
+    if (!strstr(WC_HAVE_BUFFER_BUILTINS, wc_sprintf(" %s ", wc_arch_processor(wc_target()))))
+        SKIP("the HIP compiler lacks __builtin_amdgcn_make_buffer_rsrc, which came with clang 19");
+    const wc_gemm_form form = {
+        .a = WC_NUMBER_F16,
+        .b = WC_NUMBER_F16,
+        .d = WC_NUMBER_F16,
+        .transpose_a = true,
+        .tiling = {.macro_m = 64, .macro_n = 64, .waves_m = 2, .waves_n = 2, .wave_tile = 16},
+        .macro_k = 32,
+        .wave_size = (unsigned)wc_arch_value(wc_target(), "DefaultWavefrontSize"),
+    };
+    wc_kernel *kernel = wc_kernel_open("buffer_gemm", "buffer_gemm");
+    const wc_gemm_sizes sizes = {.m = 128, .n = 192, .k = 96, .lda = 104, .ldb = 112, .ldc = 130, .ldd = 133};
+    CHECK_GEMM(kernel, &form, (wc_gemm_trial){sizes, .alpha = 2, .beta = 0.5, .exact = true});
+    CHECK_GEMM(kernel, &form, (wc_gemm_trial){sizes, .alpha = -1, .beta = 0, .exact = true});
+    CHECK_GEMM(kernel, &form, (wc_gemm_trial){{.m = 256, .n = 512, .k = 64}, .alpha = 0.7, .beta = 1.3});
+}
