@@ -1,0 +1,5 @@
+if(WAVECHECK_EMULATOR)
+  add_executable(bench-gemm gemm.c)
+  target_link_libraries(bench-gemm PRIVATE wavecheck wavecheck_generator)
+  add_dependencies(bench-gemm wavecheck_hip)
+endif()

@@ -1,0 +1,76 @@
+/* wavecheck gemm, as a user runs it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/scratch.h"
+
+#define GEMM(status, ...)                                                                              \
+    RUN_EXPECTING(status, WC_BINARY_DIR "/bin/wavecheck", "gemm", "--arch", wc_arch_name(wc_target()), \
+                  __VA_ARGS__)
+#define RUN "--run", "--device", "emulator"
+
+TEST_CASE("command.prints_the_assembly", "[command]") {
+    REQUIRE_ARCH_CAP(HasMFMA);
+    const char *listing = GEMM(0, "--macro-tile", "128x256x16", "--wave-tile", "32x32x8", "--transposes",
+                               "NT", "--store", "direct", "--unroll-k", "2")
+                              .output;
+    CHECK_CONTAINS(listing, ".amdhsa_kernel gemm_f16_nt_128x256x16_jam2x4_");
+    CHECK_EQ(count_occurrences(listing, "\tds_write_b128"), 9);
+}
+
+TEST_CASE("command.runs_and_verifies", "[command]") {
+    const char *output = GEMM(0, RUN, "--type", "bf16", "--edges", "--m", "70", "--n", "33", "--k", "45",
+                              "--lda", "71", "--beta", "0", "--prefetch", "--unroll-k", "2")
+                             .output;
+    CHECK_CONTAINS(output, " VGPRs, ");
+    CHECK_CONTAINS(output, "LDS: ");
+    CHECK_CONTAINS(output, " 1 s_endpgm\n");
+    CHECK_CONTAINS(output, "passed: 70 x 33 x 45 on the emulated ");
+}
+
+/* Thirds are not exact in f32, so an exact comparison of f32 results must fail. */
+TEST_CASE("command.reports_a_mismatch", "[command]") {
+    program_result result =
+        GEMM(1, RUN, "--type-d", "f32", "--exact", "--alpha", "0.3333", "--beta", "0.3333");
+    CHECK_CONTAINS(result.output, "FAILED");
+    CHECK_CONTAINS(result.errors, "elements are wrong");
+}
+
+static void restore_vector_code(void *unused) {
+    (void)unused;
+    unsetenv("WAVECHECK_EMULATOR_BASELINE");
+}
+
+TEST_CASE("command.runs_without_avx2", "[command]") {
+    wc_defer(restore_vector_code, NULL);
+    setenv("WAVECHECK_EMULATOR_BASELINE", "1", true);
+    CHECK_CONTAINS(GEMM(0, RUN, "--type-d", "f32").output, "passed");
+}
+
+TEST_CASE("command.refuses", "[command]") {
+    static const char *const refusals[][3] = {
+        {"--m", "65", "edge handling is off"},
+        {"--lda", "3", "lda is 3"},
+        {"--n", "2000000000", "too large"},
+        {"--type", "half", "'half' is not a number type"},
+        {"--macro-tile", "64", "two or three positive numbers"},
+        {"--macro-tile", "64x64x", "two or three positive numbers"},
+        {"--macro-tile", "64x64x16x2", "two or three positive numbers"},
+        {"--macro-tile", "99999999999x64", "two or three positive numbers"},
+        {"--macro-tile", "4096x64", "must be from 1 to 1024"},
+        {"--waves", "2x2x2", "two positive numbers"},
+        {"--waves", "0x2", "two positive numbers"},
+        {"--wave-tile", "32x16", "square"},
+        {"--wave-size", "48", "32 or 64"},
+        {"--transposes", "NX", "NN, NT, TN or TT"},
+        {"--store", "fast", "lds or direct"},
+        {"--unroll-k", "1000000", "must be from 0 to 16"},
+        {"--arch", "gfx1030", "no matrix instructions"},
+    };
+    for (size_t i = 0; i < sizeof refusals / sizeof *refusals; i++) {
+        program_result result = GEMM(2, refusals[i][0], refusals[i][1]);
+        CHECK_CONTAINS(result.errors, refusals[i][2]);
+        CHECK_STR_EQ(result.output, "");
+    }
+    CHECK_CONTAINS(GEMM(2, RUN, "--type", "i8", "--alpha", "0.5").errors, "whole alpha and beta");
+}
