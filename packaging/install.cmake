@@ -3,6 +3,7 @@ include(CMakePackageConfigHelpers)
 set(package_folder lib/cmake/wavecheck)
 
 install(TARGETS wavecheck_shared wavecheck-cli EXPORT wavecheck LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
+install(PROGRAMS "${PROJECT_BINARY_DIR}/bin/wavecheck-slurm" DESTINATION bin)
 install(EXPORT wavecheck NAMESPACE wavecheck:: FILE wavecheck-targets.cmake DESTINATION ${package_folder})
 foreach(folder IN LISTS include_folders)
   install(DIRECTORY "${folder}/wavecheck" DESTINATION include)
@@ -23,6 +24,7 @@ install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" DESTINATION share/doc/wavecheck)
 
 if(WAVECHECK_UNIT)
   install(TARGETS wavecheck-unit RUNTIME DESTINATION bin)
+  install(DIRECTORY "${PROJECT_BINARY_DIR}/share/wavecheck/known-failures" DESTINATION share/wavecheck OPTIONAL)
   # The self tests' kernels lie in the same folders, and stay behind.
   get_target_property(kernels wavecheck-kernels MANUALLY_ADDED_DEPENDENCIES)
   set(files "")

@@ -10,12 +10,16 @@ endfunction()
 
 _wavecheck_choose_archs(archs)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*.c)
-if(NOT sources)
-  return()
-endif()
 add_unit_program(wavecheck-unit *.c */*.c)
 add_dependencies(wavecheck-unit wavecheck-kernels wavecheck-emulation)
 _wavecheck_register(wavecheck-unit "${archs}")
+
+file(GLOB lists CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */known-failures.json)
+foreach(list IN LISTS lists)
+  cmake_path(GET list PARENT_PATH area)
+  configure_file(${list} "${PROJECT_BINARY_DIR}/share/wavecheck/known-failures/${area}.json" COPYONLY)
+endforeach()
+
 # Everything that is installed, and no self test.
 add_custom_target(conformance)
 add_dependencies(conformance wavecheck-unit wavecheck-cli wavecheck_shared)
