@@ -23,15 +23,22 @@ static wc_generated *generate(wc_gemm_problem problem) {
     return kernel;
 }
 
-/* A letter for each of the instructions that make up a K loop, from its label to its end: global Load, LDS
- * Write, Barrier, LDS Read and Matrix. */
+/* From the first K loop's label to its branch back. */
+static const char *k_loop(wc_gemm_problem problem) {
+    const char *start = strstr(generate(problem)->listing, "k_loop");
+    const char *end = start ? strstr(start, "s_cbranch") : NULL;
+    REQUIRE(end != NULL);
+    return wc_sprintf("%.*s", (int)(end - start), start);
+}
+
+/* A letter for each instruction that makes up the loop: global Load, LDS Write, Barrier, LDS Read and Matrix.
+ */
 static const char *outline(wc_gemm_problem problem) {
     static const char *const marks[] = {"Lbuffer_load", "Wds_write", "Bs_barrier", "Rds_read", "Mv_mfma"};
-    const char *line = strstr(generate(problem)->listing, "k_loop");
-    REQUIRE(line != NULL);
+    const char *line = k_loop(problem);
     char *letters = wc_alloc(strlen(line), 1);
     size_t count = 0;
-    for (; *line && !wc_starts_with(line, "s_cbranch"); line += strspn(line, " \t\n")) {
+    for (; *line; line += strspn(line, " \t\n")) {
         for (size_t i = 0; i < sizeof marks / sizeof *marks; i++) {
             if (wc_starts_with(line, marks[i] + 1))
                 letters[count++] = marks[i][0];
@@ -88,9 +95,9 @@ TEST_CASE("options.prefetch", "[gemm]") {
         CHECK_EQ(generate(problem)->lds_bytes, 2 * generate(without)->lds_bytes);
     }
     SECTION("two steps in flight leave the younger one's loads outstanding") {
-        CHECK(strstr(generate(problem)->listing, "vmcnt(3)") == NULL);
+        CHECK(strstr(k_loop(problem), "vmcnt(3)") == NULL);
         problem.prefetch_in_flight = 2;
-        CHECK_CONTAINS(generate(problem)->listing, "vmcnt(3)");
+        CHECK_CONTAINS(k_loop(problem), "vmcnt(3)");
     }
     SECTION("half of the reads early") {
         problem.prefetch_lds_factor = 2;
