@@ -26,7 +26,6 @@ typedef struct wc_option {
     char letter;
     const char *variable; /* read when the flag is absent */
     bool affects_case;
-    bool catch2_only; /* has no meaning in a suite written for greatest */
     unsigned first_choice;
 } wc_option;
 

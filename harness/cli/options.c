@@ -135,13 +135,13 @@ static bool apply(known_option *entry, const char *source, const char *text, wc_
     return true;
 }
 
-static known_option *find(const char *name, bool catch2, wc_error *error) {
+static known_option *find(const char *name, wc_error *error) {
     wc_nearest nearest = {.word = name};
     const bool is_letter = strlen(name) == 2;
     const int letter = name[1] == '?' ? 'h' : name[1];
     for (size_t i = 0; i < known.count; i++) {
         const wc_option *option = &known.items[i].option;
-        if (!option->flag || (option->catch2_only && !catch2))
+        if (!option->flag)
             continue;
         if (strcmp(option->flag, name) == 0 || (is_letter && option->letter == letter))
             return &known.items[i];
@@ -155,8 +155,8 @@ static known_option *find(const char *name, bool catch2, wc_error *error) {
 }
 
 /* `joined` is the value that came in the same argument, if any. */
-static bool parse_named(const char *name, const char *joined, char ***rest, bool catch2, wc_error *error) {
-    known_option *entry = find(name, catch2, error);
+static bool parse_named(const char *name, const char *joined, char ***rest, wc_error *error) {
+    known_option *entry = find(name, error);
     if (!entry)
         return false;
     if (!entry->option.argument)
@@ -168,23 +168,23 @@ static bool parse_named(const char *name, const char *joined, char ***rest, bool
 
 /* A value follows in the next argument, or after = or : or a blank: catch_discover_tests passes
  * "--reporter junit" as one argument. Letters can be run together, as in -sa. */
-static bool parse_option(const char *argument, char ***rest, bool catch2, wc_error *error) {
+static bool parse_option(const char *argument, char ***rest, wc_error *error) {
     const size_t length = strcspn(argument, "=: ");
     const char *joined = argument[length] ? argument + length + 1 : NULL;
     if (argument[1] == '-' || length < 2)
-        return parse_named(own(wc_strndup(argument, length)), joined, rest, catch2, error);
+        return parse_named(own(wc_strndup(argument, length)), joined, rest, error);
     for (size_t i = 1; i < length; i++)
         if (!parse_named((const char[]){'-', argument[i], '\0'}, i + 1 == length ? joined : NULL, rest,
-                         catch2, error))
+                         error))
             return false;
     return true;
 }
 
-static bool read_environment(bool catch2, wc_error *error) {
+static bool read_environment(wc_error *error) {
     for (size_t i = 0; i < known.count; i++) {
         known_option *entry = &known.items[i];
         const char *variable = entry->option.variable, *value = variable ? getenv(variable) : NULL;
-        if (entry->given || !value || !*value || (entry->option.catch2_only && !catch2))
+        if (entry->given || !value || !*value)
             continue;
         const char *separators = entry->option.type == WC_OPTION_LIST ? ":" : "";
         for (char *rest = own(wc_strdup(value)); rest;) {
@@ -199,15 +199,14 @@ static bool read_environment(bool catch2, wc_error *error) {
 static bool check_suite_options(wc_error *error) {
     for (size_t i = wc_option_count + 1; i < known.count; i++) {
         const char *flag = known.items[i].option.flag;
-        if (!wc_starts_with(flag, "--") || strpbrk(flag, "=: ") || find(flag, true, NULL) != &known.items[i])
+        if (!wc_starts_with(flag, "--") || strpbrk(flag, "=: ") || find(flag, NULL) != &known.items[i])
             return wc_error_set(error, "the suite's option '%s' must be a --flag that no other option has",
                                 flag);
     }
     return true;
 }
 
-bool wc_options_parse(char **argv, wc_dialect dialect, wc_error *error) {
-    const bool catch2 = dialect == WC_DIALECT_CATCH2;
+bool wc_options_parse(char **argv, wc_error *error) {
     add_table();
     if (!check_suite_options(error))
         return false;
@@ -219,10 +218,10 @@ bool wc_options_parse(char **argv, wc_dialect dialect, wc_error *error) {
             WC_PUSH(&options->specs, argument);
         else if (strcmp(argument, "--") == 0)
             only_specs = true;
-        else if (!parse_option(argument, &argv, catch2, error))
+        else if (!parse_option(argument, &argv, error))
             return false;
     }
-    if (!read_environment(catch2, error))
+    if (!read_environment(error))
         return false;
     if (options->shard_index >= options->shard_count)
         return wc_error_set(error, "--shard-count (%u) must be greater than --shard-index (%u)",
@@ -246,15 +245,15 @@ static void print_option(const wc_option *option, bool with_letter) {
         printf("%*sor $%s\n", HELP_COLUMN, "", option->variable);
 }
 
-void wc_options_print_help(wc_dialect dialect) {
+void wc_options_print_help(bool with_letters) {
     add_table();
     for (size_t i = 0; i < known.count; i++) {
         const wc_option *option = &known.items[i].option;
-        if (!option->help || (option->catch2_only && dialect != WC_DIALECT_CATCH2))
+        if (!option->help)
             continue;
         if (option->type == WC_OPTION_HEADING)
             printf("\n%s:\n", option->help);
         else
-            print_option(option, dialect == WC_DIALECT_CATCH2);
+            print_option(option, with_letters);
     }
 }

@@ -36,6 +36,8 @@ bool wc_session_report(wc_session *session, const wc_result *result) {
     totals->cases[result->status]++;
     totals->flakes += result->status == WC_STATUS_PASSED && result->failed_attempts > 0;
     wc_add_checks(&totals->checks, wc_checks_of(result));
+    if (totals->device.length == 0)
+        wc_append_platform(&totals->device, result);
     for (size_t i = 0; i < session->reporters.count; i++) {
         wc_reporter *reporter = &session->reporters.items[i];
         reporter->kind->result(reporter, result);
@@ -69,5 +71,6 @@ wc_exit_status wc_session_close(wc_session *session, wc_exit_status status) {
     if (!wc_reporters_close(&session->reporters, &error))
         status = wc_complain(&error, WC_EXIT_ERROR);
     wc_selection_free(&session->selection);
+    wc_text_free(&session->totals.device);
     return status;
 }

@@ -20,6 +20,11 @@ wc_exit_status wc_session_end_run(wc_session *session);
 /* Returns `status`, unless a report could not be written. */
 wc_exit_status wc_session_close(wc_session *session, wc_exit_status status);
 
+/* suite.c: the steps after the options are read. With a null `argv`, the process is never started again. */
+bool wc_prepare(char **argv, wc_error *error);
+bool wc_only_lists(void);
+wc_exit_status wc_select_and_act(const wc_case_list *all);
+
 /* Prints the error, and returns `status`. */
 wc_exit_status wc_complain(const wc_error *error, wc_exit_status status);
 

@@ -12,7 +12,7 @@ static void print_help(void) {
            "A spec chooses cases: a name with * at either end, or a [tag]. Patterns side by side must all\n"
            "match, a comma separates alternatives, and ~ negates a pattern. Example: 'cg.*~[slow],[gemm]'\n",
            wc_suite_name());
-    wc_options_print_help(WC_DIALECT_CATCH2);
+    wc_options_print_help(true);
     printf(
         "\nExit status: 0 passed, 1 error, 2 nothing ran, 3 unmatched spec, 4 all skipped, 5 invalid spec,\n"
         "42 failed.\n");
@@ -54,7 +54,8 @@ static wc_exit_status run(wc_session *session) {
     return ok ? status : wc_complain(&error, WC_EXIT_ERROR);
 }
 
-static bool only_lists(const wc_options *options) {
+bool wc_only_lists(void) {
+    const wc_options *options = wc_get_options();
     return options->list_tests || options->list_tags || options->list_reporters || options->list_ctest ||
            options->dry_run;
 }
@@ -77,7 +78,7 @@ static wc_exit_status list(wc_session *session) {
     return WC_EXIT_PASSED;
 }
 
-static wc_exit_status select_and_act(const wc_case_list *all) {
+wc_exit_status wc_select_and_act(const wc_case_list *all) {
     wc_session session = {0};
     wc_error error;
     wc_exit_status status = wc_select(all, &session.selection, &error);
@@ -86,15 +87,22 @@ static wc_exit_status select_and_act(const wc_case_list *all) {
     else if (!wc_session_open(&session, &error))
         status = wc_complain(&error, WC_EXIT_ERROR);
     else
-        status = only_lists(wc_get_options()) ? list(&session) : run(&session);
+        status = wc_only_lists() ? list(&session) : run(&session);
     return wc_session_close(&session, status);
+}
+
+bool wc_prepare(char **argv, wc_error *error) {
+    if (!wc_target_prepare(error))
+        return false;
+    return wc_only_lists() ||
+           ((!argv || wc_device_prepare_process(argv, error)) && wc_known_failures_prepare(error));
 }
 
 int wc_main(int argc, char **argv) {
     (void)argc;
     const wc_options *options = wc_get_options();
     wc_error error;
-    if (!wc_options_parse(argv, WC_DIALECT_CATCH2, &error))
+    if (!wc_options_parse(argv, &error))
         return (int)wc_complain(&error, WC_EXIT_ERROR);
     if (options->help)
         print_help();
@@ -104,11 +112,7 @@ int wc_main(int argc, char **argv) {
         return WC_EXIT_PASSED;
 
     static wc_case_list all;
-    const bool ready = wc_target_prepare(&error) &&
-                       (only_lists(options) ||
-                        (wc_device_prepare_process(argv, &error) && wc_known_failures_prepare(&error))) &&
-                       wc_registry_collect(&all, &error);
-    if (!ready)
+    if (!wc_prepare(argv, &error) || !wc_registry_collect(&all, &error))
         return (int)wc_complain(&error, WC_EXIT_ERROR);
-    return options->child ? wc_runner_child() : (int)select_and_act(&all);
+    return options->child ? wc_runner_child() : (int)wc_select_and_act(&all);
 }

@@ -64,12 +64,9 @@ static char *reproducing_command(const wc_result *result, const wc_case *test) {
     const wc_options *options = wc_get_options();
     wc_text command = {0};
     append_shell_word(&command, options->program);
-    char *spec = test->selector ? NULL : wc_spec_for_name(test->name);
-    if (spec)
-        append_shell_word(&command, spec);
+    char *spec = wc_spec_for_name(test->name);
+    append_shell_word(&command, spec);
     free(spec);
-    for (const char *const *word = test->selector; word && *word; word++)
-        append_shell_word(&command, *word);
     if (!options->arch && result->target) {
         append_shell_word(&command, "--arch");
         append_shell_word(&command, result->target);

@@ -49,35 +49,35 @@ static void describe_real(double value, bool is_float, wc_text *text) {
                    finite && is_float ? "f" : "");
 }
 
-static void describe(wc_operand operand, bool decorated, wc_text *text) {
-    switch (operand.kind) {
-    case WC_OPERAND_SIGNED:
-    case WC_OPERAND_UNSIGNED: {
-        const bool negative = operand.kind == WC_OPERAND_SIGNED && operand.as_signed < 0;
+static void describe(wc_datum datum, bool decorated, wc_text *text) {
+    switch (datum.kind) {
+    case WC_DATUM_SIGNED:
+    case WC_DATUM_UNSIGNED: {
+        const bool negative = datum.kind == WC_DATUM_SIGNED && datum.as_signed < 0;
         wc_text_printf(text, "%s%" PRIu64, negative ? "-" : "",
-                       negative ? -operand.as_unsigned : operand.as_unsigned);
-        if (decorated && !negative && operand.as_unsigned > UINT8_MAX)
-            wc_text_printf(text, " (0x%" PRIx64 ")", operand.as_unsigned);
+                       negative ? -datum.as_unsigned : datum.as_unsigned);
+        if (decorated && !negative && datum.as_unsigned > UINT8_MAX)
+            wc_text_printf(text, " (0x%" PRIx64 ")", datum.as_unsigned);
         break;
     }
-    case WC_OPERAND_BOOL: wc_text_printf(text, "%s", operand.as_unsigned ? "true" : "false"); break;
-    case WC_OPERAND_FLOAT:
-    case WC_OPERAND_DOUBLE: describe_real(operand.as_real, operand.kind == WC_OPERAND_FLOAT, text); break;
-    case WC_OPERAND_POINTER:
-    case WC_OPERAND_STRING:
-        if (!operand.as_pointer)
+    case WC_DATUM_BOOL: wc_text_printf(text, "%s", datum.as_unsigned ? "true" : "false"); break;
+    case WC_DATUM_FLOAT:
+    case WC_DATUM_DOUBLE: describe_real(datum.as_real, datum.kind == WC_DATUM_FLOAT, text); break;
+    case WC_DATUM_POINTER:
+    case WC_DATUM_STRING:
+        if (!datum.as_pointer)
             wc_text_printf(text, "NULL");
-        else if (operand.kind == WC_OPERAND_POINTER)
-            wc_text_printf(text, "0x%" PRIxPTR, (uintptr_t)operand.as_pointer);
+        else if (datum.kind == WC_DATUM_POINTER)
+            wc_text_printf(text, "0x%" PRIxPTR, (uintptr_t)datum.as_pointer);
         else
-            wc_text_printf(text, decorated ? "\"%s\"" : "%s", operand.as_string);
+            wc_text_printf(text, decorated ? "\"%s\"" : "%s", datum.as_string);
         break;
-    case WC_OPERAND_OPAQUE: wc_text_printf(text, "{?}"); break;
+    case WC_DATUM_OPAQUE: wc_text_printf(text, "{?}"); break;
     }
 }
 
-void wc_operand_describe(wc_operand operand, wc_text *text) {
-    describe(operand, true, text);
+void wc_datum_describe(wc_datum datum, wc_text *text) {
+    describe(datum, true, text);
 }
 
 /* The new message is built apart, because it may quote the old one. */
@@ -97,7 +97,7 @@ const char *wc_message(const char *format, ...) {
     return keep(message);
 }
 
-const char *wc_message_extend(const char *start, wc_operand value) {
+const char *wc_message_extend(const char *start, wc_datum value) {
     wc_text message = {0};
     wc_text_append(&message, start, strlen(start));
     describe(value, false, &message);
@@ -110,12 +110,12 @@ size_t wc_info_push(const char *message) {
     return info->count - 1;
 }
 
-size_t wc_info_capture(size_t count, const char *const *names, const wc_operand *values) {
+size_t wc_info_capture(size_t count, const char *const *names, const wc_datum *values) {
     wc_strings *info = &mine()->info;
     for (size_t i = 0; i < count; i++) {
         wc_text line = {0};
         wc_text_printf(&line, "%s := ", names[i]);
-        wc_operand_describe(values[i], &line);
+        wc_datum_describe(values[i], &line);
         WC_PUSH(info, wc_text_take(&line));
     }
     return info->count - count;

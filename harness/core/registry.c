@@ -228,14 +228,6 @@ bool wc_registry_has_twin(const char *name) {
     return entry && entry->has_twin;
 }
 
-void wc_registry_list_gates(wc_case *test) {
-    static size_t sorted;
-    if (sorted != registry.gates.count)
-        qsort((void *)registry.gates.items, registry.gates.count, sizeof(const wc_gate *), compare_gates);
-    sorted = registry.gates.count;
-    add_listed_gates(test);
-}
-
 static bool complete(declaration *entry, wc_error *error) {
     wc_case *test = &entry->test;
     if (!*test->name)
@@ -246,7 +238,7 @@ static bool complete(declaration *entry, wc_error *error) {
         add_file_tag(test);
     wc_needs_split(entry->needs, &test->needs);
     test->row_needs = test->needs.count;
-    wc_registry_list_gates(test);
+    add_listed_gates(test);
     return index_name(entry, error);
 }
 
@@ -266,6 +258,8 @@ bool wc_registry_collect(wc_case_list *cases, wc_error *error) {
     const size_t count = registry.declarations.count;
     if (registry.adders.count && count)
         qsort(registry.declarations.items, count, sizeof(declaration), compare_positions);
+    if (registry.gates.count)
+        qsort((void *)registry.gates.items, registry.gates.count, sizeof(const wc_gate *), compare_gates);
     registry.slot_count = 2 * count + 1;
     registry.slots = (declaration **)wc_calloc(registry.slot_count, sizeof(declaration *));
     for (size_t i = 0; i < count; i++) {

@@ -59,8 +59,11 @@ void wc_record_event(wc_event_type type, wc_failure details);
 void wc_file_passes(void);
 bool wc_abort_is_due(void);
 
+/* checks.c */
+void wc_describe_bytes(const unsigned char *left, const unsigned char *right, size_t size, wc_text *text);
+
 /* messages.c */
-void wc_operand_describe(wc_operand operand, wc_text *text);
+void wc_datum_describe(wc_datum datum, wc_text *text);
 void wc_info_copy(wc_strings *info);
 void wc_info_clear(void);
 

@@ -109,8 +109,6 @@ static void finish_result(wc_reporter *reporter, const wc_result *result) {
     append_duration(text, result->seconds, result->name);
     if (reporter->verbosity == WC_VERBOSITY_HIGH)
         labelled(text, wc_status_names[result->status], result->name);
-    if (reporter->held.length == 0)
-        wc_append_platform(&reporter->held, result);
 }
 
 static void console_result(wc_reporter *reporter, const wc_result *result) {
@@ -194,8 +192,8 @@ static void append_counts(wc_reporter *reporter) {
 static void compact_end(wc_reporter *reporter) {
     const wc_totals *totals = reporter->totals;
     const uint64_t cases = wc_case_total(totals), checks = totals->checks.passed;
-    if (reporter->held.length)
-        labelled(&reporter->text, "Device", reporter->held.data);
+    if (reporter->totals->device.length)
+        labelled(&reporter->text, "Device", reporter->totals->device.data);
     if (cases == 0) {
         wc_text_printf(&reporter->text, "No tests ran");
     } else if (cases == totals->cases[WC_STATUS_PASSED] - totals->flakes) {

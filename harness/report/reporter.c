@@ -8,13 +8,9 @@
 #include <strings.h>
 #include <unistd.h>
 
-const wc_reporter_kind *const wc_reporter_kinds[] = {&wc_compact_reporter,
-                                                     &wc_console_reporter,
-                                                     &wc_json_reporter,
-                                                     &wc_junit_reporter,
-                                                     &wc_tap_reporter,
-                                                     &wc_xml_reporter,
-                                                     NULL};
+const wc_reporter_kind *const wc_reporter_kinds[] = {
+    &wc_compact_reporter, &wc_console_reporter, &wc_greatest_reporter, &wc_json_reporter,
+    &wc_junit_reporter,   &wc_tap_reporter,     &wc_xml_reporter,      NULL};
 
 static bool find_kind(wc_reporter *reporter, const char *name, wc_error *error) {
     for (const wc_reporter_kind *const *kind = wc_reporter_kinds; *kind; kind++) {
@@ -23,8 +19,8 @@ static bool find_kind(wc_reporter *reporter, const char *name, wc_error *error) 
             return true;
         }
     }
-    return wc_error_set(error, "unknown reporter '%s': there are console, compact, junit, xml, json and tap",
-                        name);
+    return wc_error_set(
+        error, "unknown reporter '%s': there are console, compact, junit, xml, json, tap and greatest", name);
 }
 
 static void set_path(wc_reporter *reporter, const char *path) {

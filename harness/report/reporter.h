@@ -15,6 +15,7 @@ typedef struct wc_totals {
     uint64_t cases[WC_STATUS_COUNT], flakes;
     wc_check_counts checks;
     double seconds;
+    wc_text device; /* of the first case that used one */
 } wc_totals;
 
 typedef struct wc_tag_count {
@@ -54,7 +55,7 @@ struct wc_reporter {
 typedef WC_LIST(wc_reporter) wc_reporters;
 
 extern const wc_reporter_kind wc_console_reporter, wc_compact_reporter, wc_junit_reporter, wc_xml_reporter,
-    wc_json_reporter, wc_tap_reporter;
+    wc_json_reporter, wc_tap_reporter, wc_greatest_reporter;
 /* Ends with null. */
 extern const wc_reporter_kind *const wc_reporter_kinds[];
 

@@ -58,12 +58,10 @@ static void tap_result(wc_reporter *reporter, const wc_result *result) {
     }
     wc_text_append(text, "\n", 1);
     append_diagnostics(text, result);
-    if (reporter->held.length == 0)
-        wc_append_platform(&reporter->held, result);
 }
 
 static void tap_end(wc_reporter *reporter) {
-    wc_append_lines(&reporter->text, "# device: ", wc_text_string(&reporter->held));
+    wc_append_lines(&reporter->text, "# device: ", wc_text_string(&reporter->totals->device));
     wc_text_printf(&reporter->text, "1..%zu\n", reporter->entries);
 }
 

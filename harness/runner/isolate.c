@@ -40,53 +40,65 @@ static const wc_case probe_case = {
 
 /* The child */
 
-typedef struct answer_channel {
+static struct {
     int descriptor;
     pid_t owner;
-} answer_channel;
+} channel;
 
-static int send_answer(wc_result *result, void *context) {
-    const answer_channel *channel = context;
-    if (getpid() != channel->owner)
+int wc_runner_child_answer(wc_result *result, void *unused) {
+    (void)unused;
+    if (getpid() != channel.owner)
         return EXIT_FAILURE; /* a fork of the case does not speak for it */
     json_t *json = wc_result_to_json(result);
     char *text = json_dumps(json, JSON_COMPACT);
-    const bool sent = text && wc_write_all(channel->descriptor, text, strlen(text));
+    const bool sent = text && wc_write_all(channel.descriptor, text, strlen(text));
     free(text);
     json_decref(json);
     return sent ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+const char *wc_runner_child_case(void) {
+    const char *order = wc_get_options()->child;
+    return wc_starts_with(order, CASE_PREFIX) ? order + strlen(CASE_PREFIX) : NULL;
+}
+
 static const wc_case *ordered_case(const char *order) {
-    if (wc_starts_with(order, CASE_PREFIX))
-        return wc_registry_find(order + strlen(CASE_PREFIX));
+    if (wc_runner_child_case())
+        return wc_registry_find(wc_runner_child_case());
     return strcmp(order, PROBE_ORDER) == 0 ? &probe_case : NULL;
 }
 
-int wc_runner_child(void) {
-    const char *order = wc_get_options()->child, *variable = getenv(WC_ANSWER_VARIABLE);
-    const wc_case *test = ordered_case(order);
+bool wc_runner_child_connect(void) {
+    const char *variable = getenv(WC_ANSWER_VARIABLE);
     uint64_t descriptor;
     if (!variable || !wc_parse_unsigned(variable, INT_MAX, &descriptor)) {
         fputs("--child is for the runner's own use\n", stderr);
-        return EXIT_FAILURE;
+        return false;
     }
-    if (!test) {
-        fprintf(stderr, "a new process of this suite has no %s; its cases must be the same each time\n",
-                order);
-        return EXIT_FAILURE;
-    }
-    answer_channel channel = {.descriptor = (int)descriptor, .owner = getpid()};
+    channel.descriptor = (int)descriptor;
+    channel.owner = getpid();
     unsetenv(WC_ANSWER_VARIABLE);
     /* A suite that the case starts is not part of this run. */
     unsetenv("WAVECHECK_JOURNAL");
     fcntl(channel.descriptor, F_SETFD, FD_CLOEXEC);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setvbuf(stdout, NULL, _IOLBF, 0);
+    return true;
+}
 
+int wc_runner_child(void) {
+    const char *order = wc_get_options()->child;
+    const wc_case *test = ordered_case(order);
+    if (!wc_runner_child_connect())
+        return EXIT_FAILURE;
+    if (!test) {
+        fprintf(stderr, "a new process of this suite has no %s; its cases must be the same each time\n",
+                order);
+        return EXIT_FAILURE;
+    }
     wc_result result;
-    wc_run_case(test, &result, send_answer, &channel);
-    const int status = send_answer(&result, &channel);
+    wc_run_case(test, &result, wc_runner_child_answer, NULL);
+    const int status = wc_runner_child_answer(&result, NULL);
     wc_result_free(&result);
     return status;
 }

@@ -72,11 +72,8 @@ typedef struct wc_options {
 /* This process's options: the defaults until wc_main has read the command line. */
 const wc_options *wc_get_options(void);
 
-/* A suite written for greatest has flags of its own for choosing cases, and only the long options. */
-typedef enum wc_dialect { WC_DIALECT_CATCH2, WC_DIALECT_GREATEST } wc_dialect;
-
 /* `argv` ends with a null pointer, and must outlive the run. */
-bool wc_options_parse(char **argv, wc_dialect dialect, wc_error *error);
-void wc_options_print_help(wc_dialect dialect);
+bool wc_options_parse(char **argv, wc_error *error);
+void wc_options_print_help(bool with_letters);
 
 #endif

@@ -17,7 +17,6 @@ typedef struct wc_case {
     const wc_language *language;
     void (*body)(const void *row);
     const void *row;
-    const char *const *selector; /* null, or the arguments that choose the case where a spec does not */
 } wc_case;
 
 typedef WC_LIST(const wc_case *) wc_case_list;
@@ -28,8 +27,6 @@ bool wc_registry_collect(wc_case_list *cases, wc_error *error);
 const wc_case *wc_registry_find(const char *name);
 /* Whether another name differs from this one only in case or outer blanks. */
 bool wc_registry_has_twin(const char *name);
-/* Appends the gates atop `test->function` to `test->needs`. */
-void wc_registry_list_gates(wc_case *test);
 /* Ignores case. */
 bool wc_has_tag(const wc_case *test, const char *tag);
 

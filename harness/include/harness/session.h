@@ -33,5 +33,9 @@ bool wc_runner_wanted(const wc_session *session);
 bool wc_runner_run(wc_session *session, wc_error *error);
 /* Called instead of any selection or report when --child is given. Returns the exit status. */
 int wc_runner_child(void);
+/* The same in steps, for a front end that runs the case itself. The name is null if no case was ordered. */
+const char *wc_runner_child_case(void);
+bool wc_runner_child_connect(void);
+int wc_runner_child_answer(wc_result *result, void *unused);
 
 #endif

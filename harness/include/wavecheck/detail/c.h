@@ -9,19 +9,19 @@
 /* Promotes small integers and bit-fields, and turns an array into a pointer. */
 #define WC_PROMOTED(...) (0 ? 0 : (__VA_ARGS__))
 
-#define WC_OPERAND(value)                        \
-    _Generic(WC_PROMOTED(value),                 \
-        int: wc_signed_operand,                  \
-        long: wc_signed_operand,                 \
-        long long: wc_signed_operand,            \
-        unsigned: wc_unsigned_operand,           \
-        unsigned long: wc_unsigned_operand,      \
-        unsigned long long: wc_unsigned_operand, \
-        float: wc_float_operand,                 \
-        double: wc_double_operand,               \
-        char *: wc_string_operand,               \
-        const char *: wc_string_operand,         \
-        default: wc_pointer_operand)(value)
+#define WC_DATUM(value)                        \
+    _Generic(WC_PROMOTED(value),               \
+        int: wc_signed_datum,                  \
+        long: wc_signed_datum,                 \
+        long long: wc_signed_datum,            \
+        unsigned: wc_unsigned_datum,           \
+        unsigned long: wc_unsigned_datum,      \
+        unsigned long long: wc_unsigned_datum, \
+        float: wc_float_datum,                 \
+        double: wc_double_datum,               \
+        char *: wc_string_datum,               \
+        const char *: wc_string_datum,         \
+        default: wc_pointer_datum)(value)
 
 /* REQUIRE("text") and REQUIRE(x, "text") could never fail, so neither compiles. The first is an array of
  * char; the second has one argument too many for this function, which is never called. */
@@ -49,7 +49,7 @@ char wc_one_condition(bool condition);
 #define WC_CAPTURE(...)                                                                   \
     WC_SCOPED_INFO(wc_info_capture(WC_ARGUMENT_COUNT(__VA_ARGS__),                        \
                                    (const char *const[]){WC_EACH(WC_QUOTE, __VA_ARGS__)}, \
-                                   (const wc_operand[]){WC_EACH(WC_OPERAND, __VA_ARGS__)}))
+                                   (const wc_datum[]){WC_EACH(WC_DATUM, __VA_ARGS__)}))
 
 #define WC_SECTION(scope, name)                                                                      \
     for (wc_section_scope scope __attribute__((cleanup(wc_section_leave))) = WC_ENTER_SECTION(name); \

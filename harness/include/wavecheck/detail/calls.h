@@ -47,36 +47,36 @@ void wc_register_gates(const wc_gate *const *begin, const wc_gate *const *end);
 bool wc_register_gate(const wc_gate *gate);
 void wc_pass_gate(const wc_gate *gate, int64_t value);
 
-typedef enum wc_operand_kind {
-    WC_OPERAND_SIGNED,
-    WC_OPERAND_UNSIGNED,
-    WC_OPERAND_BOOL,
-    WC_OPERAND_FLOAT,
-    WC_OPERAND_DOUBLE,
-    WC_OPERAND_POINTER,
-    WC_OPERAND_STRING,
-    WC_OPERAND_OPAQUE
-} wc_operand_kind;
+typedef enum wc_datum_kind {
+    WC_DATUM_SIGNED,
+    WC_DATUM_UNSIGNED,
+    WC_DATUM_BOOL,
+    WC_DATUM_FLOAT,
+    WC_DATUM_DOUBLE,
+    WC_DATUM_POINTER,
+    WC_DATUM_STRING,
+    WC_DATUM_OPAQUE
+} wc_datum_kind;
 
-typedef struct wc_operand {
-    wc_operand_kind kind;
-    union {
+typedef struct wc_datum {
+    wc_datum_kind kind;
+    __extension__ union {
         int64_t as_signed;
         uint64_t as_unsigned;
         double as_real;
         const volatile void *as_pointer;
         const char *as_string;
     };
-} wc_operand;
+} wc_datum;
 
-wc_operand wc_signed_operand(long long value);
-wc_operand wc_unsigned_operand(unsigned long long value);
-wc_operand wc_bool_operand(bool value);
-wc_operand wc_float_operand(float value);
-wc_operand wc_double_operand(double value);
-wc_operand wc_pointer_operand(const volatile void *value);
-wc_operand wc_string_operand(const char *value);
-wc_operand wc_opaque_operand(void);
+wc_datum wc_signed_datum(long long value);
+wc_datum wc_unsigned_datum(unsigned long long value);
+wc_datum wc_bool_datum(bool value);
+wc_datum wc_float_datum(float value);
+wc_datum wc_double_datum(double value);
+wc_datum wc_pointer_datum(const volatile void *value);
+wc_datum wc_string_datum(const char *value);
+wc_datum wc_opaque_datum(void);
 
 typedef enum wc_relation { WC_EQ, WC_NE, WC_LT, WC_LE, WC_GT, WC_GE } wc_relation;
 typedef enum wc_note_kind {
@@ -90,16 +90,16 @@ typedef enum wc_note_kind {
 /* `text` is the check as it was written: "CHECK( x == 2 )". Each returns whether the check passed. */
 bool wc_check_passed(const char *file, int line, const char *text);
 bool wc_check_failed(const char *file, int line, const char *text);
-bool wc_check_values(const char *file, int line, const char *text, wc_relation relation, wc_operand left,
-                     wc_operand right);
+bool wc_check_values(const char *file, int line, const char *text, wc_relation relation, wc_datum left,
+                     wc_datum right);
 bool wc_check_near(const char *file, int line, const char *text, double left, double right, double tolerance);
 bool wc_check_strings(const char *file, int line, const char *text, const char *left, const char *right);
 bool wc_check_contains(const char *file, int line, const char *text, const char *whole, const char *part);
 bool wc_check_bytes(const char *file, int line, const char *text, const void *left, const void *right,
                     size_t size);
 /* For a comparison that C++ has already made. */
-bool wc_check_expanded(const char *file, int line, const char *text, bool passed, wc_operand left,
-                       wc_relation relation, wc_operand right);
+bool wc_check_expanded(const char *file, int line, const char *text, bool passed, wc_datum left,
+                       wc_relation relation, wc_datum right);
 /* Counts a passed check and returns true, unless passed checks are to be shown. */
 bool wc_count_quiet_pass(void);
 void wc_note(const char *file, int line, const char *text, wc_note_kind kind, const char *message);
@@ -107,10 +107,10 @@ __attribute__((noreturn)) void wc_leave_case(void);
 
 /* Each returns text that lasts until this thread's next message. */
 __attribute__((format(printf, 1, 2))) const char *wc_message(const char *format, ...);
-const char *wc_message_extend(const char *start, wc_operand value);
+const char *wc_message_extend(const char *start, wc_datum value);
 
 size_t wc_info_push(const char *message);
-size_t wc_info_capture(size_t count, const char *const *names, const wc_operand *values);
+size_t wc_info_capture(size_t count, const char *const *names, const wc_datum *values);
 void wc_info_pop(const size_t *depth);
 
 typedef struct wc_section_scope {

@@ -39,33 +39,33 @@ inline const wc_language *language() {
 template <class T, class = void> constexpr bool has_c_str = false;
 template <class T> constexpr bool has_c_str<T, std::void_t<decltype(&T::c_str)>> = true;
 
-template <class T> wc_operand operand_of(const T &value) {
+template <class T> wc_datum datum_of(const T &value) {
     if constexpr (std::is_same_v<T, bool>)
-        return wc_bool_operand(value);
+        return wc_bool_datum(value);
     else if constexpr (std::is_enum_v<T>)
-        return operand_of(static_cast<std::underlying_type_t<T>>(value));
+        return datum_of(static_cast<std::underlying_type_t<T>>(value));
     else if constexpr (std::is_integral_v<T> && std::is_signed_v<T>)
-        return wc_signed_operand(value);
+        return wc_signed_datum(value);
     else if constexpr (std::is_integral_v<T>)
-        return wc_unsigned_operand(value);
+        return wc_unsigned_datum(value);
     else if constexpr (std::is_same_v<T, float>)
-        return wc_float_operand(value);
+        return wc_float_datum(value);
     else if constexpr (std::is_floating_point_v<T>)
-        return wc_double_operand(static_cast<double>(value));
+        return wc_double_datum(static_cast<double>(value));
     else if constexpr (std::is_convertible_v<const T &, const char *>)
-        return wc_string_operand(value);
+        return wc_string_datum(value);
     else if constexpr (std::is_convertible_v<const T &, const volatile void *>)
-        return wc_pointer_operand(value);
+        return wc_pointer_datum(value);
     else if constexpr (has_c_str<T>)
-        return wc_string_operand(value.c_str());
+        return wc_string_datum(value.c_str());
     else
-        return wc_opaque_operand();
+        return wc_opaque_datum();
 }
 
-template <class T> wc_operand comparable_operand_of(const T &value) {
+template <class T> wc_datum comparable_datum_of(const T &value) {
     static_assert(std::is_scalar_v<std::decay_t<T>> && sizeof(std::decay_t<T>) <= sizeof(uint64_t),
                   "CHECK_EQ and its kin take numbers and pointers: write CHECK(a == b)");
-    return operand_of(value);
+    return datum_of(value);
 }
 
 struct site {
@@ -87,8 +87,8 @@ template <class Left> struct left_operand {
     template <class Right> verdict judge(bool truth, wc_relation relation, const Right &right) const {
         if (truth == where.wanted && wc_count_quiet_pass())
             return {true};
-        return {wc_check_expanded(where.file, where.line, where.text, truth == where.wanted, operand_of(left),
-                                  relation, operand_of(right))};
+        return {wc_check_expanded(where.file, where.line, where.text, truth == where.wanted, datum_of(left),
+                                  relation, datum_of(right))};
     }
 
 /* A literal such as 3 is no longer known to be positive here. */
@@ -135,9 +135,9 @@ struct stream {
     template <class T> stream operator<<(const T &value) const {
         if constexpr (std::is_same_v<T, char>) {
             const char letter[] = {value, '\0'};
-            return {wc_message_extend(text, wc_string_operand(letter))};
+            return {wc_message_extend(text, wc_string_datum(letter))};
         } else {
-            return {wc_message_extend(text, operand_of(value))};
+            return {wc_message_extend(text, datum_of(value))};
         }
     }
 };
@@ -160,7 +160,7 @@ template <class... Arguments> const char *message(stream start, const Arguments 
         return wc_message(start.text, arguments...);
 }
 
-template <size_t count> size_t capture(const char *const (&names)[count], const wc_operand (&values)[count]) {
+template <size_t count> size_t capture(const char *const (&names)[count], const wc_datum (&values)[count]) {
     return wc_info_capture(count, names, values);
 }
 
@@ -195,7 +195,7 @@ template <class Source> struct gate_listing {
 
 } // namespace wc_detail
 
-#define WC_OPERAND(value) wc_detail::comparable_operand_of(value)
+#define WC_DATUM(value) wc_detail::comparable_datum_of(value)
 
 #define WC_CHECK_TRUTH(text, wanted, ...)                                                                    \
     __extension__({                                                                                          \
@@ -209,7 +209,7 @@ template <class Source> struct gate_listing {
 
 #define WC_CAPTURE(...) \
     WC_SCOPED_INFO(     \
-        wc_detail::capture({WC_EACH(WC_QUOTE, __VA_ARGS__)}, {WC_EACH(wc_detail::operand_of, __VA_ARGS__)}))
+        wc_detail::capture({WC_EACH(WC_QUOTE, __VA_ARGS__)}, {WC_EACH(wc_detail::datum_of, __VA_ARGS__)}))
 
 #define WC_SECTION(scope, name) if (const wc_detail::section scope{WC_ENTER_SECTION(name)})
 

@@ -71,8 +71,7 @@
         wc_section_enter(__FILE__, __LINE__, name); \
     })
 
-#define WC_COMPARE(text, relation, a, b) \
-    wc_check_values(WC_SITE(text), relation, WC_OPERAND(a), WC_OPERAND(b))
+#define WC_COMPARE(text, relation, a, b) wc_check_values(WC_SITE(text), relation, WC_DATUM(a), WC_DATUM(b))
 
 #define WC_GENERATE_RANGE(begin, end, step, ...) \
     wc_generate_range(__FILE__, __LINE__, __COUNTER__, begin, end, step)
