@@ -82,7 +82,6 @@ EMU_INLINE void write_result(emu_wave *wave, const emu_matrix_operand *d, const 
 
 #define MULTIPLY_ADD_WRAPPING(a, b, c) (((a) * (b)) + (c))
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): a type cannot be parenthesised */
 #define DEFINE_MULTIPLY(name, type, multiply_add)                                                  \
     EMU_INLINE void name(const emu_matrix_plan *plan, const type *a, const type *b, const type *c, \
                          type *d) {                                                                \
@@ -99,7 +98,6 @@ EMU_INLINE void write_result(emu_wave *wave, const emu_matrix_operand *d, const 
             }                                                                                      \
         }                                                                                          \
     }
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 DEFINE_MULTIPLY(multiply_f32, float, __builtin_fmaf)
 DEFINE_MULTIPLY(multiply_f64, double, __builtin_fma)

@@ -36,8 +36,9 @@ void wc_launch_gemm(const char *file, int line, wc_kernel *kernel, const wc_gemm
     wc_gemm_sizes sizes = complete_sizes(file, line, form, trial);
     uint32_t alpha = (uint32_t)wc_number_encode(scalar_type(form), trial.alpha);
     uint32_t beta = (uint32_t)wc_number_encode(scalar_type(form), trial.beta);
-    wc_grid grid = {.blocks = {((sizes.m - 1) / tiling->macro_m) + 1, ((sizes.n - 1) / tiling->macro_n) + 1},
-                    .threads = {tiling->waves_m * tiling->waves_n * form->wave_size}};
+    wc_grid grid = {
+        .blocks = {((sizes.m - 1) / tiling->macro_m) + 1, ((sizes.n - 1) / tiling->macro_n) + 1, 1},
+        .threads = {tiling->waves_m * tiling->waves_n * form->wave_size, 1, 1}};
     const wc_argument arguments[] = {
         WC_ARGUMENT(matrices[MATRIX_A]),
         WC_ARGUMENT(matrices[MATRIX_B]),

@@ -111,8 +111,8 @@ static void launch_portable(const wc_tensor *a, const wc_tensor *b, const wc_ten
                             wc_buffer *const buffers[3]) {
     matmul_shape shape = {(uint32_t)c->sizes[0], (uint32_t)c->sizes[1], (uint32_t)a->sizes[1],
                           strides_of(a),         strides_of(b),         strides_of(c)};
-    wc_grid grid = {.blocks = {(shape.m + BLOCK - 1) / BLOCK, (shape.n + BLOCK - 1) / BLOCK},
-                    .threads = {BLOCK, BLOCK}};
+    wc_grid grid = {.blocks = {(shape.m + BLOCK - 1) / BLOCK, (shape.n + BLOCK - 1) / BLOCK, 1},
+                    .threads = {BLOCK, BLOCK, 1}};
     const char *name = wc_sprintf("matmul_%s_%s", wc_number_name(a->type), wc_number_name(b->type));
     WC_LAUNCH(wc_kernel_open("matmul", name), grid, buffers[0], buffers[1], buffers[2], shape);
 }
