@@ -70,6 +70,7 @@ EMU_INLINE void write_result(emu_wave *wave, const emu_matrix_operand *d, const 
             }
         } else if (type == WC_NUMBER_F16 || type == WC_NUMBER_BF16) {
             EMU_FOR_LANES(lane, wave->lanes) {
+                /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): C filled as many elements */
                 float sum = sums->f32[first + lane];
                 uint32_t half = type == WC_NUMBER_F16 ? wc_f32_to_f16(sum) : wc_f32_to_bf16(sum);
                 rows[0][lane] = (rows[0][lane] & ~(0xffffU << bit % 32)) | half << bit % 32;

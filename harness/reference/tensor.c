@@ -30,7 +30,8 @@ wc_tensor wc_tensor_dense(wc_number_type type, unsigned rank, const size_t *size
     return tensor;
 }
 
-wc_tensor wc_tensor_matrix(wc_number_type type, size_t rows, size_t columns, wc_matrix_order order, size_t leading) {
+wc_tensor wc_tensor_matrix(wc_number_type type, size_t rows, size_t columns, wc_matrix_order order,
+                           size_t leading) {
     wc_tensor matrix = {.type = type, .rank = 2, .sizes = {rows, columns}};
     element_bytes(&matrix);
     unsigned contiguous = order == WC_ROW_MAJOR;

@@ -4,9 +4,10 @@
 
 #include "common/scratch.h"
 
-#define GEMM(status, ...)                                                                              \
-    RUN_EXPECTING(status, WC_BINARY_DIR "/bin/wavecheck", "gemm", "--arch", wc_arch_name(wc_target()), \
-                  __VA_ARGS__)
+static const char wavecheck[] = WC_BINARY_DIR "/bin/wavecheck";
+
+#define GEMM(status, ...) \
+    RUN_EXPECTING(status, wavecheck, "gemm", "--arch", wc_arch_name(wc_target()), __VA_ARGS__)
 #define RUN "--run", "--device", "emulator"
 
 TEST_CASE("command.prints_the_assembly", "[command]") {

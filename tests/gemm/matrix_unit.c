@@ -115,10 +115,11 @@ TEST_CASE_TABLE("broken", "[.][matrix]", faults) {
 }
 
 TEST_CASE_TABLE("trial.catches", "[matrix]", faults) {
+    const char *this_program = WC_BINARY_DIR "/bin/test-gemm-run";
     enter_scratch_folder();
     program_result result =
-        RUN_EXPECTING(42, WC_BINARY_DIR "/bin/test-gemm-run", wc_sprintf("broken.%s", row->name), "--device",
-                      "emulator", "--arch", wc_arch_name(wc_target()), "--journal", "journal");
+        RUN_EXPECTING(42, this_program, wc_sprintf("broken.%s", row->name), "--device", "emulator", "--arch",
+                      wc_arch_name(wc_target()), "--journal", "journal");
     CHECK_CONTAINS(result.output, row->report);
     if (!strstr(row->report, "padding"))
         CHECK_CONTAINS(read_file("journal"), "\"error-map\"");

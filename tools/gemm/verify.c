@@ -40,7 +40,7 @@ static int report(wc_result *result, void *context) {
 
 int verify_gemm(const gemm_run *run, char **suite_arguments) {
     wc_error error;
-    if (!wc_options_parse(suite_arguments, WC_DIALECT_CATCH2, &error) || !wc_target_prepare(&error) ||
+    if (!wc_options_parse(suite_arguments, &error) || !wc_target_prepare(&error) ||
         !wc_generated_assemble(run->kernel, &error))
         return wc_command_fail("%s", error.message);
     fflush(stdout);

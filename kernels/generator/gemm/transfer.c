@@ -7,12 +7,11 @@
 enum { WIDEST_ACCESS = 16, LARGEST_LDS_OFFSET = 0xffff };
 
 static unsigned greatest_common_divisor(unsigned a, unsigned b) {
-    while (b) {
-        unsigned remainder = a % b;
+    for (unsigned remainder = a % b; remainder; remainder = a % b) {
         a = b;
         b = remainder;
     }
-    return a;
+    return b;
 }
 
 bool gemm_spread_plan(gemm_displacement tile, unsigned element_bytes, unsigned threads, gemm_spread *spread) {
