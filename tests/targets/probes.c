@@ -143,6 +143,7 @@ const char *const unprobed_capabilities[] = {
     "HasWideBufferDescriptor",
     "BufferDescriptorFlags",
     "ReservedSgprs",
+    "DppInactiveSourceDisputed",
     "WrapsCoalescedRanks",
     NULL,
 };
