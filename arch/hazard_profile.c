@@ -166,9 +166,12 @@ static void describe_operands(const wc_instruction *instruction, wc_hazard_profi
     for (unsigned i = 0; i < instruction->operand_count; i++) {
         const wc_operand *operand = &instruction->operands[i];
         uint32_t roles = file_roles(operand);
+        /* DPP keeps the old result in the lanes that it does not write. */
+        if (roles & VGPR_RESULT && instruction->is_dpp)
+            roles |= VGPR_SOURCE;
         if (roles & SCALAR_SOURCE)
             roles |= scalar_source_roles(instruction, profile->traits, i);
-        if (roles & VECTOR_SOURCE)
+        if (roles & VECTOR_SOURCE && operand->read)
             roles |= vector_source_roles(instruction, profile->traits, i);
         if (i > 0 && profile->traits & IS_LOAD && wc_operands_overlap(&instruction->operands[0], operand))
             profile->traits |= WRITES_OWN_SOURCE;

@@ -55,7 +55,7 @@ const wc_hazard_rule wc_hazard_rules[] = {
     RULE("HazardWaitStates", "a VALU writes VCC, and v_div_fmas follows", FIRST(IS_VALU, VCC_RESULT),
          THEN(IS_DIV_FMAS, 0), .length = 4),
     RULE("HazardWaitStates", "a VALU writes a VGPR, and a DPP instruction uses it",
-         FIRST(IS_VALU, VGPR_RESULT), THEN(IS_DPP, VGPR_SOURCE | VGPR_RESULT), .length = 2),
+         FIRST(IS_VALU, VGPR_RESULT), THEN(IS_DPP, VGPR_SOURCE), .length = 2),
     RULE("HazardWaitStates", "a VALU writes EXEC, and a DPP instruction follows", FIRST(IS_VALU, EXEC_RESULT),
          THEN(IS_DPP, 0), .length = 5),
     RULE("HazardWaitStates", "a VALU overwrites the data of a store wider than 64 bits",

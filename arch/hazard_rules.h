@@ -54,6 +54,7 @@
 #define SALU_WRITES_VCC TRAIT(44)
 
 #define IS_DGEMM (IS_DGEMM_4 | IS_DGEMM_16)
+#define ANY_MFMA (IS_MFMA | IS_XDL | IS_SGEMM | IS_DGEMM | IS_TWO_PASS)
 #define IS_MEMORY (IS_VMEM | IS_DS)
 
 /* What an operand is to its instruction. */

@@ -41,13 +41,23 @@ static bool same_registers(wc_register_range a, wc_register_range b) {
     return a.first == b.first && a.count == b.count;
 }
 
-/* The first register of `range` that an operand in one of `roles` names, or -1. */
-static int find_register(const wc_hazard_profile *profile, uint32_t roles, wc_register_range range,
-                         wc_hazard_pairing pairing) {
-    for (unsigned i = 0; i < profile->operand_count; i++) {
-        const int shared = profile->roles[i] & roles ? wc_register_shared(profile->registers[i], range) : -1;
-        const bool same = same_registers(profile->registers[i], range);
-        if (shared >= 0 && pairing != (same ? OTHER_REGISTERS : SAME_REGISTERS))
+static bool touches(const wc_hazard_profile *profile, uint32_t roles, wc_register_range range) {
+    for (unsigned i = 0; i < profile->operand_count; i++)
+        if (profile->roles[i] & roles && wc_register_shared(profile->registers[i], range) >= 0)
+            return true;
+    return false;
+}
+
+/* The register through which `next` comes second in the window's rule, or -1. */
+static int find_conflict(const wc_hazard_window *window, const wc_hazard_profile *next) {
+    const wc_hazard_rule *rule = &wc_hazard_rules[window->rule];
+    for (unsigned i = 0; i < next->operand_count; i++) {
+        const wc_register_range operand = next->registers[i];
+        const int shared =
+            next->roles[i] & rule->second.roles ? wc_register_shared(operand, window->registers) : -1;
+        const bool is_taken_over = !rule->partnered && wc_register_shared(operand, window->partner) >= 0;
+        if (shared >= 0 && !is_taken_over &&
+            rule->pairing != (same_registers(operand, window->registers) ? OTHER_REGISTERS : SAME_REGISTERS))
             return shared;
     }
     return -1;
@@ -57,11 +67,11 @@ static bool violates(const wc_hazard_window *window, const wc_hazard_profile *ne
     const wc_hazard_rule *rule = &wc_hazard_rules[window->rule];
     if (!is_side(&rule->second, next) || (rule->watched && rule->watch == ARMS && !window->marked) ||
         rule->pairing == (window->identity == next->identity ? OTHER_IDENTITY : SAME_IDENTITY) ||
-        (rule->partnered && find_register(next, rule->second.roles, window->partner, ANY_PAIR) < 0))
+        (rule->partnered && !touches(next, rule->second.roles, window->partner)))
         return false;
     *register_number = window->registers.count ? window->registers.first : -1;
     if (rule->second.roles)
-        *register_number = find_register(next, rule->second.roles, window->registers, rule->pairing);
+        *register_number = find_conflict(window, next);
     return !rule->second.roles || *register_number >= 0;
 }
 
@@ -108,6 +118,16 @@ bool wc_hazard_find(const wc_hazard_model *model, const wc_hazard_state *state, 
     return most_missing > 0;
 }
 
+/* MFMAs finish in order, so only the latest to use a register decides when it is free. */
+static void note_takeover(wc_hazard_window *window, wc_register_range taken) {
+    if (wc_register_shared(window->registers, taken) < 0)
+        return;
+    const wc_register_range before = window->partner.count ? window->partner : taken;
+    const unsigned end = WC_MAX(before.first + before.count, taken.first + taken.count);
+    window->partner.first = WC_MIN(before.first, taken.first);
+    window->partner.count = (uint16_t)(end - window->partner.first);
+}
+
 /* False once the window has closed. */
 static bool age(wc_hazard_window *window, const wc_hazard_profile *passing) {
     const wc_hazard_rule *rule = &wc_hazard_rules[window->rule];
@@ -119,9 +139,14 @@ static bool age(wc_hazard_window *window, const wc_hazard_profile *passing) {
         window->marked = true;
     }
     /* Only the latest write of either register counts. */
-    if (rule->partnered && (find_register(passing, VGPR_RESULT, window->partner, ANY_PAIR) >= 0 ||
-                            find_register(passing, VGPR_RESULT, window->registers, ANY_PAIR) >= 0))
+    if (rule->partnered &&
+        (touches(passing, VGPR_RESULT, window->partner) || touches(passing, VGPR_RESULT, window->registers)))
         return false;
+    const bool takes_over =
+        rule->first.is & ANY_MFMA && passing->traits & (rule->first.roles & ADDEND ? IS_XDL : IS_MFMA);
+    for (unsigned i = 0; takes_over && i < passing->operand_count; i++)
+        if (passing->roles[i] & rule->first.roles)
+            note_takeover(window, passing->registers[i]);
     if (passing->traits & clocks[rule->clock].counts &&
         !(passing->traits & clocks[rule->clock].does_not_count)) {
         const unsigned elapsed = rule->clock == BY_WAIT_STATES ? passing->wait_states : 1;
@@ -130,15 +155,12 @@ static bool age(wc_hazard_window *window, const wc_hazard_profile *passing) {
     return window->remaining > 0;
 }
 
-/* A rule that compares whole ranges looks at the latest instruction to touch them, and no further. */
 static bool supersedes(const wc_hazard_window *newer, const wc_hazard_window *older) {
-    if (newer->rule != older->rule || !same_registers(newer->partner, older->partner))
-        return false;
-    const wc_hazard_pairing pairing = wc_hazard_rules[newer->rule].pairing;
-    if (pairing == SAME_REGISTERS || pairing == OTHER_REGISTERS)
-        return wc_register_shared(newer->registers, older->registers) >= 0;
-    return same_registers(newer->registers, older->registers) &&
-           (pairing != SAME_IDENTITY || newer->identity == older->identity);
+    const wc_hazard_rule *rule = &wc_hazard_rules[newer->rule];
+    return newer->rule == older->rule && same_registers(newer->registers, older->registers) &&
+           newer->remaining >= older->remaining &&
+           (!rule->partnered || same_registers(newer->partner, older->partner)) &&
+           (rule->pairing != SAME_IDENTITY || newer->identity == older->identity);
 }
 
 static void add_window(wc_hazard_state *state, wc_hazard_window window) {

@@ -31,7 +31,8 @@ typedef struct wc_hazard_window {
     uint8_t rule, length, remaining;
     bool marked;       /* an instruction that the rule watches for has passed */
     uint32_t identity; /* of the first instruction, for rules that ask whether the second is its like */
-    wc_register_range partner; /* a second register that the second instruction must read as well */
+    /* A register that the second must read as well, or else those that a later MFMA has taken over. */
+    wc_register_range partner;
 } wc_hazard_window;
 
 /* Zero-initialise it for the start of a kernel. Windows have no padding, so states can be hashed as bytes. */
