@@ -98,20 +98,26 @@ bool wc_parse_unsigned(const char *text, uint64_t limit, uint64_t *value) {
 
 enum { LONGEST_WORD = 128 };
 
-/* Levenshtein's distance, ignoring case. */
+static bool same_letter(char a, char b) {
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+/* Counts insertions, deletions, replacements and swaps of neighbours, ignoring case. */
 static size_t edit_distance(const char *a, const char *b, size_t b_length) {
-    size_t row[LONGEST_WORD + 1];
+    size_t rows[3][LONGEST_WORD + 1] = {{0}}, i = 0;
     for (size_t j = 0; j <= b_length; j++)
-        row[j] = j;
-    for (size_t i = 0; a[i]; i++) {
-        size_t diagonal = row[0]++;
+        rows[0][j] = j;
+    for (; a[i]; i++) {
+        const size_t *earlier = rows[(i + 2) % 3], *previous = rows[i % 3];
+        size_t *row = rows[(i + 1) % 3];
+        row[0] = i + 1;
         for (size_t j = 0; j < b_length; j++) {
-            const size_t replace = diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j]));
-            diagonal = row[j + 1];
-            row[j + 1] = WC_MIN(replace, WC_MIN(row[j], diagonal) + 1);
+            row[j + 1] = WC_MIN(previous[j] + !same_letter(a[i], b[j]), WC_MIN(row[j], previous[j + 1]) + 1);
+            if (i && j && same_letter(a[i], b[j - 1]) && same_letter(a[i - 1], b[j]))
+                row[j + 1] = WC_MIN(row[j + 1], earlier[j - 1] + 1);
         }
     }
-    return row[b_length];
+    return rows[i % 3][b_length];
 }
 
 void wc_nearest_offer(wc_nearest *nearest, const char *candidate) {
