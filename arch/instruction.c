@@ -236,9 +236,9 @@ bool wc_instruction_parse(const char *text, unsigned wave_size, wc_instruction *
         }
     }
     /* Hand-written text may leave the suffix out. */
-    if (instruction->unit == WC_UNIT_VALU && instruction->modifier_count)
+    for (unsigned i = 0; i < instruction->modifier_count && instruction->unit == WC_UNIT_VALU; i++)
         instruction->is_dpp |=
-            wc_instruction_modifier(instruction, "row_mask") || wc_instruction_modifier(instruction, "dpp8");
+            wc_mnemonic_matches(instruction->modifiers[i].name.start, "row_* wave_* quad_perm* dpp8*");
     wc_instruction_assign_roles(instruction, wave_size);
     return true;
 }
