@@ -9,7 +9,8 @@ target_link_libraries(wavecheck_emulator PUBLIC wavecheck_arch PkgConfig::EMULAT
 # Results must be the hardware's, bit for bit, so the compiler may not fuse operations; nothing reads errno or
 # the exception flags, and saying so lets it vectorise. Registers are read as several types.
 target_compile_options(wavecheck_emulator PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
-                       -fno-strict-aliasing -ftree-vectorize "$<$<C_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>")
+                       -fno-strict-aliasing -ftree-vectorize "$<$<C_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>"
+                       "$<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>")
 
 if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/hip/CMakeLists.txt")
   add_subdirectory(hip)

@@ -14,6 +14,7 @@ enum {
     EMU_MAX_WAVES = 32,
     EMU_FIRST_AGPR = 256, /* a0 is row 256 */
     EMU_ROWS = 512,
+    EMU_SGPR_SINK = WC_SGPR_FILE_SIZE, /* a pair that takes what is written to `null` */
 };
 
 /* One vector register. A wave32 uses the first half. */
@@ -70,28 +71,35 @@ typedef struct emu_group {
     uint32_t lds_bytes;
     unsigned barrier_arrivals;
     uint64_t barriers_completed;
+    bool slept, wrote_memory;      /* since the scheduler last looked */
     struct emu_group_check *check; /* null when the checks are off */
 } emu_group;
 
 struct emu_wave {
     emu_row v[EMU_ROWS];
-    uint32_t s[WC_SGPR_FILE_SIZE]; /* VCC, EXEC, M0 and SCC too */
+    uint32_t s[EMU_SGPR_SINK + 2]; /* VCC, EXEC, M0 and SCC too */
     unsigned lanes;                /* 32 or 64 */
     uint64_t all_lanes;
     uint32_t mode; /* the MODE register */
     unsigned index;
     emu_wave_state state;
     const emu_op *next;
-    uint64_t barriers_signalled;
-    uint8_t *scratch;       /* interleaved by dword, as on the hardware */
-    uint32_t scratch_bytes; /* per lane */
-    emu_region recent[4];   /* the regions that this wave touched last */
+    uint64_t barriers_signalled, barriers_passed;
+    uint64_t awaited_grid_barrier; /* its number, from 1; or 0 */
+    uint8_t *scratch;              /* interleaved by dword, as on the hardware */
+    uint32_t scratch_bytes;        /* per lane */
+    emu_region recent[4];          /* the regions that this wave touched last */
     emu_group *group;
     struct emu_wave_check *check; /* null when the checks are off */
 };
 
 static inline uint64_t emu_scalar_pair(const emu_wave *wave, unsigned first) {
     return wave->s[first] | (uint64_t)wave->s[first + 1] << 32;
+}
+
+static inline void emu_set_scalar_pair(emu_wave *wave, unsigned first, uint64_t value) {
+    wave->s[first] = (uint32_t)value;
+    wave->s[first + 1] = (uint32_t)(value >> 32);
 }
 
 static inline uint64_t emu_exec(const emu_wave *wave) {

@@ -1,0 +1,70 @@
+/* A vector ALU instruction, lowered: valu_lowering.c works out the plan, and valu.c carries it out. */
+#ifndef EMULATOR_EXEC_VALU_H
+#define EMULATOR_EXEC_VALU_H
+
+#include "exec/lanes.h"
+#include "exec/valu_ops.h"
+
+/* A byte, a half or the whole of a register. */
+typedef struct emu_field {
+    uint8_t shift, bits;
+    bool sign_extends;
+} emu_field;
+
+typedef enum emu_source_kind { EMU_SOURCE_VECTOR, EMU_SOURCE_CONSTANT, EMU_SOURCE_SCALAR } emu_source_kind;
+
+typedef struct emu_source {
+    emu_source_kind kind;
+    uint16_t row;
+    const uint32_t *constant; /* already in every lane */
+    emu_scalar scalar;
+    emu_type type;
+    /* The modifiers, in the order in which they apply. */
+    bool is_modified;
+    emu_field field;
+    emu_type widened_from;     /* v_fma_mix: this 16-bit format becomes f32 */
+    uint32_t cleared, flipped; /* abs and neg: bits of the last row */
+} emu_source;
+
+typedef struct emu_result {
+    emu_type type;
+    uint16_t row;
+    float multiplier; /* omod; 0 for none */
+    bool clamps;
+    emu_field field;
+    bool keeps_rest; /* of the register, outside the field */
+} emu_result;
+
+/* Bits of emu_valu_plan.relative, as in M0 under s_set_gpr_idx_on. */
+enum { EMU_RELATIVE_SOURCE0 = 1, EMU_RELATIVE_RESULT = 8 };
+
+typedef struct emu_valu_plan {
+    emu_lane_loop *loop;
+    uint32_t watched_modes; /* bits of MODE that, unless at their usual value, need the general path */
+    emu_source sources[3];
+    emu_result result;
+
+    emu_flag_use flags;
+    emu_scalar flag_in;
+    uint16_t flag_out;
+    bool inverts_flag, writes_exec;
+
+    unsigned relative; /* v_movrel: the operands that M0 indexes */
+    const emu_lane_map *dpp;
+    unsigned dpp_source; /* the first in the text, which a swapped comparison has second */
+} emu_valu_plan;
+
+/* The halves of a packed instruction, or the two sides of a dual one. Both read before either writes. */
+typedef struct emu_valu_pair {
+    emu_op halves[2];
+} emu_valu_pair;
+
+/* The quickest handler that does all that the plan asks. */
+emu_handler *emu_valu_handler(const emu_valu_plan *plan);
+emu_handler *emu_valu_pair_handler(const emu_valu_pair *pair);
+/* For the SALU's floating point, and v_s_*: `result.row` is an SGPR, and a flag goes to SCC. */
+emu_handler *emu_valu_scalar_handler(void);
+
+emu_family emu_lower_scalar_float;
+
+#endif
