@@ -45,7 +45,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 include(ctest-labels/wavecheck.cmake)
 _wavecheck_read_table("${PROJECT_SOURCE_DIR}/arch/targets.json")
-set(WAVECHECK_KERNEL_OPTIONS ${warnings} "-I${PROJECT_SOURCE_DIR}/kernels/include")
+list(PREPEND WAVECHECK_KERNEL_OPTIONS ${warnings} "-I${PROJECT_SOURCE_DIR}/kernels/include")
 enable_testing()
 
 # Adds each subfolder that has a CMakeLists.txt, so that a new area needs no edit elsewhere.

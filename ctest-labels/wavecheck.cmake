@@ -8,6 +8,7 @@ set(WAVECHECK_DEVICE "" CACHE STRING "auto, hardware or emulator; empty means au
 set_property(CACHE WAVECHECK_DEVICE PROPERTY STRINGS "" auto hardware emulator)
 set(WAVECHECK_HIP_COMPILER "" CACHE FILEPATH "The hipcc or clang++ for every AMD target; empty means search")
 set(WAVECHECK_HIP_INCLUDE "" CACHE PATH "A folder that holds hip/hip_runtime.h, in place of the installed one")
+set(WAVECHECK_KERNEL_OPTIONS "" CACHE STRING "More compiler flags for every kernel, such as -O0 or -g")
 
 if(NOT WAVECHECK_DEVICE MATCHES "^(|auto|hardware|emulator)$")
   message(FATAL_ERROR "WAVECHECK_DEVICE is '${WAVECHECK_DEVICE}'; it must be auto, hardware or emulator")
