@@ -149,9 +149,10 @@ TEST_CASE("hardware.comgr_reads_generated_kernels") {
     for (size_t i = 0; i < wc_arch_count(); i++) {
         const wc_arch *arch = wc_arch_at(i);
         INFO("%s", wc_arch_name(arch));
-        if (wc_arch_has(arch, "SupportedISA"))
-            check_small_kernel(arch);
-        if (wc_gemm_has_types(arch, WC_NUMBER_F16, WC_NUMBER_F16))
+        if (!wc_arch_has(arch, "SupportedISA"))
+            continue;
+        check_small_kernel(arch);
+        if (wc_arch_has(arch, "HasMFMA") || wc_arch_has(arch, "HasWMMA"))
             check_gemm(arch);
     }
 }
