@@ -4,6 +4,7 @@
 
 #include "checks/checks.h"
 #include "checks/state.h"
+#include "exec/dispatch.h"
 
 enum { MOST_WAITING_READS = 16384, LONGEST_POLLING_LOOP = 16 };
 
@@ -12,7 +13,7 @@ static bool branches_back_to(const emu_routine *routine, const emu_op *branch, c
     if (!wc_mnemonic_matches(branch->instruction->mnemonic, "s_cbranch* s_branch"))
         return false;
     int16_t words = 0; /* the text may have a label in its place */
-    memcpy(&words, (const void *)(uintptr_t)(routine->module->base + branch->address), sizeof words);
+    memcpy(&words, emu_host_pointer(routine->module->base + branch->address), sizeof words);
     *target = branch->address + branch->size + (uint64_t)(4 * (int64_t)words);
     return *target <= op->address;
 }

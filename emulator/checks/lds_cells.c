@@ -187,9 +187,13 @@ void emu_lds_compare(emu_wave *wave, const emu_op *op, const emu_lds_access *acc
                                                          : ~(1U << wave->index);
 
     meeting met = {.wave = wave, .op = op, .use = access->use};
+    uint32_t previous = UINT32_MAX;
     for (uint64_t left = access->active; left; left &= left - 1) {
         const unsigned lane = (unsigned)__builtin_ctzll(left);
         const uint32_t address = access->addresses[lane];
+        if (address == previous)
+            continue;
+        previous = address;
         for (uint32_t dword = address / 4; dword <= (address + access->bytes - 1) / 4; dword++) {
             if (!intersect(&lds->cells[dword], &relevant))
                 continue;
@@ -208,7 +212,8 @@ static uint64_t stamp_rewrite(emu_group *group, const emu_lds_access *access, ui
     emu_wave_lds *own = wave_lds(group, access->wave);
     if (emu_lds_is_published(own, earlier, own->passed))
         return access->stamp;
-    if (!(earlier & EMU_STAMP_VARIED))
+    /* Of lanes that write one byte together, only the winner counts. */
+    if (!(earlier & EMU_STAMP_VARIED) && earlier != access->stamp)
         WC_PUSH(&own->overwrites,
                 (emu_lds_overwrite){earlier, address, group->lds[address], (uint8_t)access->wave, 0});
     return access->stamp | (earlier & EMU_STAMP_VARIED);

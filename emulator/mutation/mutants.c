@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "arch/waits.h"
+#include "exec/dispatch.h"
 #include "support/memory.h"
 #include "support/random.h"
 
@@ -134,7 +135,7 @@ static void add_dpp_mutant(target *at, const wc_modifier *control) {
 static void add_swizzle_mutant(target *at) {
     enum { QUAD_MODE = 0x8000, ROTATE_MODE = 0xc000, FFT_MODE = 0xe000 };
     uint16_t pattern = 0;
-    memcpy(&pattern, (const void *)(uintptr_t)(at->routine->module->base + at->op->address), sizeof pattern);
+    memcpy(&pattern, emu_host_pointer(at->routine->module->base + at->op->address), sizeof pattern);
     const unsigned bit = pattern < QUAD_MODE                            ? 0x400
                          : pattern >= ROTATE_MODE && pattern < FFT_MODE ? 0x20
                                                                         : 1;
