@@ -1,0 +1,14 @@
+if(NOT WAVECHECK_EMULATOR)
+  return()
+endif()
+
+wavecheck_add_self_test(compiled SOURCES compiled/cases.c ALL_ARCHS)
+foreach(level O0 O1 O2 O3)
+  wavecheck_add_kernels(test-compiled SOURCES compiled/idioms.hip NAME checks_idioms_${level} OPTIONS -${level} -nogpuinc)
+endforeach()
+
+_wavecheck_choose_archs(archs)
+list(FILTER archs EXCLUDE REGEX "^sm_")
+list(JOIN archs " " archs)
+wavecheck_add_self_test(checks SOURCES *.c LIBRARIES wavecheck_emulator wavecheck_generator test_common
+  DEPENDS test-compiled wavecheck-cli wavecheck_hip DEFINITIONS BUILT_ARCHS="${archs}")

@@ -1,0 +1,53 @@
+#!/bin/sh
+# Rebuilds the conformance suite's kernels at other levels of optimisation, runs the suite with them on the
+# emulator, and fails on any finding. Wrong values do not count: some lane exchanges are only right when optimised.
+#
+# usage: calibrate.sh BUILD [-l LEVELS] [-a TARGETS] [-k KERNEL_TARGET] [SPEC]
+set -eu
+
+source=$(cd "$(dirname "$0")/../.." && pwd)
+build=$(cd "${1:?name the build folder}" && pwd)
+shift
+levels="O0 O1 O2 O3"
+archs="gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1201 gfx1250"
+kernels=wavecheck-kernels
+while getopts l:a:k: option; do
+  case $option in
+    l) levels=$OPTARG ;;
+    a) archs=$OPTARG ;;
+    k) kernels=$OPTARG ;;
+    *) exit 2 ;;
+  esac
+done
+shift $((OPTIND - 1))
+
+count() {
+  grep -c -e "$1" "$report" || true
+}
+
+status=0
+for arch in $archs; do
+  for level in $levels; do
+    folder=$build/calibration/$arch-$level
+    report=$folder/report.json
+    mkdir -p "$folder"
+    { cmake -S "$source" -B "$folder" -G Ninja "-DWAVECHECK_ARCHS=$arch" "-DWAVECHECK_KERNEL_OPTIONS=-$level" &&
+      cmake --build "$folder" --target "$kernels"; } >"$folder/build.log" 2>&1 || {
+      cat "$folder/build.log"
+      exit 1
+    }
+    rm -f "$report"
+    WAVECHECK_KERNEL_PATH=$folder/share/wavecheck/kernels "$build/bin/wavecheck-unit" --arch "$arch" \
+      --device emulator --no-known-failures --reporter json --out "$report" "${1:-[gpu]}" || true
+    # A case that stopped for any reason but a wrong value has left some of its code unchecked.
+    launched=$(count '"launches"')
+    findings=$(count '"kind": "finding"')
+    unfinished=$(count '"kind": "\(refusal\|runtime-error\|crash\|timeout\|misuse\)"')
+    echo "$arch -$level: $launched cases launched, $findings with a finding, $unfinished unfinished"
+    if [ "${launched:-0}" -eq 0 ] || [ "$findings" -gt 0 ] || [ "$unfinished" -gt 0 ]; then
+      echo "  see $report"
+      status=1
+    fi
+  done
+done
+exit $status

@@ -1,0 +1,142 @@
+#include "scenario.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <wavecheck/emitter.h>
+
+#include "arch/waits.h"
+#include "emulator/dispatch.h"
+#include "emulator/memory.h"
+#include "support/text.h"
+
+enum { SEEDS = 8, MEMORY_BYTES = 4096 };
+
+typedef struct outcome {
+    unsigned count;
+    emu_finding_kind kind;
+    wc_text messages;
+} outcome;
+
+static void append_body(wc_text *listing, const char *body, const char *at_mark) {
+    const size_t start = listing->length, mark = strcspn(body, "@");
+    wc_text_printf(listing, "%.*s%s%s", (int)mark, body, body[mark] ? at_mark : "",
+                   body + mark + !!body[mark]);
+    for (char *end = strchr(listing->data + start, ';'); end; end = strchr(end, ';'))
+        *end = '\n';
+}
+
+static void append_kernel(wc_text *listing, const scenario *row, const wc_generated *kernel, const char *name,
+                          const char *at_mark) {
+    const wc_wait_model waits = wc_wait_model_of(kernel->arch);
+    const bool is_wave64 = kernel->wave_size == 64;
+    wc_text_printf(listing,
+                   ".text\n.globl %s\n.p2align 8\n.type %s,@function\n%s:\n"
+                   "s_load_dwordx2 s[2:3], s[0:1], 0\n"
+                   "v_lshrrev_b32 v1, %d, v0\nv_and_b32 v2, %u, v0\nv_lshlrev_b32 v2, 2, v2\n"
+                   "v_readfirstlane_b32 s4, v1\nv_lshlrev_b32 v1, 2, v0\n%s\ns_nop 7\n",
+                   name, name, name, is_wave64 ? 6 : 5, kernel->wave_size - 1,
+                   wc_wait_spell(&waits, waits.counter[WC_CLASS_SCALAR], 0).text);
+    append_body(listing, row->body, at_mark);
+    wc_text_printf(
+        listing,
+        "\ns_endpgm\n.size %s, .-%s\n.rodata\n.p2align 6\n.amdhsa_kernel %s\n"
+        ".amdhsa_user_sgpr_kernarg_segment_ptr 1\n.amdhsa_kernarg_size 8\n"
+        ".amdhsa_group_segment_fixed_size %d\n.amdhsa_next_free_vgpr 64\n.amdhsa_next_free_sgpr 32\n",
+        name, name, name, MEMORY_BYTES);
+    if (wc_arch_has(kernel->arch, "HasAccumOffset"))
+        wc_text_printf(listing, ".amdhsa_accum_offset 64\n");
+    if (wc_arch_has(kernel->arch, "HasWave32"))
+        wc_text_printf(listing, ".amdhsa_wavefront_size32 %d\n", !is_wave64);
+    wc_text_printf(listing, ".end_amdhsa_kernel\n");
+}
+
+static void append_metadata(wc_text *listing, const wc_generated *kernel, const char *name) {
+    wc_text_printf(
+        listing,
+        "  - {.name: %s, .symbol: %s.kd, .kernarg_segment_size: 8, .kernarg_segment_align: 8,\n"
+        "     .group_segment_fixed_size: %d, .private_segment_fixed_size: 0, .wavefront_size: %u,\n"
+        "     .sgpr_count: 32, .vgpr_count: 64, .max_flat_workgroup_size: 1024,\n"
+        "     .args: [{.size: 8, .offset: 0, .value_kind: global_buffer}]}\n",
+        name, name, MEMORY_BYTES, kernel->wave_size);
+}
+
+static void unload(void *module) {
+    emu_module_unload(module);
+}
+
+static emu_module *build(const scenario *row) {
+    wc_error error;
+    wc_generated kernel = {.name = wc_sprintf("%s", row->name)};
+    REQUIRE_OK(kernel.arch = wc_arch_find(row->arch, &error), error);
+    kernel.wave_size = row->wave_size ? row->wave_size : wc_arch_has(kernel.arch, "HasWave32") ? 32 : 64;
+    wc_text listing = {0};
+    append_kernel(&listing, row, &kernel, "wrong", row->weak ? row->weak : "");
+    append_kernel(&listing, row, &kernel, "right", row->mend ? row->mend : row->remedy ? row->remedy : "");
+    wc_text_printf(&listing, ".amdgpu_metadata\n---\namdhsa.version: [1, 2]\namdhsa.kernels:\n");
+    append_metadata(&listing, &kernel, "wrong");
+    append_metadata(&listing, &kernel, "right");
+    wc_text_printf(&listing, "...\n.end_amdgpu_metadata\n");
+    kernel.listing = wc_text_take(&listing);
+    wc_defer(free, kernel.listing);
+    REQUIRE_OK(wc_generated_assemble(&kernel, &error), error);
+    wc_defer(free, kernel.code);
+
+    emu_module *module = NULL;
+    REQUIRE_OK(emu_module_load(kernel.code, kernel.code_size, kernel.arch, &module, &error) == EMU_OK, error);
+    wc_defer(unload, module);
+    module->xnack_on = row->xnack;
+    return module;
+}
+
+static void receive(void *context, const emu_finding *finding) {
+    outcome *seen = context;
+    seen->kind = finding->kind;
+    seen->count++;
+    wc_text_printf(&seen->messages, "%s: %s\n", finding->instruction, finding->message);
+}
+
+/* Two workgroups on one thread, so that the second meets whatever the first left behind. */
+static const char *launch(emu_module *module, const char *name, unsigned waves, uint64_t seed,
+                          outcome *seen) {
+    wc_error error;
+    const emu_kernel *kernel = NULL;
+    REQUIRE_OK(kernel = emu_module_kernel(module, name, &error), error);
+    void *memory = NULL;
+    REQUIRE_OK(memory = emu_memory_allocate(MEMORY_BYTES, EMU_MEMORY_DEVICE, 0, &error), error);
+    const unsigned work_items = waves * kernel->wave_size;
+    const emu_dispatch dispatch = {.kernel = kernel,
+                                   .grid = {2 * (uint64_t)work_items, 1, 1},
+                                   .block = {work_items, 1, 1},
+                                   .arguments = (void *[]){(void *)&memory},
+                                   .checks = true,
+                                   .threads = 1,
+                                   .seed = seed,
+                                   .on_finding = receive,
+                                   .context = seen};
+    *seen = (outcome){0};
+    const emu_status status = emu_dispatch_run(&dispatch, &error);
+    emu_memory_release(memory, 1U << EMU_MEMORY_DEVICE, NULL);
+    const char *messages = wc_sprintf("%s", wc_text_string(&seen->messages));
+    wc_text_free(&seen->messages);
+    REQUIRE_OK(status == EMU_OK, error);
+    return messages;
+}
+
+void check_scenario(const scenario *row, emu_finding_kind kind, unsigned waves) {
+    emu_module *module = build(row);
+    for (uint64_t seed = 0; seed < (waves > 1 ? SEEDS : 2); seed++) {
+        CAPTURE(seed);
+        outcome seen;
+        REQUIRE_STR_EQ(launch(module, "right", waves, seed, &seen), "");
+        if (!row->remedy)
+            continue;
+        const char *messages = launch(module, "wrong", waves, seed, &seen);
+        REQUIRE_CONTAINS(messages, row->remedy);
+        CHECK_STR_EQ(emu_finding_kind_name(seen.kind), emu_finding_kind_name(kind));
+        for (size_t i = 0; i < WC_COUNT(row->mentions) && row->mentions[i]; i++)
+            CHECK_CONTAINS(messages, row->mentions[i]);
+        INFO("%s", messages);
+        if (waves == 1)
+            CHECK_EQ(seen.count, 1);
+    }
+}

@@ -1,0 +1,28 @@
+/* A few lines of assembly that are wrong in one way, run on the emulator with and without their remedy. */
+#ifndef TESTS_CHECKS_SCENARIO_H
+#define TESTS_CHECKS_SCENARIO_H
+
+#include <wavecheck/wavecheck.h>
+
+#include "emulator/finding.h"
+
+/* At the start of `body`, s[2:3] points to 4 KiB of memory, s4 is the wave's number, v0 the work-item's, v1
+ * is 4 * v0, v2 is four times the lane's number, and nothing is in flight. The kernel has 4 KiB of LDS, 64
+ * VGPRs and 32 SGPRs. Semicolons part the instructions. */
+typedef struct scenario {
+    const char *name, *needs;
+    const char *arch;
+    const char *body; /* an @ marks where the remedy goes */
+    const char *weak; /* what stands there in the wrong kernel; null for nothing */
+    /* The finding must offer this. Null if the kernel is right as it is. */
+    const char *remedy;
+    const char *mentions[3]; /* and hold these */
+    const char *mend;        /* what goes at the @, if the remedy alone does not */
+    unsigned wave_size;      /* 0 for the target's default */
+    bool xnack;
+} scenario;
+
+/* Under several orders of the waves. */
+void check_scenario(const scenario *row, emu_finding_kind kind, unsigned waves);
+
+#endif
