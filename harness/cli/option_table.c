@@ -78,8 +78,7 @@ const wc_option wc_option_table[] = {
     {OPTION("--child", "TEXT", TEXT, child, NULL)},
 
     {HEADING("Reports")},
-    {OPTION("--reporter", "NAME[::out=FILE]", LIST, reporters,
-            "console, compact, junit, xml, json or tap; repeatable"),
+    {OPTION("--reporter", "NAME[::out=FILE]", LIST, reporters, "see --list-reporters; may be repeated"),
      .letter = 'r'},
     {OPTION("--out", "FILE", TEXT, out, "where a reporter without a file of its own writes"), .letter = 'o'},
     {OPTION("--name", "NAME", TEXT, name, "the suite's name in reports"), .letter = 'n'},

@@ -10,7 +10,7 @@
 static void print_help(void) {
     printf("usage: %s [SPEC...] [OPTION...]\n\n"
            "A spec chooses cases: a name with * at either end, or a [tag]. Patterns side by side must all\n"
-           "match, a comma separates alternatives, and ~ negates a pattern. Example: 'cg.*~[slow],[gemm]'\n",
+           "match, a comma separates alternatives, and ~ negates a pattern. Example: '~[slow]cg.*,[gemm]'\n",
            wc_suite_name());
     wc_options_print_help(true);
     printf(

@@ -156,6 +156,8 @@ void wc_section_leave(const wc_section_scope *scope) {
         return;
     while (!tree.current->name)
         close_current();
+    /* It was left by return, break or goto. */
+    tree.current->parent->may_hide_children |= scope->body_pending;
     close_current();
 }
 
@@ -175,10 +177,14 @@ size_t wc_generate_index(const char *file, int line, int id, size_t count) {
     return WC_MIN(tree.current->index, count - 1);
 }
 
-int64_t wc_generate_range(const char *file, int line, int id, int64_t begin, int64_t end, int64_t step) {
+size_t wc_range_count(int64_t begin, int64_t end, int64_t step) {
     const __int128 distance = step > 0 ? (__int128)end - begin : (__int128)begin - end;
     const __int128 stride = step > 0 ? step : -(__int128)step;
-    const size_t count = distance > 0 && stride > 0 ? (size_t)((distance + stride - 1) / stride) : 0;
+    return distance > 0 && stride > 0 ? (size_t)((distance + stride - 1) / stride) : 0;
+}
+
+int64_t wc_generate_range(const char *file, int line, int id, int64_t begin, int64_t end, int64_t step) {
+    const size_t count = wc_range_count(begin, end, step);
     return (int64_t)(begin + (__int128)wc_generate_index(file, line, id, count) * step);
 }
 

@@ -197,8 +197,10 @@ static void forget_test(void) {
 }
 
 bool wc_greatest_begin_test(const char *file, int line, const char *name, const wc_language *language) {
-    if (wc_case_is_running())
-        wc_fail_case(file, line, WC_FAILURE_MISUSE, "a test was run inside another test");
+    if (wc_case_is_running()) {
+        wc_note(file, line, "WARN", WC_NOTE_WARNING, "a test cannot be run inside another test");
+        return false;
+    }
     if (greatest.mode == NOT_STARTED)
         wc_greatest_start(0, NULL);
     const char *suffix = greatest.settings.suffix;
@@ -272,10 +274,15 @@ bool wc_greatest_end_pass(void) {
 }
 
 /* A suite may have TEST_CASEs too. They belong to no suite, and run last. */
+static bool is_wanted(const wc_case *test) {
+    return test->body == body_is_in_main ||
+           (wc_greatest_wants_suite("") && wc_greatest_wants_test(test->name));
+}
+
 static void run_registered_cases(const wc_case_list *cases) {
     for (size_t i = 0; i < cases->count && !greatest.stopped; i++) {
         const wc_case *test = cases->items[i];
-        if (!wc_greatest_wants_test(test->name) || !matches_spec(test))
+        if (!is_wanted(test) || !matches_spec(test))
             continue;
         if (only_lists_names()) {
             printf("  %s\n", test->name);
@@ -300,6 +307,11 @@ int wc_greatest_finish(void) {
         return wc_runner_child();
     if (greatest.mode == COLLECTING && !only_lists_names()) {
         apply_settings();
+        size_t kept = 0;
+        for (size_t i = 0; i < cases.count; i++)
+            if (is_wanted(cases.items[i]))
+                cases.items[kept++] = cases.items[i];
+        cases.count = kept;
         const wc_exit_status status = wc_select_and_act(&cases);
         greatest.settings.report.failed = status != WC_EXIT_PASSED;
         return as_greatest_exits(status);

@@ -25,8 +25,6 @@ static void begin_with(wc_reporter *reporter, const char *seed_label) {
     if (selection->filters)
         wc_text_printf(&reporter->text, "Filters: %s\n", selection->filters);
     wc_text_printf(&reporter->text, "%s: %" PRIu32 "\n", seed_label, wc_seed());
-    for (size_t i = 0; i < selection->unmatched.count; i++)
-        wc_append_lines(&reporter->text, "", selection->unmatched.items[i]);
 }
 
 static void append_section_names(wc_text *text, const wc_result *result, size_t section) {
@@ -192,6 +190,8 @@ static void append_counts(wc_reporter *reporter) {
 static void compact_end(wc_reporter *reporter) {
     const wc_totals *totals = reporter->totals;
     const uint64_t cases = wc_case_total(totals), checks = totals->checks.passed;
+    for (size_t i = 0; i < reporter->selection->unmatched.count; i++)
+        wc_append_lines(&reporter->text, "", reporter->selection->unmatched.items[i]);
     if (reporter->totals->device.length)
         labelled(&reporter->text, "Device", reporter->totals->device.data);
     if (cases == 0) {

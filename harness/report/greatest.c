@@ -45,6 +45,12 @@ static void greatest_result(wc_reporter *reporter, const wc_result *result) {
     wc_text *text = &reporter->text;
     const char *name = announce_suite(reporter, result);
     wc_text_printf(text, "%s%s", result->output ? result->output : "", result->errors ? result->errors : "");
+    for (size_t i = 0; i < result->events.count; i++) {
+        if (result->events.items[i].type == WC_EVENT_WARNING && result->events.items[i].message) {
+            end_marks(reporter);
+            wc_append_lines(text, "warning: ", result->events.items[i].message);
+        }
+    }
     if (reporter->verbosity != WC_VERBOSITY_HIGH) {
         wc_text_printf(text, "%s", marks[result->status]);
         if (++reporter->entries == MARKS_ON_A_LINE)

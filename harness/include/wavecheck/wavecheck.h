@@ -44,7 +44,8 @@
 /* The case runs again from its top for each innermost section, and for each generated value. */
 #define SECTION(name) WC_SECTION(WC_UNIQUE(wc_section_), name)
 #define DYNAMIC_SECTION(...) SECTION(WC_MESSAGE(__VA_ARGS__))
-/* Each value in turn, as the type of the first. */
+/* Each value in turn, as the type of the first. In C++ an argument may be range(begin, end) or values({...}).
+ */
 #define GENERATE(...) WC_GENERATE(__VA_ARGS__)
 /* GENERATE_RANGE(begin, end) or GENERATE_RANGE(begin, end, step): each int64_t before `end`. */
 #define GENERATE_RANGE(...) WC_GENERATE_RANGE(__VA_ARGS__, 1, 1)
@@ -110,6 +111,19 @@
     ((call)                                                          \
          ? (void)wc_check_passed(WC_SITE("REQUIRE_OK( " #call " )")) \
          : (wc_note(WC_SITE("REQUIRE_OK( " #call " )"), WC_NOTE_FAILURE, (error).message), wc_leave_case()))
+
+#ifdef __cplusplus
+#define CHECK_THROWS(...) WC_CHECK_THROWS("CHECK_THROWS( " #__VA_ARGS__ " )", true, void, __VA_ARGS__)
+#define CHECK_THROWS_AS(action, type) \
+    WC_CHECK_THROWS("CHECK_THROWS_AS( " #action ", " #type " )", true, type, action)
+#define CHECK_NOTHROW(...) WC_CHECK_THROWS("CHECK_NOTHROW( " #__VA_ARGS__ " )", false, void, __VA_ARGS__)
+#define REQUIRE_THROWS(...) \
+    WC_OR_LEAVE(WC_CHECK_THROWS("REQUIRE_THROWS( " #__VA_ARGS__ " )", true, void, __VA_ARGS__))
+#define REQUIRE_THROWS_AS(action, type) \
+    WC_OR_LEAVE(WC_CHECK_THROWS("REQUIRE_THROWS_AS( " #action ", " #type " )", true, type, action))
+#define REQUIRE_NOTHROW(...) \
+    WC_OR_LEAVE(WC_CHECK_THROWS("REQUIRE_NOTHROW( " #__VA_ARGS__ " )", false, void, __VA_ARGS__))
+#endif
 
 /* Messages
  *

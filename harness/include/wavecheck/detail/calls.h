@@ -122,6 +122,7 @@ void wc_section_leave(const wc_section_scope *scope);
 /* An exception is passing through the open sections. */
 void wc_section_unwind(void);
 size_t wc_generate_index(const char *file, int line, int id, size_t count);
+size_t wc_range_count(int64_t begin, int64_t end, int64_t step);
 int64_t wc_generate_range(const char *file, int line, int id, int64_t begin, int64_t end, int64_t step);
 
 #ifdef __cplusplus

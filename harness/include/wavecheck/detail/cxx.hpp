@@ -68,38 +68,40 @@ template <class T> wc_datum comparable_datum_of(const T &value) {
     return datum_of(value);
 }
 
-struct site {
-    const char *file;
-    int line;
-    const char *text;
-    bool wanted;
-};
+/* `splitter() <= a == b` groups as `(splitter() <= a) == b`, which is how a check sees both operands. Under
+ * && and || the pieces turn into plain truth values, so those work as usual and show no operands. */
+struct splitter {};
 
-/* `site <= a == b` groups as `(site <= a) == b`, which is how a check sees both operands. */
-struct verdict {
-    bool passed;
+template <class Left, class Right> struct comparison {
+    bool truth;
+    const Left &left;
+    wc_relation relation;
+    const Right &right;
+
+    explicit operator bool() const {
+        return truth;
+    }
 };
 
 template <class Left> struct left_operand {
-    const site &where;
     const Left &left;
 
-    template <class Right> verdict judge(bool truth, wc_relation relation, const Right &right) const {
-        if (truth == where.wanted && wc_count_quiet_pass())
-            return {true};
-        return {wc_check_expanded(where.file, where.line, where.text, truth == where.wanted, datum_of(left),
-                                  relation, datum_of(right))};
+    explicit operator bool() const {
+        static_assert(!std::is_array_v<Left>, "text is not a condition");
+        return static_cast<bool>(left);
     }
 
-/* A literal such as 3 is no longer known to be positive here. */
+/* A literal such as 3 is no longer known to be positive here, nor 0 to be a null pointer. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wsign-compare"
-#define WC_RELATION(symbol, relation)                                                       \
-    template <class Right> verdict operator symbol(const Right &right) const {              \
-        if constexpr (std::is_pointer_v<Left> && std::is_integral_v<Right>) /* NULL or 0 */ \
-            return judge(reinterpret_cast<intptr_t>(left) symbol right, relation, right);   \
-        else                                                                                \
-            return judge(static_cast<bool>(left symbol right), relation, right);            \
+#define WC_RELATION(symbol, relation)                                                          \
+    template <class Right> comparison<Left, Right> operator symbol(const Right &right) const { \
+        if constexpr (std::is_pointer_v<Left> && std::is_integral_v<Right>)                    \
+            return {reinterpret_cast<intptr_t>(left) symbol right, left, relation, right};     \
+        else if constexpr (std::is_integral_v<Left> && std::is_pointer_v<Right>)               \
+            return {left symbol reinterpret_cast<intptr_t>(right), left, relation, right};     \
+        else                                                                                   \
+            return {static_cast<bool>(left symbol right), left, relation, right};              \
     }
     WC_RELATION(==, WC_EQ)
     WC_RELATION(!=, WC_NE)
@@ -110,23 +112,58 @@ template <class Left> struct left_operand {
 #undef WC_RELATION
 #pragma GCC diagnostic pop
 
-    /* Any other expression, such as `a && b` or `a & b`, needs parentheses of its own, as in Catch2. */
+    template <class Right> auto operator&(const Right &right) const {
+        return left & right;
+    }
+    template <class Right> auto operator|(const Right &right) const {
+        return left | right;
+    }
+    template <class Right> auto operator^(const Right &right) const {
+        return left ^ right;
+    }
 };
 
-template <class Left> left_operand<Left> operator<=(const site &where, const Left &left) {
-    return {where, left};
+template <class Left> left_operand<Left> operator<=(splitter, const Left &left) {
+    return {left};
 }
 
-inline bool passed(verdict result) {
-    return result.passed;
+template <class T> bool check(const char *file, int line, const char *text, bool wanted, const T &condition) {
+    return static_cast<bool>(condition) == wanted ? wc_check_passed(file, line, text)
+                                                  : wc_check_failed(file, line, text);
 }
 
-template <class T> bool passed(const left_operand<T> &only) {
-    static_assert(!std::is_array_v<T>, "text is not a condition");
-    const site &where = only.where;
-    return static_cast<bool>(only.left) == where.wanted ? wc_check_passed(where.file, where.line, where.text)
-                                                        : wc_check_failed(where.file, where.line, where.text);
+template <class Left, class Right>
+bool check(const char *file, int line, const char *text, bool wanted, const comparison<Left, Right> &made) {
+    const bool passed = made.truth == wanted;
+    return (passed && wc_count_quiet_pass()) ||
+           wc_check_expanded(file, line, text, passed, datum_of(made.left), made.relation,
+                             datum_of(made.right));
 }
+
+/* A check's value may be ignored, which the bare name of a variable would be warned about. */
+inline bool ignorable(bool passed) {
+    return passed;
+}
+
+#ifdef __cpp_exceptions
+/* Whether `action` throws an `Expected`, or anything at all for void. Another exception goes on its way. */
+template <class Expected, class Action> bool throws(const Action &action) {
+    struct never_thrown {};
+    try {
+        action();
+    } catch (const case_left &) {
+        throw;
+    } catch (const std::conditional_t<std::is_void_v<Expected>, never_thrown,
+                                      std::remove_reference_t<Expected>> &) {
+        return true;
+    } catch (...) {
+        if (!std::is_void_v<Expected>)
+            throw;
+        return true;
+    }
+    return false;
+}
+#endif
 
 /* Builds a message from `a << b`, or holds the format for printf's arguments. */
 struct stream {
@@ -169,7 +206,7 @@ class section {
     int exceptions_at_entry = std::uncaught_exceptions();
 
   public:
-    explicit section(wc_section_scope entered) : scope(entered) {}
+    explicit section(wc_section_scope opened) : scope{opened.entered, false} {}
     section(const section &) = delete;
     ~section() {
         if (std::uncaught_exceptions() > exceptions_at_entry)
@@ -181,10 +218,62 @@ class section {
     }
 };
 
+/* The arguments of GENERATE are values, or these, which stand for several. */
+namespace generators {
+template <class T> struct stepping {
+    T begin, end, step;
+};
+
+template <class T> stepping<T> range(T begin, T end, T step) {
+    static_assert(std::is_integral_v<T>, "a range holds integers");
+    return {begin, end, step};
+}
+
+template <class T> stepping<T> range(T begin, T end) {
+    return range(begin, end, static_cast<T>(begin < end || !std::is_signed_v<T> ? 1 : -1));
+}
+
+template <class T> struct listing {
+    const T *items;
+    size_t count;
+};
+
+template <class T, size_t count> listing<T> values(const T (&items)[count]) {
+    return {items, count};
+}
+} // namespace generators
+
+template <class T> size_t count_of(const T &) {
+    return 1;
+}
+template <class T> size_t count_of(generators::listing<T> list) {
+    return list.count;
+}
+template <class T> size_t count_of(generators::stepping<T> range) {
+    return wc_range_count(static_cast<int64_t>(range.begin), static_cast<int64_t>(range.end),
+                          static_cast<int64_t>(range.step));
+}
+
+template <class T> T item_of(const T &value, size_t) {
+    return value;
+}
+template <class T> T item_of(generators::listing<T> list, size_t index) {
+    return list.items[index];
+}
+template <class T> T item_of(generators::stepping<T> range, size_t index) {
+    return static_cast<T>(static_cast<size_t>(range.begin) + index * static_cast<size_t>(range.step));
+}
+
 template <class First, class... Rest>
-First generate(const char *file, int line, int id, First first, Rest... rest) {
-    const First values[] = {first, static_cast<First>(rest)...};
-    return values[wc_generate_index(file, line, id, 1 + sizeof...(rest))];
+auto pick(size_t index, const First &first, const Rest &...rest) -> decltype(item_of(first, 0)) {
+    if constexpr (sizeof...(rest) > 0)
+        if (index >= count_of(first))
+            return wc_detail::pick(index - count_of(first), rest...);
+    return item_of(first, index);
+}
+
+template <class... Sources> auto generate(const char *file, int line, int id, Sources... sources) {
+    return wc_detail::pick(wc_generate_index(file, line, id, (count_of(sources) + ...)), sources...);
 }
 
 /* g++ drops or rejects a section attribute in templates and inline functions. A static member of a template
@@ -197,12 +286,15 @@ template <class Source> struct gate_listing {
 
 #define WC_DATUM(value) wc_detail::comparable_datum_of(value)
 
-#define WC_CHECK_TRUTH(text, wanted, ...)                                                                    \
-    __extension__({                                                                                          \
-        _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wparentheses\"")                   \
-            const bool wc_passed = wc_detail::passed(wc_detail::site{WC_SITE(text), wanted} <= __VA_ARGS__); \
-        _Pragma("GCC diagnostic pop") wc_detail::passed(wc_detail::verdict{wc_passed});                      \
+#define WC_CHECK_TRUTH(text, wanted, ...)                                                      \
+    __extension__({                                                                            \
+        _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wparentheses\"")     \
+            const bool wc_passed =                                                             \
+                wc_detail::check(WC_SITE(text), wanted, wc_detail::splitter() <= __VA_ARGS__); \
+        _Pragma("GCC diagnostic pop") wc_detail::ignorable(wc_passed);                         \
     })
+#define WC_CHECK_THROWS(text, wanted, type, ...) \
+    wc_detail::check(WC_SITE(text), wanted, wc_detail::throws<type>([&] { static_cast<void>(__VA_ARGS__); }))
 #define WC_REQUIRE_TRUTH(text, wanted, ...) WC_OR_LEAVE(WC_CHECK_TRUTH(text, wanted, __VA_ARGS__))
 
 #define WC_MESSAGE(...) wc_detail::message(wc_detail::stream() << __VA_ARGS__ + wc_detail::end())
@@ -211,9 +303,13 @@ template <class Source> struct gate_listing {
     WC_SCOPED_INFO(     \
         wc_detail::capture({WC_EACH(WC_QUOTE, __VA_ARGS__)}, {WC_EACH(wc_detail::datum_of, __VA_ARGS__)}))
 
-#define WC_SECTION(scope, name) if (const wc_detail::section scope{WC_ENTER_SECTION(name)})
+#define WC_SECTION(scope, name) if (const wc_detail::section scope{WC_ENTER_SECTION(WC_MESSAGE(name))})
 
-#define WC_GENERATE(...) wc_detail::generate(__FILE__, __LINE__, __COUNTER__, __VA_ARGS__)
+#define WC_GENERATE(...)                                                   \
+    __extension__({                                                        \
+        using namespace wc_detail::generators;                             \
+        wc_detail::generate(__FILE__, __LINE__, __COUNTER__, __VA_ARGS__); \
+    })
 
 #define WC_RECORD_GATE(kind, capabilities, value)                                         \
     static const wc_gate wc_gate_record = {__FILE__, __func__,     __LINE__, __COUNTER__, \

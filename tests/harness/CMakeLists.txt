@@ -1,0 +1,39 @@
+# The fixtures are suites in which most cases fail on purpose. The tests run them and read their reports.
+enable_language(CXX)
+set(CMAKE_CXX_STANDARD 17)
+
+function(add_fixture name)
+  list(TRANSFORM ARGN PREPEND fixtures/)
+  add_executable(harness-${name} ${ARGN})
+  target_link_libraries(harness-${name} PRIVATE wavecheck)
+  set(fixtures ${fixtures} harness-${name} PARENT_SCOPE)
+endfunction()
+
+add_fixture(c checks.c flow.c gates.c)
+add_fixture(cxx as_cxx.cpp)
+add_fixture(odd odd.c)
+add_fixture(portable portable.c)
+add_fixture(greatest greatest.c)
+add_fixture(greatest-cxx greatest_as_cxx.cpp)
+
+set(catch2_modules "")
+find_package(Catch2 3 QUIET)
+if(Catch2_FOUND AND NOT WAVECHECK_SANITIZE)
+  add_executable(harness-catch2 fixtures/portable_in_catch2.cpp)
+  target_compile_definitions(harness-catch2 PRIVATE WITH_CATCH2)
+  target_compile_options(harness-catch2 PRIVATE -O0 -g0)
+  target_link_libraries(harness-catch2 PRIVATE Catch2::Catch2WithMain)
+  # conda's build needs the libstdc++ that lies beside it.
+  cmake_path(SET catch2_libraries NORMALIZE "${Catch2_DIR}/../..")
+  target_link_directories(harness-catch2 PRIVATE "${catch2_libraries}")
+  list(APPEND fixtures harness-catch2)
+  set(catch2_modules "${Catch2_DIR}")
+endif()
+
+wavecheck_add_self_test(harness SOURCES *.c LIBRARIES test_common DEPENDS ${fixtures} DEFINITIONS
+  C_COMPILER="${CMAKE_C_COMPILER}" CXX_COMPILER="${CMAKE_CXX_COMPILER}" CATCH2_MODULES="${catch2_modules}"
+  CATCH2_VERSION="${Catch2_VERSION}" CMAKE_PROGRAM="${CMAKE_COMMAND}" CTEST_PROGRAM="${CMAKE_CTEST_COMMAND}")
+
+# Those tests use the harness to judge the harness. This one does not.
+add_test(NAME self/harness/a_failed_check_fails COMMAND harness-c fails.check_eq)
+set_tests_properties(self/harness/a_failed_check_fails PROPERTIES WILL_FAIL TRUE LABELS "self;harness")
