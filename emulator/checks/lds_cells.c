@@ -48,6 +48,16 @@ static const emu_op *op_of(const emu_group *group, uint64_t stamp) {
     return op;
 }
 
+/* The earlier wave's signal of the barrier that the running one passed last. */
+static const emu_lds_signal *last_signal(const meeting *met) {
+    return &wave_lds(met->wave->group, met->earlier_wave)
+                ->signals[met->wave->check->lds.passed % EMU_BARRIERS_KEPT];
+}
+
+static bool precedes_barrier(const meeting *met) {
+    return emu_stamp_ticket(met->earlier) <= last_signal(met)->issued[emu_stamp_queue(met->earlier)];
+}
+
 static void describe_remedy(const meeting *met, wc_text *text) {
     const emu_scoreboard *board = &met->wave->group->check->waves[met->earlier_wave].scoreboard;
     const wc_wait_class queue = emu_stamp_queue(met->earlier);
@@ -57,9 +67,8 @@ static void describe_remedy(const meeting *met, wc_text *text) {
                        emu_scoreboard_remedy(board, queue, ticket).text);
         return;
     }
-    const emu_lds_signal *signal = &wave_lds(met->wave->group, met->earlier_wave)
-                                        ->signals[met->wave->check->lds.passed % EMU_BARRIERS_KEPT];
-    if (ticket > signal->issued[queue]) {
+    const emu_lds_signal *signal = last_signal(met);
+    if (!precedes_barrier(met)) {
         wc_text_printf(text, ", and no barrier orders the two; put one between them, with `%s` before it",
                        wc_wait_spell(&board->model, board->model.counter[queue], 0).text);
         return;
@@ -125,7 +134,9 @@ static void meet_other(meeting *met) {
     if (emu_lds_is_published(wave_lds(met->wave->group, met->earlier_wave), met->earlier, own->passed) ||
         emu_stamp_ticket(met->earlier) <= *acquired)
         return;
-    if (!(uses[met->use].races_with & USE_BIT(met->earlier_use))) {
+    /* A write before a barrier sets a lock up; it does not hand one over. */
+    const bool is_late_setup = met->earlier_use == EMU_LDS_WRITE && precedes_barrier(met);
+    if (!(uses[met->use].races_with & USE_BIT(met->earlier_use)) && !is_late_setup) {
         /* LDS serves each wave in order, so all that the other did before this is over. */
         *acquired = emu_stamp_ticket(met->earlier);
         own->has_acquired = true;

@@ -36,6 +36,7 @@ typedef struct interposer {
     struct emu_mutation *mutation;
     const emu_routine *routine;
     uint64_t routine_hash;
+    bool counts_wait_states;
     atomic_uint effects_listed;
 } interposer;
 
@@ -91,12 +92,16 @@ static interposer *interpose(emu_routine *routine, emu_op *op, emu_handler *run)
 enum { HAS_RUN = 1U << 31, HAS_EFFECT = 1U << 30 };
 
 /* A fault in an instruction that does nothing is no fault: a wait with nothing to wait for, the barrier of a
- * lone wave, a vector instruction with no active lane. For a wait, the counters that it needs. */
-static unsigned effects_of(const emu_wave *wave, const wc_instruction *instruction) {
+ * lone wave, s_nop as mere padding, a vector instruction with no active lane. For a wait, the counters that
+ * it needs. */
+static unsigned effects_of(const emu_wave *wave, const interposer *between) {
+    const wc_instruction *instruction = &between->instruction;
     if (instruction->unit == WC_UNIT_CONTROL && wc_starts_with(instruction->mnemonic, "s_wait"))
         return HAS_EFFECT | (wave->check ? emu_check_stalled_on(wave) : HAS_EFFECT - 1);
     if (instruction->unit == WC_UNIT_CONTROL && wc_starts_with(instruction->mnemonic, "s_barrier"))
         return wave->group->wave_count > 1 ? HAS_EFFECT : 0;
+    if (instruction->unit == WC_UNIT_CONTROL && strcmp(instruction->mnemonic, "s_nop") == 0)
+        return between->counts_wait_states ? HAS_EFFECT : 0;
     const bool is_scalar = instruction->unit == WC_UNIT_CONTROL || instruction->unit == WC_UNIT_SALU ||
                            instruction->unit == WC_UNIT_SMEM;
     return is_scalar || emu_exec(wave) ? HAS_EFFECT : 0;
@@ -129,7 +134,7 @@ static void list_mutants(const emu_wave *wave, const emu_op *op, unsigned effect
 
 static void run_listing(emu_wave *wave, const emu_op *op) {
     interposer *between = interposer_of(op);
-    const unsigned effects = HAS_RUN | effects_of(wave, op->instruction);
+    const unsigned effects = HAS_RUN | effects_of(wave, between);
     if (effects & ~atomic_load_explicit(&between->effects_listed, memory_order_relaxed) &&
         effects & ~atomic_fetch_or(&between->effects_listed, effects))
         list_mutants(wave, op, effects);
@@ -217,11 +222,13 @@ void emu_mutation_visit(struct emu_mutation *mutation, emu_routine *routine) {
     for (size_t i = 0; i < routine->op_count; i++)
         hash = wc_hash_string(hash, routine->ops[i].instruction->text);
 
+    const bool counts_wait_states = wc_arch_has(routine->module->arch, "HazardWaitStates");
     for (size_t i = 0; mutation->list >= 0 && i < routine->op_count; i++) {
         interposer *between = interpose(routine, &routine->ops[i], run_listing);
         between->mutation = mutation;
         between->routine = routine;
         between->routine_hash = hash;
+        between->counts_wait_states = counts_wait_states;
     }
     const mutant_id *id = &mutation->id;
     if (mutation->list >= 0 || id->routine != hash || id->op >= routine->op_count)

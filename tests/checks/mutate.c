@@ -23,7 +23,7 @@ static const struct {
     {"local-store-dropped", NULL, "gfx1100", "transpose.O3", "by the case", "ds_store_b128"},
     {"bit-flipped", NULL, "gfx1250", "transpose.O3", "by the case", "flipped in active lane"},
     {"selector-changed", NULL, "gfx942", "arithmetic.O3", "by the case", "quad_perm"},
-    {"offset-changed", NULL, "gfx942", "tally.O3", "by the case", "offset"},
+    {"offset-changed", NULL, "gfx1100", "arithmetic.O3", "by the case", "offset"},
     {"operands-swapped", NULL, "gfx942", "arithmetic.O3", "by the case", "->  v_"},
     {"barrier-dropped", NULL, "gfx1250", "transpose.O3", "by the case", "s_barrier_signal"},
     {"wait-dropped", NULL, "gfx942", "transpose.O3", "by the emulator", "s_waitcnt"},

@@ -82,6 +82,8 @@ static const scenario rows[] = {
      .remedy = NO_BARRIER, .mend = BARRIER},
     {"atomic.compare_and_swap", .arch = "gfx942",
      READ ";s_waitcnt lgkmcnt(0);ds_cmpst_rtn_b32 v4, v2, v3, v0"},
+    {"atomic.swap_before_setup_lands", .arch = "gfx942",
+     IN_WAVE(0, WRITE) "@;s_barrier;ds_cmpst_rtn_b32 v4, v2, v3, v0", .remedy = "s_waitcnt lgkmcnt(0)"},
     {"atomic.last_to_arrive", .arch = "gfx942",
      ZERO IN_WAVE(0, "ds_write_b32 v10, v10 offset:2048") BARRIER
      "ds_write_b32 v1, v0;s_mov_b64 exec, 1;v_mov_b32 v11, 1;ds_add_rtn_u32 v3, v10, v11 "
