@@ -92,6 +92,8 @@ static const char kernels[] =
     "    __asm volatile(\"; y is in %0\" :: \"v\"(__builtin_amdgcn_workitem_id_y()));\n"
     "    *out = __builtin_amdgcn_workgroup_id_x();\n"
     "}\n"
+    "typedef short pair __attribute__((ext_vector_type(2)));\n"
+    "pair high_half(pair both, local short *half_word) { both.y = *half_word; return both; }\n"
     "#ifdef ACCUMULATORS\n"
     "kernel void accumulators(void) { __asm volatile(\"\" ::: \"v191\", \"a63\"); }\n"
     "#endif\n";

@@ -120,6 +120,7 @@ const listing_probe listing_probes[] = {
     {"!PackedWorkitemIDs", "; y is in v1"},
     {"WorkgroupIdxViaTTMP", "ttmp9"},
     {"HasArchitectedFlatScratch", ".amdhsa_enable_private_segment"},
+    {"!HasSramEcc", "d16_hi"}, /* a load that keeps the other half of its register */
     {"HasAccumOffset", ".amdhsa_accum_offset"},
     {"HasWorkgroupProcessors", ".amdhsa_workgroup_processor_mode"},
     {"ArchAccUnifiedRegs", "; TotalNumVgprs: 256"},
@@ -143,6 +144,8 @@ const char *const unprobed_capabilities[] = {
     "HasWideBufferDescriptor",
     "BufferDescriptorFlags",
     "ReservedSgprs",
+    "NarrowResultsKeepOtherHalf",
+    "HasSignedVectorOffset",
     "DppInactiveSourceDisputed",
     "WrapsCoalescedRanks",
     NULL,

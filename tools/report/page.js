@@ -58,17 +58,17 @@ function describeFailure(event) {
 function showDetails(cell) {
   view.selected = cell;
   const details = cell.details ?? {}, setup = cell.setup ?? {}, events = details.events ?? [];
-  const facts = data.changes.filter((_, index) => cell.changes >> index & 1).map(change => `among ${change.title}`);
-  if (cell.before && cell.before !== cell.status) facts.push(`baseline: ${words(cell.before)}`);
-  facts.push(setup["ran on"], setup.host, cell.seconds && `${cell.seconds.toFixed(3)} s`);
+  const facts = [cell.before && `baseline: ${words(cell.before)}`, setup["ran on"], setup.host,
+                 cell.seconds && `${cell.seconds.toFixed(3)} s`];
   const block = (title, text) => text ? [html("h3", {}, title), html("pre", {}, text)] : null;
   byId("details").replaceChildren(html("div", {},
     html("h2", {}, `${data.targets[cell.target]}/${cell.name}`),
     html("p", {class: "quiet"}, html("strong", {class: cell.status}, words(cell.status)),
          facts.filter(Boolean).map(fact => ` · ${fact}`)),
-    cell.status === "failed" && events.length ? null : html("p", {}, cell.note),
+    html("p", {}, cell.status === "failed" && events.length ? null : cell.note),
+    block("Reproduce", details.reproduce),
     events.map(describeFailure),
-    block("Reproduce", details.reproduce), block("Output", details.output), block("Errors", details.errors)));
+    block("Output", details.output), block("Errors", details.errors)));
 }
 
 function cellButton(cell) {
