@@ -130,19 +130,26 @@ static wc_waitcount *as_hardware_sees(const wc_waitcount *wait) {
     return seen;
 }
 
+/* A random wait on the counters that the target has, saturated. */
+static wc_waitcount *random_valid_wait(void) {
+    const wc_waitcount *zero = keep(wc_waitcount_zero(wc_target(), NULL));
+    wc_waitcount *wait = random_wait();
+    for (wc_wait_field field = 0; field < WC_WAIT_FIELD_COUNT; field++)
+        if (wc_waitcount_get(zero, field) < 0)
+            wc_waitcount_set(wait, field, WC_WAITCOUNT_NONE);
+    return keep(wc_waitcount_saturate(wait));
+}
+
 TEST_CASE("waitcnt.round_trip", "[waitcnt]") {
     REQUIRE_ARCH_CAP(SupportedISA);
-    const wc_waitcount *zero = keep(wc_waitcount_zero(wc_target(), NULL));
-    const wc_waitcount *waits[ROUND_TRIPS] = {zero, keep(wc_waitcount_max(wc_target(), NULL))};
+    wc_waitcount *waits[ROUND_TRIPS] = {keep(wc_waitcount_zero(wc_target(), NULL)),
+                                        keep(wc_waitcount_max(wc_target(), NULL))};
+    for (size_t i = 2; i < ROUND_TRIPS; i++)
+        waits[i] = random_valid_wait();
     const char *source = "";
     for (size_t i = 0; i < ROUND_TRIPS; i++) {
-        wc_waitcount *wait = waits[i] ? combined(waits[i], waits[i]) : random_wait();
-        for (wc_wait_field field = 0; field < WC_WAIT_FIELD_COUNT; field++)
-            if (zero->counts[field] < 0)
-                wait->counts[field] = WC_WAITCOUNT_NONE;
-        waits[i] = wait = keep(wc_waitcount_saturate(wait));
-        wc_waitcount_add_comment(wait, "a comment");
-        source = wc_sprintf("%s%ss_endpgm\n", source, text_of(wait, WC_LOG_TRACE));
+        wc_waitcount_add_comment(waits[i], "a comment");
+        source = wc_sprintf("%s%ss_endpgm\n", source, text_of(waits[i], WC_LOG_TRACE));
     }
 
     char *rest = assemble_and_disassemble(&(wc_text){(char *)source, strlen(source), 0});
