@@ -112,10 +112,15 @@ static bool depends_on(const placer *p, size_t index, const operation *pending) 
     if (intersect(&earlier->writes, &later->writes) &&
         !wc_wait_may_refill(&p->model, &earlier->traits, &later->traits))
         return true;
-    if (!earlier->touches_lds)
+    /* A flat access is done with LDS when its DS half is. */
+    bool is_ds = pending->queue == WC_CLASS_DS || pending->queue == WC_CLASS_FLAT_DS;
+    if (!earlier->copies && !(earlier->touches_lds && is_ds))
         return false;
-    return lines[index].drain.lds || (later->touches_lds && (earlier->copies || later->copies) &&
-                                      may_overlap(lines[pending->index].within, lines[index].within));
+    if (lines[index].drain.lds)
+        return true;
+    bool in_order = earlier->copies == later->copies &&
+                    (!later->copies || wc_wait_may_refill(&p->model, &earlier->traits, &later->traits));
+    return later->touches_lds && !in_order && may_overlap(lines[pending->index].within, lines[index].within);
 }
 
 static operation *find(const pending_list *state, size_t index, unsigned queues) {

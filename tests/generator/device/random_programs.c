@@ -42,7 +42,9 @@ static void emit_operation(program *p) {
     case 1: wc_emit(e, "global_load_b32 %s, %s, %s", v.name, p->offset.name, p->data.name); break;
     case 2: wc_emit(e, "global_load_b64 %s, %s, %s", pair.name, p->offset.name, p->data.name); break;
     case 3: wc_emit(e, "global_store_b32 %s, %s, %s offset:512", p->offset.name, v.name, p->data.name); break;
-    case 4: wc_emit(e, "flat_load_b32 %s, %s", v.name, p->flat.name); break;
+    case 4:
+        wc_emit_within(e, array, "flat_load_b32 %s, %s offset:%u", v.name, p->flat.name, array.offset);
+        break;
     case 5:
     case 6:
         wc_emit_within(e, array, "ds_load_b32 %s, %s offset:%u", v.name, p->offset.name, array.offset);
@@ -105,12 +107,14 @@ static void emit_prologue(program *p, unsigned lanes) {
     p->flat = wc_vgprs(e, 2);
     p->vectors = wc_vgprs(e, VECTORS);
     p->scalars = wc_sgprs(e, SCALARS);
-    for (unsigned i = 0; i < ARRAYS; i++) {
+    for (unsigned i = 0; i < ARRAYS; i++)
         p->arrays[i] = wc_allocate_lds(e, 4 * lanes);
-        wc_emit(e, "v_mov_b32 %s, %s", wc_reg_at(p->flat, i).name, wc_reg_at(p->data, i).name);
-    }
     wc_emit(e, "s_mov_b32 %s, 0", p->wave_offset.name);
     wc_emit(e, "v_lshlrev_b32 %s, 2, %s", p->offset.name, p->offset.name);
+    wc_reg aperture = wc_sgprs(e, 2);
+    wc_emit(e, "s_mov_b64 %s, src_shared_base", aperture.name);
+    wc_emit(e, "v_mov_b32 %s, %s", wc_reg_at(p->flat, 0).name, p->offset.name);
+    wc_emit(e, "v_mov_b32 %s, %s", wc_reg_at(p->flat, 1).name, wc_reg_at(aperture, 1).name);
     wc_emit_sync(e, WC_SYNC_SMEM);
 }
 
@@ -128,6 +132,13 @@ static const char *count_in(const char *line) {
     return is_counter ? counter + strcspn(counter, "0123456789") : NULL;
 }
 
+/* A load to LDS waits for earlier accesses to its array. The emulator does not ask for that within a wave. */
+static bool starts_with_load_to_lds(const char *lines) {
+    while (wc_starts_with(lines, "\ts_wait") || wc_starts_with(lines, "\ts_nop"))
+        lines = strchr(lines, '\n') + 1;
+    return memmem(lines, strcspn(lines, "\n"), "lds", strlen("lds"));
+}
+
 /* A copy of `body`, with labels of its own, that runs when the kernel's last argument is `variant`. */
 static void append_copy(weakened *all, const program *p, const char *body, unsigned variant) {
     wc_text *out = &all->copies;
@@ -136,7 +147,7 @@ static void append_copy(weakened *all, const program *p, const char *body, unsig
     unsigned waits = 0;
     for (const char *line = strsep(&rest, "\n"); line; line = strsep(&rest, "\n")) {
         const char *count = count_in(line), *label = strstr(line, ".L");
-        if (count && ++waits == variant) {
+        if (count && !starts_with_load_to_lds(rest) && ++waits == variant) {
             char *end = NULL;
             long weaker = strtol(count, &end, 10) + 1;
             wc_text_printf(out, "%.*s%ld%s\n", (int)(count - line), line, weaker, end);

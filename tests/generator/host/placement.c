@@ -46,6 +46,8 @@ static const listing_case waits[] = {
      "global_load_lds_dword v1, s[8:9]\n" LOAD(2) "+s_waitcnt vmcnt(1)\n" READ(3)},
     {"read_before_load_to_lds", NULL, "gfx942",
      READ(3) "+s_waitcnt lgkmcnt(0)\nglobal_load_lds_dword v1, s[8:9]\n"},
+    {"loads_to_lds_in_order", NULL, "gfx942",
+     "global_load_lds_dword v1, s[8:9]\nglobal_load_lds_dword v2, s[8:9]\n"},
     {"translation", NULL, "gfx1250", STORE12(2) STORE12(3) "+s_wait_xcnt 1\nv_mov_b32 v2, 0\n"},
     {"translation_proven_by_a_load", NULL, "gfx1250",
      STORE12(2) LOAD12(3) "+s_wait_loadcnt 0\nv_mov_b32 v2, v3\n"},
