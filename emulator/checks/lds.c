@@ -4,7 +4,7 @@
 
 #include "checks/checks.h"
 #include "checks/state.h"
-#include "exec/dispatch.h"
+#include "exec/grid.h"
 
 enum { MOST_WAITING_READS = 16384, LONGEST_POLLING_LOOP = 16 };
 

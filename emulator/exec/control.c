@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "checks/checks.h"
-#include "exec/dispatch.h"
+#include "exec/grid.h"
 #include "exec/scalar.h"
 #include "exec/special_registers.h"
 #include "support/memory.h"

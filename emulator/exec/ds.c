@@ -1,5 +1,5 @@
 /* LDS instructions. */
-#include "exec/dispatch.h"
+#include "exec/grid.h"
 #include "exec/lanes.h"
 #include "exec/rows.h"
 #include "exec/spaces.h"
@@ -66,19 +66,19 @@ static bool lower_operands(emu_lowering *lowering, ds_plan *plan) {
  * one; it then runs this instruction again and again until all have. */
 static void run_grid_barrier(emu_wave *wave, const emu_op *op) {
     const ds_plan *plan = op->plan;
-    emu_dispatch *dispatch = wave->group->worker->dispatch;
+    emu_grid *grid = wave->group->worker->grid;
     const uint64_t exec = emu_exec(wave);
-    pthread_mutex_lock(&dispatch->lock);
+    pthread_mutex_lock(&grid->lock);
     if (!wave->awaited_grid_barrier) {
-        wave->awaited_grid_barrier = dispatch->grid_barriers_completed + 1;
+        wave->awaited_grid_barrier = grid->grid_barriers_completed + 1;
         wave->group->wrote_memory = true;
-        if (dispatch->grid_barrier_arrivals++ >= wave->v[plan->address][exec ? emu_first_lane(exec) : 0]) {
-            dispatch->grid_barrier_arrivals = 0;
-            dispatch->grid_barriers_completed++;
+        if (grid->grid_barrier_arrivals++ >= wave->v[plan->address][exec ? emu_first_lane(exec) : 0]) {
+            grid->grid_barrier_arrivals = 0;
+            grid->grid_barriers_completed++;
         }
     }
-    const bool is_complete = dispatch->grid_barriers_completed >= wave->awaited_grid_barrier;
-    pthread_mutex_unlock(&dispatch->lock);
+    const bool is_complete = grid->grid_barriers_completed >= wave->awaited_grid_barrier;
+    pthread_mutex_unlock(&grid->lock);
     wave->next = is_complete ? op + 1 : op;
     if (is_complete) {
         wave->awaited_grid_barrier = 0;

@@ -166,12 +166,12 @@ static void set_work_item_ids(emu_wave *wave, const struct emu_entry *entry, con
 }
 
 static void enter_wave(emu_wave *wave, const uint32_t *ids, unsigned count, uint64_t *random) {
-    const emu_dispatch *dispatch = wave->group->worker->dispatch;
-    const emu_descriptor *descriptor = &dispatch->launch->kernel->descriptor;
-    const struct emu_entry *entry = dispatch->entry;
-    entry->garbage((uint32_t *)wave->v, (size_t)dispatch->allocation.vgprs * EMU_MAX_LANES,
+    const emu_grid *grid = wave->group->worker->grid;
+    const emu_descriptor *descriptor = &grid->launch->kernel->descriptor;
+    const struct emu_entry *entry = grid->entry;
+    entry->garbage((uint32_t *)wave->v, (size_t)grid->allocation.vgprs * EMU_MAX_LANES,
                    wc_next_random(random));
-    entry->garbage((uint32_t *)&wave->v[EMU_FIRST_AGPR], (size_t)dispatch->allocation.agprs * EMU_MAX_LANES,
+    entry->garbage((uint32_t *)&wave->v[EMU_FIRST_AGPR], (size_t)grid->allocation.agprs * EMU_MAX_LANES,
                    wc_next_random(random));
     entry->garbage((uint32_t *)wave->scratch,
                    (size_t)WC_MIN(wave->scratch_bytes, (uint32_t)SCRATCH_GARBAGE_BYTES) / 4 * wave->lanes,
@@ -184,7 +184,7 @@ static void enter_wave(emu_wave *wave, const uint32_t *ids, unsigned count, uint
     set_work_item_ids(wave, entry, ids, count, WC_MIN(field(descriptor->compute_pgm_rsrc2, 11, 2) + 1, 3U));
     emu_set_scalar_pair(wave, WC_SGPR_EXEC, UINT64_MAX >> (64 - count));
     wave->state = EMU_WAVE_READY;
-    wave->next = dispatch->first_op;
+    wave->next = grid->first_op;
     wave->barriers_signalled = wave->barriers_passed = wave->awaited_grid_barrier = 0;
     emu_set_mode(wave, wave->next,
                  field(descriptor->compute_pgm_rsrc1, 12, 8) |
@@ -192,25 +192,25 @@ static void enter_wave(emu_wave *wave, const uint32_t *ids, unsigned count, uint
 }
 
 void emu_group_enter(emu_group *group, uint64_t index) {
-    const emu_dispatch *dispatch = group->worker->dispatch;
+    const emu_grid *grid = group->worker->grid;
     const emu_launch *launch = group->launch;
     uint64_t random = wc_mix64(launch->seed) + wc_mix64(index);
     uint32_t size[3], partial_ids[MAX_WORK_ITEMS];
     for (unsigned axis = 0; axis < 3; axis++) {
-        group->id[axis] = (uint32_t)(index % dispatch->groups[axis]);
-        index /= dispatch->groups[axis];
+        group->id[axis] = (uint32_t)(index % grid->groups[axis]);
+        index /= grid->groups[axis];
         size[axis] = WC_MIN(launch->block[axis], launch->grid[axis] - group->id[axis] * launch->block[axis]);
     }
     const bool is_partial = memcmp(size, launch->block, sizeof size) != 0;
     if (is_partial)
         list_ids(size, partial_ids);
-    const uint32_t *ids = is_partial ? partial_ids : dispatch->entry->ids;
+    const uint32_t *ids = is_partial ? partial_ids : grid->entry->ids;
 
-    const unsigned items = size[0] * size[1] * size[2], lanes = dispatch->allocation.wave_size;
+    const unsigned items = size[0] * size[1] * size[2], lanes = grid->allocation.wave_size;
     group->wave_count = group->live_waves = (items + lanes - 1) / lanes;
     group->barrier_arrivals = 0;
     group->barriers_completed = 0;
-    dispatch->entry->garbage((uint32_t *)group->lds, (group->lds_bytes + 3) / 4, wc_next_random(&random));
+    grid->entry->garbage((uint32_t *)group->lds, (group->lds_bytes + 3) / 4, wc_next_random(&random));
     for (unsigned first = 0; first < items; first += lanes)
         enter_wave(group->waves[first / lanes], ids + first, WC_MIN(lanes, items - first), &random);
 }

@@ -2,7 +2,7 @@
 #ifndef EMULATOR_EXEC_ENTRY_H
 #define EMULATOR_EXEC_ENTRY_H
 
-#include "exec/dispatch.h"
+#include "exec/grid.h"
 
 /* What all of a launch's workgroups have in common. The caller frees it. */
 struct emu_entry *emu_entry_create(const emu_launch *launch, wc_error *error);

@@ -2,7 +2,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "exec/dispatch.h"
+#include "exec/grid.h"
 #include "support/text.h"
 
 const char *emu_finding_kind_name(emu_finding_kind kind) {
@@ -61,50 +61,50 @@ __attribute__((format(printf, 3, 0))) static void deliver(const emu_launch *laun
 void emu_fault(const emu_wave *wave, const emu_op *op, emu_finding_kind kind, int lane, const char *format,
                ...) {
     emu_worker *worker = wave->group->worker;
-    emu_dispatch *dispatch = worker->dispatch;
-    pthread_mutex_lock(&dispatch->lock);
-    if (!atomic_exchange(&dispatch->stopped, true)) {
+    emu_grid *grid = worker->grid;
+    pthread_mutex_lock(&grid->lock);
+    if (!atomic_exchange(&grid->stopped, true)) {
         va_list arguments;
         va_start(arguments, format);
-        deliver(dispatch->launch, place(wave, op, kind, lane), format, arguments);
+        deliver(grid->launch, place(wave, op, kind, lane), format, arguments);
         va_end(arguments);
     }
-    pthread_mutex_unlock(&dispatch->lock);
+    pthread_mutex_unlock(&grid->lock);
     longjmp(worker->escape, 1);
 }
 
-static bool is_new(emu_dispatch *dispatch, emu_reported finding) {
-    for (size_t i = 0; i < dispatch->reported.count; i++)
-        if (dispatch->reported.items[i].op == finding.op && dispatch->reported.items[i].kind == finding.kind)
+static bool is_new(emu_grid *grid, emu_reported finding) {
+    for (size_t i = 0; i < grid->reported.count; i++)
+        if (grid->reported.items[i].op == finding.op && grid->reported.items[i].kind == finding.kind)
             return false;
-    WC_PUSH(&dispatch->reported, finding);
+    WC_PUSH(&grid->reported, finding);
     return true;
 }
 
 void emu_report(const emu_wave *wave, const emu_op *op, const emu_op *producer, emu_finding_kind kind,
                 int lane, const char *format, ...) {
     emu_worker *worker = wave->group->worker;
-    emu_dispatch *dispatch = worker->dispatch;
+    emu_grid *grid = worker->grid;
     if (worker->last_reported.op == op && worker->last_reported.kind == kind)
         return;
     worker->last_reported = (emu_reported){op, kind};
-    pthread_mutex_lock(&dispatch->lock);
-    if (is_new(dispatch, worker->last_reported)) {
+    pthread_mutex_lock(&grid->lock);
+    if (is_new(grid, worker->last_reported)) {
         emu_finding finding = place(wave, op, kind, lane);
         finding.producer_address = producer ? producer->address : 0;
         va_list arguments;
         va_start(arguments, format);
-        deliver(dispatch->launch, finding, format, arguments);
+        deliver(grid->launch, finding, format, arguments);
         va_end(arguments);
     }
-    pthread_mutex_unlock(&dispatch->lock);
+    pthread_mutex_unlock(&grid->lock);
 }
 
 void emu_ask_host(const emu_wave *wave) {
-    emu_dispatch *dispatch = wave->group->worker->dispatch;
-    if (!dispatch->launch->on_host_request)
+    emu_grid *grid = wave->group->worker->grid;
+    if (!grid->launch->on_host_request)
         return;
-    pthread_mutex_lock(&dispatch->lock);
-    dispatch->launch->on_host_request(dispatch->launch->context);
-    pthread_mutex_unlock(&dispatch->lock);
+    pthread_mutex_lock(&grid->lock);
+    grid->launch->on_host_request(grid->launch->context);
+    pthread_mutex_unlock(&grid->lock);
 }

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "exec/dispatch.h"
+#include "exec/grid.h"
 
 bool emu_refuse(emu_lowering *lowering, const char *format, ...) {
     va_list arguments;

@@ -36,8 +36,8 @@ static size_t round_up(size_t size, size_t unit) {
 }
 
 emu_resident *emu_resident_create(emu_worker *worker) {
-    const emu_launch *launch = worker->dispatch->launch;
-    const unsigned lanes = worker->dispatch->allocation.wave_size;
+    const emu_launch *launch = worker->grid->launch;
+    const unsigned lanes = worker->grid->allocation.wave_size;
     const unsigned waves = (launch->block[0] * launch->block[1] * launch->block[2] + lanes - 1) / lanes;
     const size_t lane_scratch = round_up(launch->scratch_bytes, 4);
     const size_t wave_bytes = round_up(sizeof(emu_wave) + lane_scratch * lanes, 64);
@@ -163,7 +163,7 @@ static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
 
 /* Of everything that decides what the group does next, global memory apart. */
 static uint64_t fingerprint(const emu_group *group) {
-    const emu_allocation *allocation = &group->worker->dispatch->allocation;
+    const emu_allocation *allocation = &group->worker->grid->allocation;
     uint64_t hash = hash_bytes(group->barrier_arrivals, group->lds, group->lds_bytes);
     for (unsigned i = 0; i < group->wave_count; i++) {
         const emu_wave *wave = group->waves[i];
@@ -228,8 +228,7 @@ emu_turn emu_resident_run(emu_resident *resident, uint64_t *polling) {
     while (!repeats && sleeps < SLEEPS_PER_TURN) {
         group->slept = false;
         resident->instructions += run_round(resident);
-        if (!group->live_waves ||
-            atomic_load_explicit(&group->worker->dispatch->stopped, memory_order_relaxed))
+        if (!group->live_waves || atomic_load_explicit(&group->worker->grid->stopped, memory_order_relaxed))
             return EMU_TURN_FINISHED;
         check_limit(resident);
         if (group->slept || resident->instructions - sampled_at >= INSTRUCTIONS_PER_SAMPLE) {

@@ -2,7 +2,7 @@
 #ifndef EMULATOR_EXEC_RESIDENT_H
 #define EMULATOR_EXEC_RESIDENT_H
 
-#include "exec/dispatch.h"
+#include "exec/grid.h"
 
 typedef struct emu_resident emu_resident;
 

@@ -28,32 +28,32 @@ const emu_op *emu_jump(emu_wave *wave, const emu_op *op, uint64_t address) {
     return target;
 }
 
-static bool has_room(const emu_dispatch *dispatch, uint64_t index) {
-    const uint32_t *block = dispatch->launch->block;
-    const unsigned lanes = dispatch->allocation.wave_size;
+static bool has_room(const emu_grid *grid, uint64_t index) {
+    const uint32_t *block = grid->launch->block;
+    const unsigned lanes = grid->allocation.wave_size;
     const unsigned waves = (block[0] * block[1] * block[2] + lanes - 1) / lanes;
-    return (index - dispatch->groups_finished) * waves < RESIDENT_WAVES;
+    return (index - grid->groups_finished) * waves < RESIDENT_WAVES;
 }
 
-static void give_up_for_memory(emu_dispatch *dispatch) {
-    pthread_mutex_lock(&dispatch->lock);
-    if (!atomic_exchange(&dispatch->stopped, true))
-        emu_refuse_launch(dispatch->launch, EMU_NOT_MODELLED, "the host has no memory for another workgroup");
-    pthread_mutex_unlock(&dispatch->lock);
+static void give_up_for_memory(emu_grid *grid) {
+    pthread_mutex_lock(&grid->lock);
+    if (!atomic_exchange(&grid->stopped, true))
+        emu_refuse_launch(grid->launch, EMU_NOT_MODELLED, "the host has no memory for another workgroup");
+    pthread_mutex_unlock(&grid->lock);
 }
 
 static bool admit(emu_worker *worker) {
-    emu_dispatch *dispatch = worker->dispatch;
-    const uint64_t peek = dispatch->next_group;
-    if (peek >= dispatch->group_count || (worker->residents.count && !has_room(dispatch, peek)))
+    emu_grid *grid = worker->grid;
+    const uint64_t peek = grid->next_group;
+    if (peek >= grid->group_count || (worker->residents.count && !has_room(grid, peek)))
         return false;
-    const uint64_t index = dispatch->next_group++;
-    if (index >= dispatch->group_count)
+    const uint64_t index = grid->next_group++;
+    if (index >= grid->group_count)
         return false;
     emu_resident *resident = worker->spare ? worker->spare : emu_resident_create(worker);
     worker->spare = NULL;
     if (!resident) {
-        give_up_for_memory(dispatch);
+        give_up_for_memory(grid);
         return false;
     }
     WC_PUSH(&worker->residents, resident);
@@ -63,19 +63,19 @@ static bool admit(emu_worker *worker) {
 
 /* One turn for each resident from `first` on. Returns whether any finished. */
 static bool sweep(emu_worker *worker, size_t first, uint64_t *polling) {
-    emu_dispatch *dispatch = worker->dispatch;
+    emu_grid *grid = worker->grid;
     bool finished = false;
-    for (size_t i = first; i < worker->residents.count && !dispatch->stopped;) {
+    for (size_t i = first; i < worker->residents.count && !grid->stopped;) {
         emu_resident **place = &worker->residents.items[i];
         const emu_turn turn = emu_resident_run(*place, polling);
         if (turn != EMU_TURN_IDLE)
-            dispatch->progress++;
+            grid->progress++;
         if (turn != EMU_TURN_FINISHED) {
             i++;
             continue;
         }
         finished = true;
-        dispatch->groups_finished++;
+        grid->groups_finished++;
         emu_resident_free(worker->spare);
         worker->spare = *place;
         memmove((void *)place, (void *)(place + 1), (--worker->residents.count - i) * sizeof(emu_resident *));
@@ -83,13 +83,13 @@ static bool sweep(emu_worker *worker, size_t first, uint64_t *polling) {
     return finished;
 }
 
-static bool all_are_stuck(const emu_dispatch *dispatch, uint64_t progress) {
-    for (unsigned i = 0; i < dispatch->worker_count; i++) {
-        const uint64_t stuck_at = dispatch->workers[i].stuck_at;
+static bool all_are_stuck(const emu_grid *grid, uint64_t progress) {
+    for (unsigned i = 0; i < grid->worker_count; i++) {
+        const uint64_t stuck_at = grid->workers[i].stuck_at;
         if (stuck_at != progress && stuck_at != retired)
             return false;
     }
-    return dispatch->progress == progress;
+    return grid->progress == progress;
 }
 
 /* Starts workgroups until one finishes; or, as they all wait, until their number has grown by half, so that
@@ -106,26 +106,26 @@ static bool admit_more(emu_worker *worker, uint64_t *polling) {
 }
 
 static void run_groups(emu_worker *worker) {
-    emu_dispatch *dispatch = worker->dispatch;
+    emu_grid *grid = worker->grid;
     uint64_t polling = 0, finished_before = 0, stuck_since = 0;
-    while (!dispatch->stopped) {
-        const uint64_t progress = dispatch->progress;
+    while (!grid->stopped) {
+        const uint64_t progress = grid->progress;
         if (sweep(worker, 0, &polling) || admit_more(worker, &polling))
             continue;
-        if (!worker->residents.count || dispatch->stopped)
+        if (!worker->residents.count || grid->stopped)
             return;
-        if (finished_before != dispatch->groups_finished) {
-            finished_before = dispatch->groups_finished;
+        if (finished_before != grid->groups_finished) {
+            finished_before = grid->groups_finished;
             polling = 0;
         }
-        if (polling > emu_instruction_limit(dispatch->launch))
+        if (polling > emu_instruction_limit(grid->launch))
             emu_resident_fault_endless(worker->residents.items[0],
                                        "it keeps polling, and no workgroup finishes");
-        if (dispatch->progress != progress)
+        if (grid->progress != progress)
             continue;
         if (atomic_exchange(&worker->stuck_at, progress) != progress)
             stuck_since = emu_clock();
-        if (all_are_stuck(dispatch, progress) && emu_clock() - stuck_since > PATIENCE)
+        if (all_are_stuck(grid, progress) && emu_clock() - stuck_since > PATIENCE)
             emu_resident_fault_endless(
                 worker->residents.items[0],
                 "its state repeats, and nothing that is running writes what it waits for");
@@ -161,11 +161,11 @@ static unsigned thread_count(const emu_launch *launch) {
     return sched_getaffinity(0, sizeof processors, &processors) == 0 ? (unsigned)CPU_COUNT(&processors) : 1;
 }
 
-static void run_workers(emu_dispatch *dispatch) {
-    const unsigned count = dispatch->worker_count;
-    emu_worker *workers = dispatch->workers = wc_calloc(count, sizeof *workers);
+static void run_workers(emu_grid *grid) {
+    const unsigned count = grid->worker_count;
+    emu_worker *workers = grid->workers = wc_calloc(count, sizeof *workers);
     for (unsigned i = 0; i < count; i++) {
-        workers[i].dispatch = dispatch;
+        workers[i].grid = grid;
         workers[i].stuck_at = never;
     }
     unsigned started = 1;
@@ -180,31 +180,30 @@ static void run_workers(emu_dispatch *dispatch) {
 }
 
 bool emu_run(const emu_launch *launch) {
-    emu_dispatch dispatch = {
-        .launch = launch, .allocation = emu_kernel_allocation(launch->kernel), .group_count = 1};
+    emu_grid grid = {.launch = launch, .allocation = emu_kernel_allocation(launch->kernel), .group_count = 1};
     for (unsigned axis = 0; axis < 3; axis++) {
-        dispatch.groups[axis] =
+        grid.groups[axis] =
             (uint32_t)(((uint64_t)launch->grid[axis] + launch->block[axis] - 1) / launch->block[axis]);
-        dispatch.group_count *= dispatch.groups[axis];
+        grid.group_count *= grid.groups[axis];
     }
-    if (!dispatch.group_count)
+    if (!grid.group_count)
         return true;
-    dispatch.worker_count = (unsigned)WC_MIN(dispatch.group_count, thread_count(launch));
+    grid.worker_count = (unsigned)WC_MIN(grid.group_count, thread_count(launch));
 
     wc_error error;
     emu_finding_kind kind = EMU_NOT_MODELLED;
-    dispatch.entry = emu_entry_create(launch, &error);
-    if (dispatch.entry)
-        dispatch.first_op = emu_code_find(launch, dispatch.allocation.wave_size,
-                                          emu_entry_address(launch->kernel), &kind, &error);
-    if (dispatch.first_op) {
-        pthread_mutex_init(&dispatch.lock, NULL);
-        run_workers(&dispatch);
-        pthread_mutex_destroy(&dispatch.lock);
+    grid.entry = emu_entry_create(launch, &error);
+    if (grid.entry)
+        grid.first_op = emu_code_find(launch, grid.allocation.wave_size, emu_entry_address(launch->kernel),
+                                      &kind, &error);
+    if (grid.first_op) {
+        pthread_mutex_init(&grid.lock, NULL);
+        run_workers(&grid);
+        pthread_mutex_destroy(&grid.lock);
     } else {
         emu_refuse_launch(launch, kind, error.message);
     }
-    free(dispatch.reported.items);
-    free(dispatch.entry);
-    return dispatch.first_op && !dispatch.stopped;
+    free(grid.reported.items);
+    free(grid.entry);
+    return grid.first_op && !grid.stopped;
 }

@@ -3,7 +3,7 @@
 
 #include "exec/arithmetic.h"
 #include "exec/buffer.h"
-#include "exec/dispatch.h"
+#include "exec/grid.h"
 #include "exec/scalar.h"
 #include "exec/spaces.h"
 #include "exec/special_registers.h"

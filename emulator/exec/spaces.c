@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "checks/checks.h"
-#include "exec/dispatch.h"
+#include "exec/grid.h"
 #include "exec/rows.h"
 
 bool emu_lower_memory(emu_lowering *lowering, emu_memory_plan *plan) {

@@ -1,6 +1,6 @@
 /* One launch in progress, and the threads that run it. */
-#ifndef EMULATOR_EXEC_DISPATCH_H
-#define EMULATOR_EXEC_DISPATCH_H
+#ifndef EMULATOR_EXEC_GRID_H
+#define EMULATOR_EXEC_GRID_H
 
 #include <pthread.h>
 #include <setjmp.h>
@@ -14,7 +14,7 @@ typedef struct emu_reported {
     emu_finding_kind kind;
 } emu_reported;
 
-typedef struct emu_dispatch {
+typedef struct emu_grid {
     const emu_launch *launch;
     emu_allocation allocation;
     struct emu_entry *entry;
@@ -32,10 +32,10 @@ typedef struct emu_dispatch {
     pthread_mutex_t lock; /* over what follows, and the launch's callbacks */
     uint64_t grid_barriers_completed, grid_barrier_arrivals;
     WC_LIST(emu_reported) reported;
-} emu_dispatch;
+} emu_grid;
 
 typedef struct emu_worker {
-    emu_dispatch *dispatch;
+    emu_grid *grid;
     pthread_t thread;
     jmp_buf escape; /* where emu_fault() goes; nothing below it owns a resource */
     /* The value of `progress` at which all of this worker's groups were seen to wait. */
