@@ -1,5 +1,6 @@
 #include <math.h>
 #include <wavecheck/case.h>
+#include <wavecheck/device.h>
 #include <wavecheck/reference.h>
 
 #include "harness/running.h"
@@ -54,6 +55,17 @@ static void describe_owner(wc_text *report, const wc_tiling *tiling, size_t row,
     wc_text_printf(report, " (workgroup %zu,%zu, wave %zu, its tile %zu,%zu)", row / tiling->macro_m,
                    column / tiling->macro_n, wave, row % wave_rows / tiling->wave_tile,
                    column % wave_columns / tiling->wave_tile);
+}
+
+static bool holds_sentinel(wc_host_matrix matrix, size_t position) {
+    size_t width = wc_number_bits(matrix.tensor.type) / 8;
+    const uint8_t *bytes =
+        (const uint8_t *)matrix.data + (wc_tensor_offset(&matrix.tensor, position) * width);
+    for (size_t i = 0; i < width; i++) {
+        if (bytes[i] != WC_SENTINEL_BYTE)
+            return false;
+    }
+    return width > 1; /* a single byte is too often a right answer */
 }
 
 /* A power of two, so that cells line up with tiles. */
@@ -124,10 +136,12 @@ wc_matrix_verdict wc_compare_matrix(wc_host_matrix actual, const wc_expected *ex
         if (verdict.wrong++ < SHOWN_ELEMENTS) {
             wc_text_printf(&details, "\n  row %zu, column %zu", row, column);
             describe_owner(&details, tiling, row, column);
-            wc_text_printf(&details, ": got %.9g, expected %.9g", values[i], rounded);
+            wc_text_printf(&details, ": %s, expected %.9g",
+                           holds_sentinel(actual, i) ? "never written" : wc_sprintf("got %.9g", values[i]),
+                           rounded);
         }
     }
-    verdict.norm = squared_error == 0 ? 0 : sqrt(squared_error / squared_size);
+    verdict.norm = squared_error == 0 ? 0 : fabs(sqrt(squared_error / squared_size));
     bool norm_holds = tolerance.norm == 0 || verdict.norm < tolerance.norm;
     verdict.passed = verdict.wrong == 0 && norm_holds;
     if (verdict.wrong)

@@ -10,5 +10,9 @@ wavecheck_probe_hip(WC_HAVE_BUFFER_BUILTINS [[
   __attribute__((device)) unsigned load(void *base) {
     return __builtin_amdgcn_raw_buffer_load_b32(__builtin_amdgcn_make_buffer_rsrc(base, 0, 4, 0), 0, 0, 0);
   }]])
-wavecheck_add_kernels(gemm-kernels SOURCES buffer_gemm.hip REQUIRES_ANY HasMFMA HasWMMA
-  CAPABILITIES HasMFMA HasWMMAReplicatedOperands HasWMMA_f32_16x16x32_f16 BufferDescriptorFlags)
+# Built twice, so that a fault in LLVM's dual-issue code (see docs/findings.md) does not hide the rest.
+set(capabilities CAPABILITIES HasMFMA HasWMMAReplicatedOperands HasWMMA_f32_16x16x32_f16 BufferDescriptorFlags)
+wavecheck_add_kernels(gemm-kernels SOURCES buffer_gemm.hip REQUIRES_ANY HasMFMA HasWMMA ${capabilities}
+  OPTIONS -mllvm -amdgpu-enable-vopd=0)
+wavecheck_add_kernels(gemm-kernels SOURCES buffer_gemm.hip NAME buffer_gemm_dual_issue REQUIRES HasWMMA
+  ${capabilities})

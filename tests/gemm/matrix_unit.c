@@ -96,9 +96,9 @@ static const struct {
     const char *report;
 } faults[] = {
     {"dropped_store", "HasMFMA", "\tbuffer_store_short", "\t// ", 1,
-     "row 0, column 0 (workgroup 0,0, wave 0, its tile 0,0): got"},
+     "row 0, column 0 (workgroup 0,0, wave 0, its tile 0,0): never written"},
     {"reads_c_when_beta_is_zero", "HasMFMA", "\ts_cbranch_scc0 .Lbeta", "\t// ", 0, "nan, expected"},
-    {"rows_not_confined", "HasMFMA", "v_cmp_lt_i32", "v_cmp_t_i32", 1,
+    {"rows_not_confined", "HasMFMA", "v_cmp_lt_i32 vcc, ", "v_cmp_lt_i32 vcc, -1000 + ", 1,
      "D's padding was written at row 50 of column 0"},
 };
 

@@ -4,11 +4,13 @@
 #include "gemm/common.h"
 
 static const struct {
-    const char *name, *needs;
-} families[] = {MFMA_AND_WMMA("hip_buffers", )};
+    const char *name, *needs, *module;
+} builds[] = {
+    MFMA_AND_WMMA("hip_buffers", "buffer_gemm"),
+    {"wmma.hip_buffers.dual_issue", "HasWMMA", "buffer_gemm_dual_issue"},
+};
 
-TEST_CASE_TABLE("gemm", "[gpu][gemm]", families) {
-    (void)row;
+TEST_CASE_TABLE("gemm", "[gpu][gemm]", builds) {
     if (!strstr(WC_HAVE_BUFFER_BUILTINS, wc_sprintf(" %s ", wc_arch_processor(wc_target()))))
         SKIP("the HIP compiler lacks __builtin_amdgcn_make_buffer_rsrc, which came with clang 19");
     const wc_gemm_form form = {
@@ -20,7 +22,7 @@ TEST_CASE_TABLE("gemm", "[gpu][gemm]", families) {
         .macro_k = 32,
         .wave_size = (unsigned)wc_arch_value(wc_target(), "DefaultWavefrontSize"),
     };
-    wc_kernel *kernel = wc_kernel_open("buffer_gemm", "buffer_gemm");
+    wc_kernel *kernel = wc_kernel_open(row->module, "buffer_gemm");
     const wc_gemm_sizes sizes = {.m = 128, .n = 192, .k = 96, .lda = 104, .ldb = 112, .ldc = 130, .ldd = 133};
     CHECK_GEMM(kernel, &form, (wc_gemm_trial){sizes, .alpha = 2, .beta = 0.5, .exact = true});
     CHECK_GEMM(kernel, &form, (wc_gemm_trial){sizes, .alpha = -1, .beta = 0, .exact = true});
