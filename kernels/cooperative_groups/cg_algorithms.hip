@@ -69,23 +69,24 @@ KERNEL odd_even(uint32_t *sizes, uint32_t *ranks, uint32_t *even_leader, uint32_
 }
 
 /* As in CUDA's programming guide, only the leader sets `first`. A shuffle whose parameter does not allow for
- * that lets the compiler conclude that every thread is the leader. */
+ * that lets the compiler conclude that every thread is the leader. It would then simplify threadIdx.x / 16
+ * into a misaligned address, so `tile_of` holds that number. */
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wsometimes-uninitialized"
 #endif
 
-KERNEL leader_broadcast_tile(uint32_t *counters, uint32_t *firsts) {
+KERNEL leader_broadcast_tile(const uint32_t *tile_of, uint32_t *counters, uint32_t *firsts) {
     const auto tile = cg::tiled_partition<16>(cg::this_thread_block());
     uint32_t first;
     if (tile.thread_rank() == 0)
-        first = atomicAdd(&counters[threadIdx.x / 16], 1U);
+        first = atomicAdd(&counters[tile_of[threadIdx.x]], 1U);
     firsts[threadIdx.x] = tile.shfl(first, 0);
 }
 
-KERNEL leader_broadcast_plain(uint32_t *counters, uint32_t *firsts) {
+KERNEL leader_broadcast_plain(const uint32_t *tile_of, uint32_t *counters, uint32_t *firsts) {
     uint32_t first;
     if (threadIdx.x % 16 == 0)
-        first = atomicAdd(&counters[threadIdx.x / 16], 1U);
+        first = atomicAdd(&counters[tile_of[threadIdx.x]], 1U);
     firsts[threadIdx.x] = __shfl(first, 0, 16);
 }
 

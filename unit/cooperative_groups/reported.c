@@ -54,16 +54,19 @@ static const struct {
 
 TEST_CASE_TABLE("cg.reported.leader_broadcast", CG_TAGS, leader_rows) {
     enum { TILES = 8, TILE_SIZE = 16, THREADS = TILES * TILE_SIZE };
-    uint32_t before[TILES], after[TILES], expected_firsts[THREADS];
+    uint32_t before[TILES], after[TILES], tile_of[THREADS], expected_firsts[THREADS];
     wc_random_bytes(before, sizeof before);
-    for (size_t thread = 0; thread < THREADS; thread++) {
+    for (uint32_t thread = 0; thread < THREADS; thread++) {
+        tile_of[thread] = thread / TILE_SIZE;
         expected_firsts[thread] = before[thread / TILE_SIZE];
         after[thread / TILE_SIZE] = before[thread / TILE_SIZE] + 1;
     }
     wc_buffer *counters = WC_IN_OUT("counters", before, TILES);
     wc_buffer *firsts = WC_OUTPUT("counts before the add", uint32_t, THREADS);
-    WC_LAUNCH(wc_kernel_open("cg_algorithms", row->kernel), wc_grid_1d(1, THREADS), counters, firsts);
-    CHECK_ARRAY((const uint32_t *)wc_buffer_read(counters), after, TILES);
+    WC_LAUNCH(wc_kernel_open("cg_algorithms", row->kernel), wc_grid_1d(1, THREADS),
+              WC_INPUT("tile_of", tile_of, THREADS), counters, firsts);
+    const uint32_t *counts = wc_buffer_read(counters);
+    CHECK_ARRAY(counts, after, TILES);
     CHECK_BUFFER(firsts, expected_firsts);
 }
 

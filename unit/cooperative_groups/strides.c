@@ -113,7 +113,8 @@ static void check_partition(const void *data) {
                   space.buffer, sizes, ranks, sums);
         REQUIRE_BUFFER(sizes, expected_sizes);
         REQUIRE_BUFFER(ranks, expected_ranks);
-        REQUIRE_ARRAY((const uint32_t *)wc_buffer_read(sums), expected_sums, tiles);
+        const uint32_t *tile_sums = wc_buffer_read(sums);
+        REQUIRE_ARRAY(tile_sums, expected_sums, tiles);
     }
 }
 
