@@ -10,7 +10,7 @@ set_source_files_properties(report/html.c PROPERTIES
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${report_sources})
 if(NOT TARGET wavecheck_emulator)
-  list(FILTER sources EXCLUDE REGEX "/tools/(exec|mutate)(\\.c|/[^/]*)$")
+  list(FILTER sources EXCLUDE REGEX "/tools/(coverage|exec|mutate)(\\.c|/[^/]*)$")
 endif()
 
 add_executable(wavecheck-cli ${sources})
@@ -18,5 +18,8 @@ set_target_properties(wavecheck-cli PROPERTIES OUTPUT_NAME wavecheck)
 target_include_directories(wavecheck-cli PRIVATE .)
 target_compile_definitions(wavecheck-cli PRIVATE "WC_VERSION=\"${PROJECT_VERSION}\"")
 target_link_libraries(wavecheck-cli PRIVATE wavecheck_report wavecheck wavecheck_generator)
+if(TARGET wavecheck_emulator)
+  target_link_libraries(wavecheck-cli PRIVATE wavecheck_emulator)
+endif()
 
 configure_file(slurm.sh "${PROJECT_BINARY_DIR}/bin/wavecheck-slurm" COPYONLY)

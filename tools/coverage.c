@@ -1,0 +1,153 @@
+/* wavecheck coverage: what a file's device code uses that the emulator does not model. */
+#include <gelf.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "arch/table.h"
+#include "command.h"
+#include "emulator/launch.h"
+#include "support/file.h"
+
+static const char *arch_name;
+
+static const wc_flag flags[] = {
+    {"arch", "TARGET", "the target whose code to read", .text = &arch_name},
+    {"arch-table", "FILE", "add the rows of FILE", .apply = wc_arch_table_load},
+    {0},
+};
+
+typedef struct tally {
+    char *key, *example;
+    size_t count;
+} tally;
+
+typedef WC_LIST(tally) tallies;
+
+typedef struct survey {
+    const wc_arch *arch;
+    size_t code_objects, instructions, refused;
+    tallies mnemonics, refusals;
+} survey;
+
+static void count(tallies *list, const char *key, const char *example) {
+    size_t i = 0;
+    while (i < list->count && strcmp(list->items[i].key, key) != 0)
+        i++;
+    if (i == list->count)
+        WC_PUSH(list, (tally){wc_strdup(key), wc_strdup(example), 0});
+    list->items[i].count++;
+}
+
+static void free_tallies(tallies *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        free(list->items[i].key);
+        free(list->items[i].example);
+    }
+    free(list->items);
+}
+
+static void visit(void *context, const char *mnemonic, const char *text, const char *refusal) {
+    survey *seen = context;
+    seen->instructions++;
+    count(&seen->mnemonics, mnemonic, text);
+    if (refusal) {
+        seen->refused++;
+        count(&seen->refusals, refusal, text);
+    }
+}
+
+static bool survey_image(survey *seen, const void *image, size_t length, wc_error *error) {
+    emu_module *module = NULL;
+    if (emu_module_load(image, length, seen->arch, &module, error) != EMU_OK)
+        return false;
+    const bool decoded = !module->kernels.count || emu_code_survey(module->kernels.items, visit, seen, error);
+    seen->code_objects += module->kernels.count != 0;
+    emu_module_unload(module);
+    return decoded;
+}
+
+/* The section in which a host program or library keeps its device code; null for any other file. */
+static const Elf_Data *find_fat_binary(Elf *elf) {
+    size_t names = 0;
+    if (!elf || elf_getshdrstrndx(elf, &names) != 0)
+        return NULL;
+    for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
+        GElf_Shdr header;
+        const char *name = gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        if (name && strcmp(name, ".hip_fatbin") == 0)
+            return elf_rawdata(section, NULL);
+    }
+    return NULL;
+}
+
+/* It holds one bundle for each source file, each on a page of its own. */
+static bool survey_fat_binary(survey *seen, const Elf_Data *section, wc_error *error) {
+    static const char plain[] = "__CLANG_OFFLOAD_BUNDLE__", compressed[] = "CCOB";
+    const char *bytes = section->d_buf;
+    for (size_t at = 0; bytes && at + sizeof plain < section->d_size; at += 4096) {
+        const bool is_bundle = wc_starts_with(bytes + at, plain) || wc_starts_with(bytes + at, compressed);
+        if (is_bundle && !survey_image(seen, bytes + at, section->d_size - at, error))
+            return false;
+    }
+    return true;
+}
+
+static bool survey_file(survey *seen, const char *path, wc_error *error) {
+    wc_text file = {0};
+    bool surveyed = wc_file_read(path, EMU_IMAGE_LIMIT, &file, error);
+    if (surveyed) {
+        elf_version(EV_CURRENT);
+        Elf *elf = elf_memory(file.data, file.length);
+        const Elf_Data *section = find_fat_binary(elf);
+        surveyed = (section ? survey_fat_binary(seen, section, error)
+                            : survey_image(seen, file.data, file.length, error)) ||
+                   wc_error_prefix(error, "%s", path);
+        elf_end(elf);
+    }
+    wc_text_free(&file);
+    return surveyed;
+}
+
+static int by_count(const void *a, const void *b) {
+    const tally *first = a, *second = b;
+    if (first->count != second->count)
+        return first->count > second->count ? -1 : 1;
+    return strcmp(first->key, second->key);
+}
+
+static int print_survey(survey *seen) {
+    if (!seen->instructions)
+        return wc_command_fail("found no kernel for %s", wc_arch_name(seen->arch));
+    if (seen->refusals.count)
+        qsort(seen->refusals.items, seen->refusals.count, sizeof(tally), by_count);
+    for (size_t i = 0; i < seen->refusals.count; i++) {
+        const tally *refusal = &seen->refusals.items[i];
+        printf("%8zu  %s\n          such as: %s\n", refusal->count, refusal->key, refusal->example);
+    }
+    printf("%s: %zu of %zu instructions are modelled (%zu mnemonics, %zu code object%s)\n",
+           wc_arch_name(seen->arch), seen->instructions - seen->refused, seen->instructions,
+           seen->mnemonics.count, seen->code_objects, seen->code_objects == 1 ? "" : "s");
+    return seen->refused != 0;
+}
+
+static int run(int operand_count, char **operands) {
+    if (!arch_name || !operand_count)
+        return wc_command_fail("name a target with --arch, and at least one file");
+    wc_error error;
+    survey seen = {.arch = wc_arch_find(arch_name, &error)};
+    bool surveyed = seen.arch;
+    for (int i = 0; i < operand_count && surveyed; i++)
+        surveyed = survey_file(&seen, operands[i], &error);
+    const int status = surveyed ? print_survey(&seen) : wc_command_fail("%s", error.message);
+    free_tallies(&seen.mnemonics);
+    free_tallies(&seen.refusals);
+    return status;
+}
+
+WC_COMMAND(.name = "coverage", .operands = "FILE...",
+           .summary = "lists the instructions in device code that the emulator does not model",
+           .details =
+               "A FILE is a code object, an offload bundle, or a HIP program or library. Nothing is run.\n"
+               "The exit status is 1 if anything is not modelled.",
+           .flags = flags, .run = run)
