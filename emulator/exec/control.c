@@ -147,7 +147,8 @@ static void run_message(emu_wave *wave, const emu_op *op) {
 
 static void run_trap(emu_wave *wave, const emu_op *op) {
     emu_ask_host(wave);
-    emu_fault(wave, op, EMU_TRAP, EMU_NO_LANE,
+    const uint64_t exec = emu_exec(wave);
+    emu_fault(wave, op, EMU_TRAP, exec ? __builtin_ctzll(exec) : EMU_NO_LANE,
               "the kernel trapped: a failed assert, abort() or __builtin_trap()");
 }
 

@@ -15,7 +15,7 @@ foreach(source IN LISTS sources)
     add_library(${target} OBJECT "${source}") # so that every build notices when one stops compiling
   endif()
   target_link_libraries(${target} PRIVATE wavecheck wavecheck_generator wavecheck_emulator)
-  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/emulator")
   if(NOT WAVECHECK_FUZZ)
     continue()
   endif()
