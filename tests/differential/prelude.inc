@@ -1,0 +1,129 @@
+/* What a generated program is made of. It compiles as HIP for the device, and as C++ for the host. */
+#ifdef __HIP__
+#define DEVICE __attribute__((device))
+#else
+#define DEVICE
+#endif
+#define INLINE DEVICE static inline __attribute__((always_inline))
+#define CALLED DEVICE static __attribute__((noinline))
+
+typedef unsigned char u8;
+typedef signed char i8;
+typedef unsigned short u16;
+typedef short i16;
+typedef unsigned u32;
+typedef int i32;
+typedef unsigned long u64;
+typedef long i64;
+typedef _Float16 f16;
+typedef float f32;
+typedef double f64;
+typedef u8 u8x4 __attribute__((ext_vector_type(4)));
+typedef u16 u16x2 __attribute__((ext_vector_type(2)));
+typedef i16 i16x2 __attribute__((ext_vector_type(2)));
+typedef f16 f16x2 __attribute__((ext_vector_type(2)));
+typedef f32 f32x2 __attribute__((ext_vector_type(2)));
+typedef u32 u32x16 __attribute__((ext_vector_type(16)));
+
+struct thread {
+    const u64 *own, *shared;
+    u64 *results, *global, *lds;
+    u32 stride;
+};
+
+template <typename T> INLINE T from_bits(u64 word) {
+    T value;
+    __builtin_memcpy(&value, &word, sizeof value);
+    return value;
+}
+
+/* Which NaN comes out is up to the processor, so all count as one, and none that signals goes in. */
+template <typename T> INLINE T tidy(T value) {
+    return value != value ? (T)__builtin_nanf("") : value;
+}
+
+template <> DEVICE inline f16x2 tidy(f16x2 value) {
+    return f16x2{tidy<f16>(value.x), tidy<f16>(value.y)};
+}
+
+template <> DEVICE inline f32x2 tidy(f32x2 value) {
+    return f32x2{tidy<f32>(value.x), tidy<f32>(value.y)};
+}
+
+template <typename T> INLINE u64 bits(T value) {
+    u64 word = 0;
+    value = tidy(value);
+    __builtin_memcpy(&word, &value, sizeof value);
+    return word;
+}
+
+template <typename T> INLINE T divisor(T value) {
+    return value == 0 || value == (T)-1 ? (T)7 : value;
+}
+
+/* A conversion that is out of range is undefined. */
+template <typename To, typename From> INLINE To to_integer(From value) {
+    const f64 limit = (f64)(1UL << (8 * sizeof(To) - 1));
+    return value > ((To)-1 < 0 ? -limit : -1) && value < ((To)-1 < 0 ? limit : 2 * limit) ? (To)value : (To)3;
+}
+
+template <typename T> CALLED T call(T a, T b, u32 choice) {
+    return choice & 1 ? a : (T)(b + a);
+}
+
+template <typename T> CALLED T call_again(T a, T b, u32 choice) {
+    T kept[3] = {a, b, call(a, b, choice)};
+    return call(kept[choice % 3], b, choice >> 2);
+}
+
+/* Across a call a pointer is flat, whatever it points to. */
+template <typename T> CALLED T load_flat(const T *place) {
+    return *place;
+}
+
+template <typename T> CALLED T exchange_flat(T *place, T value) {
+    const T old = *place;
+    *place = value;
+    return old;
+}
+
+template <typename T> CALLED T add_flat(T *place, T value) {
+    return __atomic_fetch_add(place, value, __ATOMIC_RELAXED);
+}
+
+template <typename T> INLINE T compare_swap(T *place, T expected, T value) {
+    __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return expected;
+}
+
+/* One of the cells' elements, as a T. */
+template <typename T> INLINE T *cell(u64 *cells, u32 index) {
+    return (T *)cells + index % (CELLS * sizeof(u64) / sizeof(T));
+}
+
+DEVICE static void run_functions(const thread &t);
+
+INLINE void run_thread(u32 block, u32 item, const u64 *inputs, u64 *results, u64 *global, u64 *lds) {
+    const u32 index = block * THREADS + item;
+    const thread t = {inputs + (BLOCKS + index) * INPUTS, inputs + block * INPUTS, results + index,
+                      global + index * CELLS,             lds + item * CELLS,      BLOCKS * THREADS};
+    for (u32 i = 0; i < CELLS; i++) {
+        t.global[i] = t.own[i];
+        t.lds[i] = t.own[CELLS + i];
+    }
+    run_functions(t);
+}
+
+#ifdef __HIP__
+extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, 128))) void run(const u64 *__restrict inputs,
+                                                                                u64 *results, u64 *global) {
+    __attribute__((shared)) u64 lds[THREADS * CELLS];
+    run_thread(__builtin_amdgcn_workgroup_id_x(), __builtin_amdgcn_workitem_id_x(), inputs, results, global, lds);
+}
+#else
+extern "C" void run(const u64 *inputs, u64 *results, u64 *global) {
+    u64 lds[THREADS * CELLS];
+    for (u32 index = 0; index < BLOCKS * THREADS; index++)
+        run_thread(index / THREADS, index % THREADS, inputs, results, global, lds);
+}
+#endif
