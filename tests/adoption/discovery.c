@@ -117,7 +117,7 @@ TEST_CASE("gpus.are_built_for_and_shared_out") {
         SUCCEEDS("sh", "-c", "WAVECHECK_HIP_LIBRARY=$PWD/prefix/lib/wavecheck/libamdhip64.so.6 \"$@\"", "sh",
                  CTEST_COMMAND, "-V", "-R", "gfx950");
     CHECK_CONTAINS(printed, "\"--device\" \"hardware\"");
-    CHECK_CONTAINS(printed, "CTEST_RESOURCE_GROUP_0_GFX950=id:0,slots:1");
+    CHECK_CONTAINS(printed, "lent id:0,slots:1.");
     const char *resources = SUCCEEDS("sed", "-z", "s/[ \\n]//g", "build/Testing/gpus.json");
     CHECK_CONTAINS(resources, "\"gfx950\":[{\"id\":\"0\",\"slots\":1},{\"id\":\"1\",\"slots\":1}]");
 

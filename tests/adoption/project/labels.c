@@ -10,6 +10,8 @@ static void store_a_constant(void) {
 
 TEST_CASE("swaps", "[gpu][lanes]") {
     REQUIRE_ARCH_CAP(HasPermLanes16);
+    const char *loan = getenv("CTEST_RESOURCE_GROUP_0_GFX950");
+    WARN("lent %s.", loan ? loan : "nothing");
     store_a_constant();
 }
 
