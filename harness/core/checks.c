@@ -1,4 +1,8 @@
 /* The comparisons behind CHECK and REQUIRE. */
+
+/* This file holds the library's copy of the inline functions. */
+#define WC_INLINE
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,12 +56,13 @@ static bool conclude(const char *file, int line, const char *text, bool passed, 
     return passed;
 }
 
-bool wc_check_passed(const char *file, int line, const char *text) {
-    return wc_count_quiet_pass() || conclude(file, line, text, true, NULL);
+void wc_record_truth(const char *file, int line, const char *text, bool passed) {
+    conclude(file, line, text, passed, NULL);
 }
 
-bool wc_check_failed(const char *file, int line, const char *text) {
-    return conclude(file, line, text, false, NULL);
+void wc_requirement_failed(const char *file, int line, const char *text) {
+    wc_record_truth(file, line, text, false);
+    wc_leave_case();
 }
 
 static bool conclude_pair(const char *file, int line, const char *text, bool passed, wc_datum left,
@@ -74,45 +79,38 @@ bool wc_check_expanded(const char *file, int line, const char *text, bool passed
     return conclude_pair(file, line, text, passed, left, wc_relation_symbols[relation], right);
 }
 
-static bool is_real(wc_datum datum) {
-    return datum.kind == WC_DATUM_FLOAT || datum.kind == WC_DATUM_DOUBLE;
+static wc_datum integer_datum(wc_any_integer value) {
+    return value < 0 ? wc_signed_datum((long long)value) : wc_unsigned_datum((unsigned long long)value);
 }
 
-static __int128 integer_of(wc_datum datum) {
-    return datum.kind == WC_DATUM_SIGNED ? (__int128)datum.as_signed : (__int128)datum.as_unsigned;
+void wc_record_integers(const char *file, int line, const char *text, bool passed, wc_any_integer left,
+                        wc_relation relation, wc_any_integer right) {
+    wc_check_expanded(file, line, text, passed, integer_datum(left), relation, integer_datum(right));
 }
 
-/* A long double holds every double and every 64-bit integer exactly. */
-static long double real_of(wc_datum datum) {
-    return is_real(datum) ? datum.as_real : (long double)integer_of(datum);
+/* The operands' types are gone by now. Two that both fit a float are shown with a float's digits. */
+static wc_datum real_datum(long double value, long double other) {
+    if ((float)value == value && (float)other == other)
+        return wc_float_datum((float)value);
+    const bool is_wide_integer = (double)value != value && fabsl(value) < 0x1p64L && truncl(value) == value;
+    return is_wide_integer ? integer_datum((wc_any_integer)value) : wc_double_datum((double)value);
 }
 
-static bool holds(wc_datum left, wc_relation relation, wc_datum right) {
-    if (is_real(left) || is_real(right)) {
-        const long double a = real_of(left), b = real_of(right);
-        return !isnan(a) && !isnan(b) && wc_relation_holds(relation, (a > b) - (a < b));
-    }
-    const __int128 a = integer_of(left), b = integer_of(right);
-    return wc_relation_holds(relation, (a > b) - (a < b));
+void wc_record_reals(const char *file, int line, const char *text, bool passed, long double left,
+                     wc_relation relation, long double right) {
+    wc_check_expanded(file, line, text, passed, real_datum(left, right), relation, real_datum(right, left));
 }
 
-/* A char * is compared as an address here, and need not point at a string. */
-static wc_datum as_address(wc_datum datum) {
-    return datum.kind == WC_DATUM_STRING ? wc_pointer_datum(datum.as_string) : datum;
-}
-
-bool wc_check_values(const char *file, int line, const char *text, wc_relation relation, wc_datum left,
-                     wc_datum right) {
-    const bool passed = holds(left, relation, right);
-    return (passed && wc_count_quiet_pass()) ||
-           wc_check_expanded(file, line, text, passed, as_address(left), relation, as_address(right));
+void wc_record_pointers(const char *file, int line, const char *text, bool passed, const volatile void *left,
+                        wc_relation relation, const volatile void *right) {
+    wc_check_expanded(file, line, text, passed, wc_pointer_datum(left), relation, wc_pointer_datum(right));
 }
 
 bool wc_check_near(const char *file, int line, const char *text, double left, double right,
                    double tolerance) {
     const bool finite = isfinite(left) && isfinite(right);
     const bool passed = finite ? fabs(left - right) <= tolerance : left == right;
-    if (passed && wc_count_quiet_pass())
+    if (passed && WC_COUNT_QUIET_PASS())
         return true;
     wc_text expansion = {0};
     wc_datum_describe(wc_double_datum(left), &expansion);
@@ -123,13 +121,13 @@ bool wc_check_near(const char *file, int line, const char *text, double left, do
 
 bool wc_check_strings(const char *file, int line, const char *text, const char *left, const char *right) {
     const bool passed = left && right && strcmp(left, right) == 0;
-    return (passed && wc_count_quiet_pass()) ||
+    return (passed && WC_COUNT_QUIET_PASS()) ||
            conclude_pair(file, line, text, passed, wc_string_datum(left), "==", wc_string_datum(right));
 }
 
 bool wc_check_contains(const char *file, int line, const char *text, const char *whole, const char *part) {
     const bool passed = whole && part && strstr(whole, part);
-    return (passed && wc_count_quiet_pass()) ||
+    return (passed && WC_COUNT_QUIET_PASS()) ||
            conclude_pair(file, line, text, passed, wc_string_datum(whole), "contains", wc_string_datum(part));
 }
 
@@ -150,7 +148,7 @@ void wc_describe_bytes(const unsigned char *left, const unsigned char *right, si
 bool wc_check_bytes(const char *file, int line, const char *text, const void *left, const void *right,
                     size_t size) {
     const bool passed = left && right && size > 0 && memcmp(left, right, size) == 0;
-    if (passed && wc_count_quiet_pass())
+    if (passed && WC_COUNT_QUIET_PASS())
         return true;
     wc_text expansion = {0};
     wc_describe_bytes(left, right, size, &expansion);

@@ -11,14 +11,7 @@ enum { MOST_FAILURES_DESCRIBED = 100 };
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
-bool wc_count_quiet_pass(void) {
-    if (!wc_run.counts_quietly)
-        return false;
-    /* Not one atomic step, which would triple the cost: threads may lose a count, never a failure. */
-    __atomic_store_n(&wc_run.unfiled_passes, __atomic_load_n(&wc_run.unfiled_passes, __ATOMIC_RELAXED) + 1,
-                     __ATOMIC_RELAXED);
-    return true;
-}
+__thread uint64_t wc_quiet_passes;
 
 static void count(uint64_t passed, uint64_t failed) {
     wc_result *result = wc_run.result;
@@ -31,14 +24,21 @@ static void count(uint64_t passed, uint64_t failed) {
 }
 
 void wc_file_passes(void) {
-    count(__atomic_exchange_n(&wc_run.unfiled_passes, 0, __ATOMIC_RELAXED), 0);
+    if (*wc_run.quiet_passes == 0)
+        return;
+    pthread_mutex_lock(&lock);
+    count(*wc_run.quiet_passes - 1, 0);
+    *wc_run.quiet_passes = 1;
+    pthread_mutex_unlock(&lock);
 }
 
 /* Past the limit, a failure still matters if it is the first of its kind in its section: known failures go by
  * kind, and JUnit by section. */
-static bool is_worth_describing(wc_failure_kind kind) {
+static bool is_worth_describing(wc_event_type type, wc_failure_kind kind) {
     const wc_result *result = wc_run.result;
-    if (result->failed_checks <= MOST_FAILURES_DESCRIBED)
+    if (type == WC_EVENT_PASS)
+        return wc_get_options()->success;
+    if (type != WC_EVENT_FAILURE || result->failed_checks <= MOST_FAILURES_DESCRIBED)
         return true;
     for (size_t i = 0; i < result->events.count; i++) {
         const wc_event *event = &result->events.items[i];
@@ -68,7 +68,7 @@ void wc_record_event(wc_event_type type, wc_failure details) {
     pthread_mutex_lock(&lock);
     count(type == WC_EVENT_PASS, type == WC_EVENT_FAILURE);
     wc_run.skipped |= type == WC_EVENT_SKIP;
-    if (type != WC_EVENT_FAILURE || is_worth_describing(details.kind)) {
+    if (is_worth_describing(type, details.kind)) {
         wc_event event = {.type = type,
                           .kind = details.kind,
                           .file = wc_strdup(details.file ? details.file : wc_run.test->file),
@@ -129,7 +129,7 @@ void wc_note(const char *file, int line, const char *text, wc_note_kind kind, co
     wc_failure details = {.file = file, .line = line, .text = text, .message = message};
     switch (kind) {
     case WC_NOTE_SUCCESS:
-        if (!wc_count_quiet_pass())
+        if (!WC_COUNT_QUIET_PASS())
             wc_record_event(WC_EVENT_PASS, details);
         break;
     case WC_NOTE_FAILURE: wc_record_failure(details); break;

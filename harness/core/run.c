@@ -101,7 +101,8 @@ void wc_begin_case(const wc_case *test, wc_result *result, wc_last_words *last_w
     wc_run.result = result;
     wc_run.thread = pthread_self();
     wc_run.started = wc_now();
-    wc_run.counts_quietly = !wc_get_options()->success;
+    wc_run.quiet_passes = &wc_quiet_passes;
+    wc_quiet_passes = !wc_get_options()->success;
     wc_run.skipped = false;
     wc_fatal_watch(last_words, context);
 }
@@ -182,7 +183,7 @@ void wc_end_case(void) {
     wc_conclude_case();
     if (wc_run.result->status == WC_STATUS_FAILED)
         wc_run.earlier_failures += wc_run.result->failed_checks;
-    wc_run.counts_quietly = false;
+    wc_quiet_passes = 0;
     wc_run.test = NULL;
     wc_run.result = NULL;
 }

@@ -18,14 +18,11 @@ typedef struct wc_clean_up {
 typedef struct wc_run_state {
     const wc_case *test; /* null between cases */
     wc_result *result;
-    pthread_t thread;
     double started;
 
-    /* The path of a passed check reads only these two. */
-    bool counts_quietly;
-    uint64_t unfiled_passes; /* not yet added to the result and its section */
-
-    size_t section; /* as wc_event.section */
+    pthread_t thread;
+    uint64_t *quiet_passes; /* wc_quiet_passes of that thread */
+    size_t section;         /* as wc_event.section */
     bool skipped;
     bool leaving;                /* the body is being left early */
     const wc_language *language; /* how to leave; null for `exit` */

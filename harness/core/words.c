@@ -62,13 +62,5 @@ bool wc_relation_parse(const char **text, wc_relation *relation) {
 }
 
 bool wc_relation_holds(wc_relation relation, int order) {
-    switch (relation) {
-    case WC_EQ: return order == 0;
-    case WC_NE: return order != 0;
-    case WC_LT: return order < 0;
-    case WC_LE: return order <= 0;
-    case WC_GT: return order > 0;
-    case WC_GE: return order >= 0;
-    }
-    return false;
+    return WC_HOLDS(order, relation, 0);
 }

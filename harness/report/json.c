@@ -15,6 +15,24 @@ static void append_json(wc_text *text, const char *before, json_t *value) {
     json_decref(value);
 }
 
+/* Most names need no escapes, and a listing may hold many thousands. */
+static void append_string(wc_text *text, const char *before, const char *string) {
+    const char *end = string;
+    while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
+        end++;
+    if (*end)
+        append_json(text, before, wc_json_from_text(string));
+    else
+        wc_text_printf(text, "%s\"%s\"", before, string);
+}
+
+static void append_strings(wc_text *text, const char *key, const wc_strings *strings) {
+    wc_text_printf(text, ", \"%s\": [", key);
+    for (size_t i = 0; i < strings->count; i++)
+        append_string(text, i ? ", " : "", strings->items[i]);
+    wc_text_append(text, "]", 1);
+}
+
 static void append_element(wc_text *text, size_t index, json_t *value) {
     append_json(text, index ? ",\n    " : "\n    ", value);
 }
@@ -72,12 +90,13 @@ static void list_cases(wc_reporter *reporter) {
     wc_text *text = &reporter->text;
     for (size_t i = 0; i < cases->count; i++) {
         const wc_case *test = cases->items[i];
-        append_json(text, i ? ",\n    {\"name\": " : "\n    {\"name\": ", wc_json_from_text(test->name));
+        append_string(text, i ? ",\n    {\"name\": " : "\n    {\"name\": ", test->name);
         if (!reporter->has_own_verbosity || reporter->verbosity != WC_VERBOSITY_QUIET) {
-            append_json(text, ", \"class-name\": \"\", \"tags\": ", strings_to_json(&test->tags));
+            append_string(text, ", \"class-name\": ", "");
+            append_strings(text, "tags", &test->tags);
             if (test->needs.count)
-                append_json(text, ", \"needs\": ", strings_to_json(&test->needs));
-            append_json(text, ", \"source-location\": {\"filename\": ", wc_json_from_text(test->file));
+                append_strings(text, "needs", &test->needs);
+            append_string(text, ", \"source-location\": {\"filename\": ", test->file);
             wc_text_printf(text, ", \"line\": %d}", test->line);
         }
         wc_text_append(text, "}", 1);

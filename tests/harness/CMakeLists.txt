@@ -11,6 +11,7 @@ endfunction()
 
 add_fixture(c checks.c flow.c gates.c)
 add_fixture(cxx as_cxx.cpp)
+target_compile_options(harness-cxx PRIVATE -O0) # so that one of the two calls the checks that the other inlines
 add_fixture(odd odd.c)
 add_fixture(portable portable.c)
 add_fixture(greatest greatest.c)

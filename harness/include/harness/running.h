@@ -6,7 +6,7 @@
 
 #include "harness/result.h"
 
-/* From <wavecheck/detail/calls.h>: wc_check_passed(file, line, text) records a passed check, and
+/* From <wavecheck/detail/>: wc_check_passed(file, line, text) records a passed check, and
  * wc_leave_case() leaves. From <wavecheck/case.h>: wc_target, wc_alloc, wc_defer, wc_seed. */
 
 typedef struct wc_failure {

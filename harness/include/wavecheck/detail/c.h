@@ -23,6 +23,20 @@
         const char *: wc_string_datum,         \
         default: wc_pointer_datum)(value)
 
+/* The classes are 1 for integers, 5 for pointers and 8 for reals. Any other pair does not compile. */
+#define WC_CLASS(value) __builtin_classify_type(WC_PROMOTED(value))
+#define WC_COMPARE(text, relation, a, b)             \
+    _Generic((char (*)[WC_CLASS(a) | WC_CLASS(b)])0, \
+        char (*)[1]: wc_check_integers,              \
+        char (*)[5]: wc_check_pointers,              \
+        char (*)[8]: wc_check_reals,                 \
+        char (*)[9]: wc_check_reals)(WC_SITE(text), relation, a, b)
+
+#define WC_REGISTER(function, call)                                               \
+    __attribute__((constructor)) static void WC_JOIN(function, _register)(void) { \
+        call;                                                                     \
+    }
+
 /* REQUIRE("text") and REQUIRE(x, "text") could never fail, so neither compiles. The first is an array of
  * char; the second has one argument too many for this function, which is never called. */
 char wc_one_condition(bool condition);
@@ -36,12 +50,11 @@ char wc_one_condition(bool condition);
     ((void)sizeof(struct { unsigned text_is_not_a_condition : WC_IS_TEXT(__VA_ARGS__) ? -1 : 1; }), \
      (void)sizeof(wc_one_condition(__VA_ARGS__)), !!(__VA_ARGS__))
 
-/* The branches are spelt out so that an analyser knows the condition afterwards. */
-#define WC_CHECK_TRUTH(text, wanted, ...) \
-    (WC_CONDITION(__VA_ARGS__) == (wanted) ? wc_check_passed(WC_SITE(text)) : wc_check_failed(WC_SITE(text)))
+#define WC_CHECK_TRUTH(text, wanted, ...) wc_check_truth(WC_SITE(text), WC_CONDITION(__VA_ARGS__) == (wanted))
+/* The branch is spelt out so that an analyser knows the condition afterwards. */
 #define WC_REQUIRE_TRUTH(text, wanted, ...)                                       \
     (WC_CONDITION(__VA_ARGS__) == (wanted) ? (void)wc_check_passed(WC_SITE(text)) \
-                                           : (wc_check_failed(WC_SITE(text)), wc_leave_case()))
+                                           : wc_requirement_failed(WC_SITE(text)))
 
 /* The leading blank lets the format be empty. */
 #define WC_MESSAGE(...) (wc_message(" " __VA_ARGS__) + 1)

@@ -3,6 +3,7 @@
 #define WAVECHECK_DETAIL_CALLS_H
 
 #include <wavecheck/case.h>
+#include <wavecheck/detail/compare.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -78,7 +79,6 @@ wc_datum wc_pointer_datum(const volatile void *value);
 wc_datum wc_string_datum(const char *value);
 wc_datum wc_opaque_datum(void);
 
-typedef enum wc_relation { WC_EQ, WC_NE, WC_LT, WC_LE, WC_GT, WC_GE } wc_relation;
 typedef enum wc_note_kind {
     WC_NOTE_SUCCESS,
     WC_NOTE_FAILURE,
@@ -87,11 +87,7 @@ typedef enum wc_note_kind {
     WC_NOTE_SKIP
 } wc_note_kind;
 
-/* `text` is the check as it was written: "CHECK( x == 2 )". Each returns whether the check passed. */
-bool wc_check_passed(const char *file, int line, const char *text);
-bool wc_check_failed(const char *file, int line, const char *text);
-bool wc_check_values(const char *file, int line, const char *text, wc_relation relation, wc_datum left,
-                     wc_datum right);
+/* These take and return what those of compare.h do. */
 bool wc_check_near(const char *file, int line, const char *text, double left, double right, double tolerance);
 bool wc_check_strings(const char *file, int line, const char *text, const char *left, const char *right);
 bool wc_check_contains(const char *file, int line, const char *text, const char *whole, const char *part);
@@ -100,8 +96,6 @@ bool wc_check_bytes(const char *file, int line, const char *text, const void *le
 /* For a comparison that C++ has already made. */
 bool wc_check_expanded(const char *file, int line, const char *text, bool passed, wc_datum left,
                        wc_relation relation, wc_datum right);
-/* Counts a passed check and returns true, unless passed checks are to be shown. */
-bool wc_count_quiet_pass(void);
 void wc_note(const char *file, int line, const char *text, wc_note_kind kind, const char *message);
 __attribute__((noreturn)) void wc_leave_case(void);
 

@@ -62,86 +62,121 @@ template <class T> wc_datum datum_of(const T &value) {
         return wc_opaque_datum();
 }
 
-template <class T> wc_datum comparable_datum_of(const T &value) {
-    static_assert(std::is_scalar_v<std::decay_t<T>> && sizeof(std::decay_t<T>) <= sizeof(uint64_t),
-                  "CHECK_EQ and its kin take numbers and pointers: write CHECK(a == b)");
-    return datum_of(value);
+template <class T> const volatile void *address_of(T value) {
+    if constexpr (std::is_integral_v<T>) /* NULL */
+        return reinterpret_cast<const void *>(static_cast<intptr_t>(value));
+    else
+        return value;
 }
 
-/* `splitter() <= a == b` groups as `(splitter() <= a) == b`, which is how a check sees both operands. Under
- * && and || the pieces turn into plain truth values, so those work as usual and show no operands. */
-struct splitter {};
+template <class T> constexpr bool is_number = std::is_arithmetic_v<T> || std::is_enum_v<T>;
 
-template <class Left, class Right> struct comparison {
-    bool truth;
-    const Left &left;
-    wc_relation relation;
-    const Right &right;
+template <wc_relation relation, class Left, class Right>
+bool compare(const char *file, int line, const char *text, Left left, Right right) {
+    static_assert(std::is_scalar_v<Left> && std::is_scalar_v<Right>,
+                  "CHECK_EQ and its kin take numbers and pointers: write CHECK(a == b)");
+    if constexpr (!is_number<Left> || !is_number<Right>)
+        return wc_check_pointers(file, line, text, relation, address_of(left), address_of(right));
+    else if constexpr (std::is_floating_point_v<Left> || std::is_floating_point_v<Right>)
+        return wc_check_reals(file, line, text, relation, static_cast<long double>(left),
+                              static_cast<long double>(right));
+    else
+        return wc_check_integers(file, line, text, relation, static_cast<wc_any_integer>(left),
+                                 static_cast<wc_any_integer>(right));
+}
 
-    explicit operator bool() const {
-        return truth;
-    }
-};
+/* `split <= a == b` groups as `(split <= a) == b`, which is how a check sees both operands. Under && and ||
+ * the pieces turn into plain truth values, so those work as usual and show no operands. Numbers are held by
+ * value, because temporaries are most of what a check costs to compile. */
+enum splitter { split };
 
-template <class Left> struct left_operand {
-    const Left &left;
+template <class T> using if_number = std::enable_if_t<std::is_arithmetic_v<T>, int>;
+template <class T> using unless_number = std::enable_if_t<!std::is_arithmetic_v<T>, int>;
 
-    explicit operator bool() const {
-        static_assert(!std::is_array_v<Left>, "text is not a condition");
-        return static_cast<bool>(left);
-    }
+template <class Left, wc_relation relation, class Right> struct comparison {
+    Left left;
+    Right right;
 
 /* A literal such as 3 is no longer known to be positive here, nor 0 to be a null pointer. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wsign-compare"
-#define WC_RELATION(symbol, relation)                                                          \
-    template <class Right> comparison<Left, Right> operator symbol(const Right &right) const { \
-        if constexpr (std::is_pointer_v<Left> && std::is_integral_v<Right>)                    \
-            return {reinterpret_cast<intptr_t>(left) symbol right, left, relation, right};     \
-        else if constexpr (std::is_integral_v<Left> && std::is_pointer_v<Right>)               \
-            return {left symbol reinterpret_cast<intptr_t>(right), left, relation, right};     \
-        else                                                                                   \
-            return {static_cast<bool>(left symbol right), left, relation, right};              \
+    __attribute__((always_inline)) explicit operator bool() const {
+        using plain_left = std::decay_t<Left>;
+        using plain_right = std::decay_t<Right>;
+        if constexpr ((std::is_pointer_v<plain_left> && std::is_integral_v<plain_right>) ||
+                      (std::is_integral_v<plain_left> && std::is_pointer_v<plain_right>))
+            return WC_HOLDS(address_of(left), relation, address_of(right));
+        else if constexpr (relation == WC_EQ)
+            return static_cast<bool>(left == right);
+        else if constexpr (relation == WC_NE)
+            return static_cast<bool>(left != right);
+        else if constexpr (relation == WC_LT)
+            return static_cast<bool>(left < right);
+        else if constexpr (relation == WC_LE)
+            return static_cast<bool>(left <= right);
+        else if constexpr (relation == WC_GT)
+            return static_cast<bool>(left > right);
+        else
+            return static_cast<bool>(left >= right);
     }
-    WC_RELATION(==, WC_EQ)
-    WC_RELATION(!=, WC_NE)
-    WC_RELATION(<, WC_LT)
-    WC_RELATION(<=, WC_LE)
-    WC_RELATION(>, WC_GT)
-    WC_RELATION(>=, WC_GE)
-#undef WC_RELATION
 #pragma GCC diagnostic pop
+};
 
-    template <class Right> auto operator&(const Right &right) const {
-        return left & right;
-    }
-    template <class Right> auto operator|(const Right &right) const {
-        return left | right;
-    }
-    template <class Right> auto operator^(const Right &right) const {
-        return left ^ right;
+template <class Left> struct left_operand {
+    Left left;
+
+    explicit operator bool() const {
+        static_assert(!std::is_array_v<std::remove_reference_t<Left>>, "text is not a condition");
+        return static_cast<bool>(left);
     }
 };
 
-template <class Left> left_operand<Left> operator<=(splitter, const Left &left) {
+template <class Left, if_number<Left> = 0> left_operand<Left> operator<=(splitter, Left left) {
     return {left};
 }
 
-template <class T> bool check(const char *file, int line, const char *text, bool wanted, const T &condition) {
-    return static_cast<bool>(condition) == wanted ? wc_check_passed(file, line, text)
-                                                  : wc_check_failed(file, line, text);
+template <class Left, unless_number<Left> = 0>
+left_operand<const Left &> operator<=(splitter, const Left &left) {
+    return {left};
 }
 
-template <class Left, class Right>
-bool check(const char *file, int line, const char *text, bool wanted, const comparison<Left, Right> &made) {
-    const bool passed = made.truth == wanted;
-    return (passed && wc_count_quiet_pass()) ||
-           wc_check_expanded(file, line, text, passed, datum_of(made.left), made.relation,
-                             datum_of(made.right));
+#define WC_RELATION(symbol, relation)                                                          \
+    template <class Left, class Right, if_number<Right> = 0>                                   \
+    comparison<Left, relation, Right> operator symbol(left_operand<Left> first, Right right) { \
+        return {first.left, right};                                                            \
+    }                                                                                          \
+    template <class Left, class Right, unless_number<Right> = 0>                               \
+    comparison<Left, relation, const Right &> operator symbol(left_operand<Left> first,        \
+                                                              const Right &right) {            \
+        return {first.left, right};                                                            \
+    }
+WC_RELATION(==, WC_EQ)
+WC_RELATION(!=, WC_NE)
+WC_RELATION(<, WC_LT)
+WC_RELATION(<=, WC_LE)
+WC_RELATION(>, WC_GT)
+WC_RELATION(>=, WC_GE)
+#undef WC_RELATION
+
+template <class Left, class Right> auto operator&(left_operand<Left> first, const Right &right) {
+    return first.left & right;
+}
+template <class Left, class Right> auto operator|(left_operand<Left> first, const Right &right) {
+    return first.left | right;
+}
+template <class Left, class Right> auto operator^(left_operand<Left> first, const Right &right) {
+    return first.left ^ right;
 }
 
-/* A check's value may be ignored, which the bare name of a variable would be warned about. */
-inline bool ignorable(bool passed) {
+template <bool wanted, class T> bool check(const char *file, int line, const char *text, T condition) {
+    return wc_check_truth(file, line, text, static_cast<bool>(condition) == wanted);
+}
+
+template <bool wanted, class Left, wc_relation relation, class Right>
+bool check(const char *file, int line, const char *text, comparison<Left, relation, Right> made) {
+    const bool passed = static_cast<bool>(made) == wanted;
+    if (!passed || !WC_COUNT_QUIET_PASS())
+        wc_check_expanded(file, line, text, passed, datum_of(made.left), relation, datum_of(made.right));
     return passed;
 }
 
@@ -284,17 +319,26 @@ template <class Source> struct gate_listing {
 
 } // namespace wc_detail
 
-#define WC_DATUM(value) wc_detail::comparable_datum_of(value)
+#define WC_COMPARE(text, relation, a, b) wc_detail::compare<relation>(WC_SITE(text), a, b)
 
-#define WC_CHECK_TRUTH(text, wanted, ...)                                                      \
-    __extension__({                                                                            \
-        _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wparentheses\"")     \
-            const bool wc_passed =                                                             \
-                wc_detail::check(WC_SITE(text), wanted, wc_detail::splitter() <= __VA_ARGS__); \
-        _Pragma("GCC diagnostic pop") wc_detail::ignorable(wc_passed);                         \
+/* Initialisers share one function, which compiles faster than a constructor for each case. */
+#define WC_REGISTER(function, call) static const bool WC_JOIN(function, _registered) WC_UNUSED = (call, true);
+
+#define WC_SPLIT_AND_CHECK(text, wanted, ...) \
+    wc_detail::check<wanted>(WC_SITE(text), wc_detail::split <= __VA_ARGS__)
+#ifdef __clang__
+#define WC_CHECK_TRUTH WC_SPLIT_AND_CHECK
+#else
+/* g++ objects to `split <= a == b`, and takes a pragma only between statements. */
+#define WC_CHECK_TRUTH(...)                                                                \
+    __extension__({                                                                        \
+        _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wparentheses\"") \
+            const bool wc_passed = WC_SPLIT_AND_CHECK(__VA_ARGS__);                        \
+        _Pragma("GCC diagnostic pop") wc_passed;                                           \
     })
+#endif
 #define WC_CHECK_THROWS(text, wanted, type, ...) \
-    wc_detail::check(WC_SITE(text), wanted, wc_detail::throws<type>([&] { static_cast<void>(__VA_ARGS__); }))
+    wc_detail::check<wanted>(WC_SITE(text), wc_detail::throws<type>([&] { static_cast<void>(__VA_ARGS__); }))
 #define WC_REQUIRE_TRUTH(text, wanted, ...) WC_OR_LEAVE(WC_CHECK_TRUTH(text, wanted, __VA_ARGS__))
 
 #define WC_MESSAGE(...) wc_detail::message(wc_detail::stream() << __VA_ARGS__ + wc_detail::end())

@@ -11,7 +11,6 @@
 #define WC_SITE(text) __FILE__, __LINE__, text
 #define WC_OR_LEAVE(passed) ((passed) ? (void)0 : wc_leave_case())
 #define WC_UNUSED __attribute__((unused))
-#define WC_AT_START(name) __attribute__((constructor)) static void WC_JOIN(name, _register)(void)
 
 #ifdef __cplusplus
 #include <wavecheck/detail/cxx.hpp>
@@ -19,11 +18,10 @@
 #include <wavecheck/detail/c.h>
 #endif
 
-#define WC_DEFINE_CASE(function, name, tags, ...)                                                          \
-    static void function(const void *);                                                                    \
-    WC_AT_START(function) {                                                                                \
-        wc_register_plain_case(__FILE__, __LINE__, WC_QUOTE(function), WC_LANGUAGE, name, tags, function); \
-    }                                                                                                      \
+#define WC_DEFINE_CASE(function, name, tags, ...)                                                           \
+    static void function(const void *);                                                                     \
+    WC_REGISTER(function, wc_register_plain_case(__FILE__, __LINE__, WC_QUOTE(function), WC_LANGUAGE, name, \
+                                                 tags, function))                                           \
     static void function(const void *wc_no_row WC_UNUSED)
 
 #define WC_DEFINE_TABLE(function, table_name, tags, rows)                                             \
@@ -39,23 +37,17 @@
             wc_register_row(__FILE__, __LINE__, WC_QUOTE(function), WC_LANGUAGE, table_name, wc_row); \
         }                                                                                             \
     }                                                                                                 \
-    WC_AT_START(function) {                                                                           \
-        wc_register_adder(WC_JOIN(function, _add));                                                   \
-    }                                                                                                 \
+    WC_REGISTER(function, wc_register_adder(WC_JOIN(function, _add)))                                 \
     static void function(const __typeof__((rows)[0]) *row)
 
-#define WC_DEFINE_ADDER(function)    \
-    static void function(void);      \
-    WC_AT_START(function) {          \
-        wc_register_adder(function); \
-    }                                \
+#define WC_DEFINE_ADDER(function)                      \
+    static void function(void);                        \
+    WC_REGISTER(function, wc_register_adder(function)) \
     static void function(void)
 
-#define WC_DEFINE_OPTION(variable, flag, argument, help)       \
-    static const char *variable;                               \
-    WC_AT_START(variable) {                                    \
-        wc_register_option(&(variable), flag, argument, help); \
-    }                                                          \
+#define WC_DEFINE_OPTION(variable, flag, argument, help)                         \
+    static const char *variable;                                                 \
+    WC_REGISTER(variable, wc_register_option(&(variable), flag, argument, help)) \
     struct wc_takes_a_semicolon
 
 #define WC_GATE(kind, capabilities, value)                                                      \
@@ -70,8 +62,6 @@
         WC_RECORD_GATE(WC_GATE_SECTION, "", 0);     \
         wc_section_enter(__FILE__, __LINE__, name); \
     })
-
-#define WC_COMPARE(text, relation, a, b) wc_check_values(WC_SITE(text), relation, WC_DATUM(a), WC_DATUM(b))
 
 #define WC_GENERATE_RANGE(begin, end, step, ...) \
     wc_generate_range(__FILE__, __LINE__, __COUNTER__, begin, end, step)
