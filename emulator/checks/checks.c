@@ -60,7 +60,13 @@ void emu_check_group_free(emu_group *group) {
     free(group->check);
 }
 
-static void attend_to_duties(emu_wave *wave, const emu_op *op) {
+/* All that an operation can need, in order. */
+__attribute__((noinline)) static void issue_in_full(emu_wave *wave, const emu_op *op, bool is_blocked) {
+    if (is_blocked)
+        emu_scoreboard_investigate(wave, op);
+    emu_path_follow(wave, &wave->check->cursor, op);
+    if (!op->check->has_duties)
+        return;
     emu_wave_lds *lds = &wave->check->lds;
     /* A write cannot branch, so its wave comes straight here. */
     if (lds->overwrites.count)
@@ -71,12 +77,11 @@ static void attend_to_duties(emu_wave *wave, const emu_op *op) {
 }
 
 void emu_check_issue(emu_wave *wave, const emu_op *op) {
-    const struct emu_op_check *check = op->check;
-    if (emu_scoreboard_blocks(&wave->check->scoreboard, &check->registers))
-        emu_scoreboard_investigate(wave, op);
-    emu_path_follow(wave, &wave->check->cursor, op);
-    if (check->has_duties)
-        attend_to_duties(wave, op);
+    const bool is_blocked = emu_scoreboard_blocks(&wave->check->scoreboard, &op->check->registers);
+    if (is_blocked || op->check->has_duties)
+        issue_in_full(wave, op, is_blocked);
+    else
+        emu_path_follow(wave, &wave->check->cursor, op);
 }
 
 unsigned emu_check_stalled_on(const emu_wave *wave) {

@@ -4,89 +4,41 @@
 
 #include "checks/checks.h"
 #include "checks/state.h"
-#include "exec/grid.h"
 
-enum { MOST_WAITING_READS = 16384, LONGEST_POLLING_LOOP = 16 };
+enum { ADDRESS_CAPACITY = 1 << 20, LONG_LIST = 512 };
 
-static bool branches_back_to(const emu_routine *routine, const emu_op *branch, const emu_op *op,
-                             uint64_t *target) {
-    if (!wc_mnemonic_matches(branch->instruction->mnemonic, "s_cbranch* s_branch"))
-        return false;
-    int16_t words = 0; /* the text may have a label in its place */
-    memcpy(&words, emu_host_pointer(routine->module->base + branch->address), sizeof words);
-    *target = branch->address + branch->size + (uint64_t)(4 * (int64_t)words);
-    return *target <= op->address;
-}
-
-/* Whether `other`, in the same loop as `read`, shows that the loop does more than watch one address. */
-static bool spoils_polling(const wc_instruction *other, const wc_instruction *read) {
-    if (other->access != WC_ACCESS_NONE || wc_mnemonic_matches(other->mnemonic, "s_barrier*"))
-        return true;
-    for (unsigned i = 0; i < other->operand_count; i++)
-        if (other->operands[i].written && wc_operands_overlap(&other->operands[i], &read->operands[1]) &&
-            !(strcmp(other->mnemonic, "v_mov_b32") == 0 && other->operands[1].kind == WC_OPERAND_INTEGER))
-            return true;
-    return false;
-}
-
-/* An atomic load is an ordinary read to the hardware, so a wait for a flag is known only by its shape: a
- * short loop that reads one address, and touches no other memory. */
-static bool is_polling(const emu_routine *routine, const emu_op *read) {
-    const emu_op *end = routine->ops + routine->op_count, *last = read + 1;
-    uint64_t start = 0;
-    for (; last < end && !branches_back_to(routine, last, read, &start); last++)
-        if (last - read == LONGEST_POLLING_LOOP)
-            return false;
-    const emu_op *first = last < end ? emu_routine_op_at(routine, start) : NULL;
-    if (!first || last - first > LONGEST_POLLING_LOOP)
-        return false;
-    for (const emu_op *op = first; op <= last; op++)
-        if (op != read && spoils_polling(op->instruction, read->instruction))
-            return false;
-    return true;
-}
-
-emu_lds_use emu_lds_use_of(const emu_routine *routine, const emu_op *op) {
-    const wc_instruction *instruction = op->instruction;
-    switch (instruction->access) {
-    case WC_ACCESS_STORE:
-    case WC_ACCESS_LOAD_TO_LDS: return EMU_LDS_WRITE;
-    case WC_ACCESS_ATOMIC:
-    case WC_ACCESS_ATOMIC_RETURN:
-        return wc_mnemonic_matches(instruction->mnemonic, "*_cmpst* *xchg* *swap*") ? EMU_LDS_SYNCHRONISE
-                                                                                    : EMU_LDS_ATOMIC;
-    case WC_ACCESS_LOAD:
-        return (instruction->unit == WC_UNIT_DS || instruction->unit == WC_UNIT_FLAT) &&
-                       is_polling(routine, op)
-                   ? EMU_LDS_SYNCHRONISE
-                   : EMU_LDS_READ;
-    default: return EMU_LDS_READ;
-    }
-}
-
-EMU_INLINE void bound(emu_lds_access *access, unsigned lanes) {
+/* Also finds the lowest and the highest that are active. */
+EMU_INLINE void copy_addresses(const uint32_t *addresses, uint64_t active, unsigned lanes, uint32_t *copy,
+                               uint32_t *extremes) {
     uint32_t low = UINT32_MAX, high = 0;
-    const uint32_t *addresses = access->addresses;
-    if (access->active == UINT64_MAX >> (64 - lanes)) {
+    if (active == UINT64_MAX >> (64 - lanes)) {
         EMU_FOR_LANES(lane, lanes) {
-            low = WC_MIN(low, addresses[lane]);
-            high = WC_MAX(high, addresses[lane]);
+            const uint32_t address = copy[lane] = addresses[lane];
+            low = WC_MIN(low, address);
+            high = WC_MAX(high, address);
         }
     } else {
-        for (uint64_t left = access->active; left; left &= left - 1) {
-            low = WC_MIN(low, addresses[__builtin_ctzll(left)]);
-            high = WC_MAX(high, addresses[__builtin_ctzll(left)]);
+        const uint32_t halves[] = {(uint32_t)active, (uint32_t)(active >> 32)};
+        for (size_t half = 0; half < lanes / 32; half++) {
+            EMU_FOR_LANES(lane, 32U) {
+                const uint32_t address = copy[32 * half + lane] = addresses[32 * half + lane];
+                const uint32_t is_active = -(halves[half] >> (uint32_t)lane & 1);
+                low = WC_MIN(low, address | ~is_active);
+                high = WC_MAX(high, address & is_active);
+            }
         }
     }
-    access->low = low;
-    access->high = high + access->bytes;
+    extremes[0] = low;
+    extremes[1] = high;
 }
-EMU_VARIANTS(bound, (emu_lds_access * access, unsigned lanes), (access, lanes))
+EMU_VARIANTS(copy_addresses,
+             (const uint32_t *addresses, uint64_t active, unsigned lanes, uint32_t *copy, uint32_t *extremes),
+             (addresses, active, lanes, copy, extremes))
 
 void emu_lds_create(emu_group *group) {
     emu_group_lds *lds = &group->check->lds;
     lds->cells = wc_calloc(group->launch->lds_bytes / 4 + 1, sizeof *lds->cells);
-    lds->bound = EMU_PICK(bound);
+    lds->copy_addresses = EMU_PICK(copy_addresses);
     while (group->launch->lds_bytes > UINT64_C(64) << lds->block_shift)
         lds->block_shift++;
 }
@@ -97,14 +49,16 @@ void emu_lds_restart(emu_group *group) {
         memset(lds->cells + lds->low / 4, 0, ((lds->high - 1) / 4 + 1 - lds->low / 4) * sizeof *lds->cells);
     lds->low = UINT32_MAX;
     lds->high = 0;
-    lds->settled = lds->read_blocks = lds->written_blocks = 0;
-    lds->reads.count = 0;
+    lds->settled = lds->reads.blocks = lds->changes.blocks = 0;
+    lds->reads.accesses.count = lds->changes.accesses.count = 0;
+    lds->recorded = (emu_lds_footprint){0};
     lds->has_copies = false;
     for (unsigned i = 0; i < group->wave_count && group->lds_bytes; i++) {
         emu_wave_lds *wave = &group->check->waves[i].lds;
         wave->signals[0] = (emu_lds_signal){0};
-        wave->signalled = wave->passed = wave->awaited = wave->written_blocks = 0;
-        memset(wave->last_write, 0, sizeof wave->last_write);
+        wave->signalled = wave->passed = wave->awaited = 0;
+        wave->recorded = (emu_lds_footprint){0};
+        memset(wave->last_recorded, 0, sizeof wave->last_recorded);
         if (wave->has_acquired)
             memset(wave->acquired, 0, sizeof wave->acquired);
         wave->ended = wave->has_acquired = false;
@@ -120,40 +74,63 @@ void emu_lds_free(emu_group *group) {
     }
     free(lds->cells);
     free((void *)lds->routines.items);
-    free(lds->reads.items);
-    free(lds->read_addresses);
+    free(lds->reads.accesses.items);
+    free(lds->changes.accesses.items);
+    free(lds->addresses);
 }
 
-static uint64_t blocks_of(const emu_group_lds *lds, const emu_lds_access *access) {
-    return UINT64_MAX << (access->low >> lds->block_shift) &
-           UINT64_MAX >> (63 - ((access->high - 1) >> lds->block_shift));
+static void add_to(emu_lds_footprint *footprint, const emu_lds_access *access) {
+    footprint->read |= access->use == EMU_LDS_READ ? access->blocks : 0;
+    footprint->changed |= access->use == EMU_LDS_READ ? 0 : access->blocks;
 }
 
-static void keep_read(emu_group_lds *lds, emu_lds_access read, unsigned lanes) {
-    if (!lds->read_addresses)
-        lds->read_addresses = wc_realloc(NULL, MOST_WAITING_READS, EMU_MAX_LANES * sizeof(uint32_t));
-    uint32_t *addresses = lds->read_addresses + lds->reads.count * lanes;
-    if (addresses != read.addresses)
-        read.addresses = memcpy(addresses, read.addresses, lanes * sizeof *addresses);
-    WC_PUSH(&lds->reads, read);
-    lds->read_blocks |= blocks_of(lds, &read);
+static bool has_rival(const emu_lds_footprint *footprint, const emu_lds_access *access) {
+    return access->blocks & (footprint->changed | (access->use == EMU_LDS_READ ? 0 : footprint->read));
 }
 
-/* Forgets the waiting reads that every wave knows to be over, and records those that touch the given bytes.
- */
-static void sift_reads(emu_group *group, uint32_t low, uint32_t high) {
-    emu_group_lds *lds = &group->check->lds;
-    const size_t count = lds->reads.count;
-    lds->reads.count = lds->read_blocks = 0;
-    for (size_t i = 0; i < count; i++) {
-        const emu_lds_access *read = &lds->reads.items[i];
-        if (emu_lds_is_published(&group->check->waves[read->wave].lds, read->stamp, lds->settled))
+static void record(emu_group *group, const emu_lds_access *access) {
+    emu_wave_lds *owner = &group->check->waves[access->wave].lds;
+    uint64_t *last = &owner->last_recorded[emu_stamp_queue(access->stamp)];
+    *last = WC_MAX(*last, emu_stamp_ticket(access->stamp));
+    add_to(&owner->recorded, access);
+    add_to(&group->check->lds.recorded, access);
+    emu_lds_record(group, access);
+}
+
+static bool reaches(const emu_lds_access *access, uint32_t low, uint32_t high) {
+    return access->low < high && low < access->high;
+}
+
+/* Forgets the accesses that every wave knows to be over, and records those that reach between the bounds. */
+static void sift(emu_group *group, emu_lds_list *list, uint32_t low, uint32_t high) {
+    const struct emu_group_check *check = group->check;
+    size_t kept = 0;
+    list->blocks = 0;
+    for (size_t i = 0; i < list->accesses.count; i++) {
+        const emu_lds_access *access = &list->accesses.items[i];
+        if (emu_lds_is_published(&check->waves[access->wave].lds, access->stamp, check->lds.settled))
             continue;
-        if (read->low < high && low < read->high)
-            emu_lds_record(group, read);
-        else
-            keep_read(lds, *read, group->waves[0]->lanes);
+        if (reaches(access, low, high)) {
+            record(group, access);
+        } else {
+            list->blocks |= access->blocks;
+            list->accesses.items[kept++] = *access;
+        }
     }
+    list->accesses.count = kept;
+}
+
+/* Records the waiting accesses that `access` could meet, if there is any by a wave other than `ignored`. */
+static void record_rivals(emu_group *group, emu_lds_list *list, const emu_lds_access *access,
+                          unsigned ignored) {
+    /* Clearing whole blocks spares the next access another search of a long list. */
+    const uint32_t slack = list->accesses.count > LONG_LIST ? (1U << group->check->lds.block_shift) - 1 : 0;
+    bool has_any = slack > 0;
+    for (size_t i = 0; i < list->accesses.count && !has_any; i++)
+        has_any = reaches(&list->accesses.items[i], access->low, access->high) &&
+                  list->accesses.items[i].wave != ignored;
+    if (has_any)
+        sift(group, list, access->low & ~slack, (access->high + slack) & ~slack);
 }
 
 /* The queue whose wait proves that the instruction is done with LDS. */
@@ -170,6 +147,39 @@ static void remember_routine(emu_group_lds *lds, const emu_routine *routine) {
     WC_PUSH(&lds->routines, routine);
 }
 
+/* Where the next access can keep its addresses. */
+static uint32_t *make_room(emu_group *group) {
+    emu_group_lds *lds = &group->check->lds;
+    if (!lds->addresses)
+        lds->addresses = wc_realloc(NULL, ADDRESS_CAPACITY, sizeof *lds->addresses);
+    if (lds->address_count == ADDRESS_CAPACITY) {
+        sift(group, &lds->reads, 0, UINT32_MAX);
+        sift(group, &lds->changes, 0, UINT32_MAX);
+    }
+    if (lds->reads.accesses.count + lds->changes.accesses.count == 0)
+        lds->address_count = 0;
+    return lds->addresses + lds->address_count;
+}
+
+/* Compares an access with whatever it could meet. False if it has been recorded, and so need not wait. */
+__attribute__((noinline)) static bool meet_rivals(emu_wave *wave, const emu_op *op, emu_lds_access access) {
+    emu_group *group = wave->group;
+    emu_group_lds *lds = &group->check->lds;
+    /* A wave's reads cannot race with its own writes, though those bear on a race with another's. */
+    const bool reads = access.use == EMU_LDS_READ;
+    const unsigned own = lds->has_copies || has_rival(&lds->recorded, &access) ? EMU_MAX_WAVES : wave->index;
+    if (access.blocks & lds->changes.blocks)
+        record_rivals(group, &lds->changes, &access, reads ? own : EMU_MAX_WAVES);
+    if (!reads && access.blocks & lds->reads.blocks)
+        record_rivals(group, &lds->reads, &access, own);
+    if (!has_rival(&lds->recorded, &access))
+        return true;
+    emu_lds_compare(wave, op, &access);
+    if (!reads)
+        record(group, &access);
+    return reads;
+}
+
 void emu_check_lds(emu_wave *wave, const emu_op *op, const uint32_t *addresses, uint64_t active,
                    unsigned bytes, wc_access access_kind) {
     emu_group *group = wave->group;
@@ -178,32 +188,30 @@ void emu_check_lds(emu_wave *wave, const emu_op *op, const uint32_t *addresses, 
     if (!active || (group->wave_count == 1 && !lds->has_copies))
         return;
     remember_routine(lds, op->check->routine->routine);
+    uint32_t *copy = make_room(group), extremes[2];
+    lds->copy_addresses(addresses, active, wave->lanes, copy, extremes);
+    const uint32_t low = extremes[0], high = extremes[1] + bytes;
     const wc_wait_class queue = lds_queue(op->check->traits.joins);
-    const uint64_t ticket = wave->check->scoreboard.queues[queue].issued;
-    emu_lds_access access = {.stamp = emu_stamp(op, queue, ticket),
-                             .active = active,
-                             .addresses = addresses,
-                             .bytes = bytes,
-                             .wave = wave->index,
-                             .use = op->check->lds_use};
-    lds->bound(&access, wave->lanes);
-    const uint64_t blocks = blocks_of(lds, &access);
-
-    if (access.use == EMU_LDS_READ) {
-        if (blocks & lds->written_blocks)
-            emu_lds_compare(wave, op, &access);
-        if (lds->reads.count == MOST_WAITING_READS)
-            sift_reads(group, 0, UINT32_MAX);
-        keep_read(lds, access, wave->lanes);
+    const emu_lds_access access = {
+        .stamp = emu_stamp(op, queue, wave->check->scoreboard.queues[queue].issued),
+        .active = active,
+        .blocks =
+            UINT64_MAX << (low >> lds->block_shift) & UINT64_MAX >> (63 - ((high - 1) >> lds->block_shift)),
+        .addresses = copy,
+        .bytes = bytes,
+        .low = low,
+        .high = high,
+        .wave = wave->index,
+        .use = op->check->lds_use,
+    };
+    const emu_lds_footprint all = {lds->reads.blocks | lds->recorded.read,
+                                   lds->changes.blocks | lds->recorded.changed};
+    if (has_rival(&all, &access) && !meet_rivals(wave, op, access))
         return;
-    }
-    if (blocks & lds->read_blocks)
-        sift_reads(group, access.low, access.high);
-    emu_lds_compare(wave, op, &access);
-    emu_lds_record(group, &access);
-    lds->written_blocks |= blocks;
-    wave->check->lds.written_blocks |= blocks;
-    wave->check->lds.last_write[queue] = ticket;
+    emu_lds_list *list = access.use == EMU_LDS_READ ? &lds->reads : &lds->changes;
+    WC_PUSH(&list->accesses, access);
+    list->blocks |= access.blocks;
+    lds->address_count += wave->lanes;
 }
 
 static void publish(emu_wave *wave, const emu_op *op) {
@@ -227,10 +235,10 @@ void emu_check_wave_end(emu_wave *wave) {
     wave->check->lds.ended = true;
 }
 
-static bool writes_are_published(const emu_wave_lds *wave, uint64_t barrier) {
+static bool records_are_published(const emu_wave_lds *wave, uint64_t barrier) {
     bool published = true;
     for (unsigned i = 0; i < WC_CLASS_COUNT; i++)
-        published &= wave->last_write[i] <= wave->signals[barrier % EMU_BARRIERS_KEPT].done[i];
+        published &= wave->last_recorded[i] <= wave->signals[barrier % EMU_BARRIERS_KEPT].done[i];
     return published;
 }
 
@@ -251,12 +259,14 @@ void emu_check_barrier_pass(emu_wave *wave) {
     if (!all_passed)
         return;
     lds->settled = barrier;
-    lds->written_blocks = 0;
+    lds->recorded = (emu_lds_footprint){0};
     for (unsigned i = 0; i < group->wave_count; i++) {
         emu_wave_lds *other = &group->check->waves[i].lds;
-        if (writes_are_published(other, barrier))
-            other->written_blocks = 0;
-        lds->written_blocks |= other->written_blocks;
+        if ((other->recorded.read || other->recorded.changed) && records_are_published(other, barrier))
+            other->recorded = (emu_lds_footprint){0};
+        lds->recorded.read |= other->recorded.read;
+        lds->recorded.changed |= other->recorded.changed;
     }
-    sift_reads(group, 0, 0);
+    sift(group, &lds->reads, 0, 0);
+    sift(group, &lds->changes, 0, 0);
 }

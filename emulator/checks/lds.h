@@ -22,7 +22,7 @@ typedef enum emu_lds_use {
 } emu_lds_use;
 
 typedef struct emu_lds_access {
-    uint64_t stamp, active;
+    uint64_t stamp, active, blocks;
     const uint32_t *addresses;
     uint32_t bytes;
     uint32_t low, high; /* every byte touched is at or above the one and below the other */
@@ -37,6 +37,16 @@ typedef struct emu_lds_overwrite {
     uint8_t old_value, earlier_wave, lane;
 } emu_lds_overwrite;
 
+/* LDS is cut into 64 blocks, to tell at a glance that an access is far from every other. */
+typedef struct emu_lds_footprint {
+    uint64_t read, changed;
+} emu_lds_footprint;
+
+typedef struct emu_lds_list {
+    WC_LIST(emu_lds_access) accesses;
+    uint64_t blocks;
+} emu_lds_list;
+
 /* With split barriers a wave can be two signals ahead of the barrier that another last passed. */
 enum { EMU_BARRIERS_KEPT = 4 };
 
@@ -49,7 +59,8 @@ typedef struct emu_wave_lds {
     emu_lds_signal signals[EMU_BARRIERS_KEPT]; /* by barrier number, from 1 */
     uint64_t signalled, passed, awaited;
     bool ended, has_acquired;
-    uint64_t written_blocks, last_write[WC_CLASS_COUNT];
+    emu_lds_footprint recorded;
+    uint64_t last_recorded[WC_CLASS_COUNT];
     uint64_t acquired[EMU_MAX_WAVES][WC_CLASS_COUNT]; /* other waves' tickets, learnt without a barrier */
     uint64_t *stamps[EMU_LDS_USES];                   /* one for each byte; allocated on first use */
     WC_LIST(emu_lds_overwrite) overwrites;
@@ -67,13 +78,15 @@ typedef struct emu_group_lds {
     bool has_copies;    /* between memory and LDS, which even their own wave must wait for */
     WC_LIST(const emu_routine *) routines;
 
-    /* Most reads meet no write before the next barrier, so they wait in this list and never reach the cells.
-     * LDS is cut into 64 blocks, to tell at a glance that an access is far from every other. */
-    WC_LIST(emu_lds_access) reads;
-    uint32_t *read_addresses;
-    uint64_t read_blocks, written_blocks;
+    /* Most accesses come near no rival before the next barrier, so they wait here and never reach the cells.
+     */
+    emu_lds_list reads, changes;
+    uint32_t *addresses; /* theirs */
+    size_t address_count;
+    emu_lds_footprint recorded; /* in the cells, and not yet settled */
     unsigned block_shift;
-    void (*bound)(emu_lds_access *access, unsigned lanes);
+    void (*copy_addresses)(const uint32_t *addresses, uint64_t active, unsigned lanes, uint32_t *copy,
+                           uint32_t *extremes);
 } emu_group_lds;
 
 /* A stamp is, from the top: the ticket, its queue, the instruction's address in dwords, and one flag. */
@@ -101,8 +114,10 @@ static inline bool emu_lds_is_published(const emu_wave_lds *owner, uint64_t stam
            owner->signals[barrier % EMU_BARRIERS_KEPT].done[emu_stamp_queue(stamp)];
 }
 
-/* lds.c */
+/* lds_use.c */
 emu_lds_use emu_lds_use_of(const emu_routine *routine, const emu_op *op);
+
+/* lds.c */
 void emu_lds_create(emu_group *group);
 void emu_lds_restart(emu_group *group);
 void emu_lds_free(emu_group *group);

@@ -11,6 +11,21 @@ static wc_wait_class take_queue(unsigned *queues) {
     return (wc_wait_class)lowest;
 }
 
+static void set_probes(emu_routine *routine, const uint64_t *words, emu_op_registers *registers) {
+    emu_lock_probe probes[EMU_LOCKS / 64] = {0};
+    unsigned count = 0;
+    for (size_t word = 0; word < WC_COUNT(probes); word++)
+        if (words[word])
+            probes[count++] = (emu_lock_probe){word, words[word]};
+    memcpy(registers->probes, probes, sizeof registers->probes);
+    if (count <= WC_COUNT(registers->probes))
+        return;
+    registers->more_count = count - WC_COUNT(registers->probes);
+    const size_t size = registers->more_count * sizeof *probes;
+    registers->more_probes =
+        memcpy(emu_routine_alloc(routine, size), probes + WC_COUNT(registers->probes), size);
+}
+
 emu_op_registers emu_op_registers_of(emu_routine *routine, const wc_instruction *instruction,
                                      const wc_wait_traits *traits) {
     const bool has_write_locks = wc_arch_has(routine->module->arch, "HasXcnt");
@@ -29,28 +44,39 @@ emu_op_registers emu_op_registers_of(emu_routine *routine, const wc_instruction 
         if (operand->written && !operand->implicit && traits->joins)
             registers.result = range;
     }
-    emu_lock_probe probes[WC_COUNT(words)];
-    for (size_t word = 0; word < WC_COUNT(words); word++)
-        if (words[word])
-            probes[registers.probe_count++] = (emu_lock_probe){word, words[word]};
-    const size_t size = registers.probe_count * sizeof *probes;
-    registers.probes = size ? memcpy(emu_routine_alloc(routine, size), probes, size) : NULL;
+    set_probes(routine, words, &registers);
     return registers;
 }
 
-static void change_locks(emu_scoreboard *board, unsigned kind, wc_register_range range, int change) {
-    for (unsigned lock = kind + range.first; lock < kind + range.first + range.count; lock++) {
-        const uint64_t bit = UINT64_C(1) << lock % 64;
-        board->holders[lock] = (uint16_t)(board->holders[lock] + change);
-        board->locked[lock / 64] = (board->locked[lock / 64] & ~bit) | (board->holders[lock] ? bit : 0);
+static void change_lock(emu_scoreboard *board, unsigned lock, int change) {
+    const uint64_t bit = UINT64_C(1) << lock % 64;
+    if (change > 0 ? board->locked[lock / 64] & bit : board->sharers[lock]) {
+        board->sharers[lock] = (uint16_t)(board->sharers[lock] + change);
+        board->sharer_count += change;
+    } else {
+        board->locked[lock / 64] ^= bit;
     }
+}
+
+/* Takes or releases them. Two operations seldom hold one lock, so this is usually one step. */
+EMU_INLINE void change_locks(emu_scoreboard *board, unsigned kind, wc_register_range range, int change) {
+    const unsigned first = kind + range.first;
+    if (range.count && first % 64 + range.count <= 64) {
+        const uint64_t bits = UINT64_MAX >> (64 - range.count) << first % 64;
+        if (change > 0 ? !(board->locked[first / 64] & bits) : !board->sharer_count) {
+            board->locked[first / 64] ^= bits;
+            return;
+        }
+    }
+    for (unsigned lock = first; lock < first + range.count; lock++)
+        change_lock(board, lock, change);
 }
 
 static bool is_translation(wc_wait_class queue) {
     return WC_CLASS_BIT(queue) & WC_TRANSLATION_CLASSES;
 }
 
-static void change_holds(emu_scoreboard *board, wc_wait_class queue, const emu_op *op, int change) {
+EMU_INLINE void change_holds(emu_scoreboard *board, wc_wait_class queue, const emu_op *op, int change) {
     if (!is_translation(queue)) {
         change_locks(board, EMU_USE_LOCK, op->check->registers.result, change);
         return;

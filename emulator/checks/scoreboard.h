@@ -16,9 +16,11 @@ typedef struct emu_lock_probe {
 } emu_lock_probe;
 
 typedef struct emu_op_registers {
-    unsigned probe_count;
-    const emu_lock_probe *probes; /* the locks that stop the operation */
-    wc_register_range result;     /* of a memory operation */
+    /* The locks that stop the operation. Most have no more than two words of them. */
+    emu_lock_probe probes[2];
+    const emu_lock_probe *more_probes;
+    unsigned more_count;
+    wc_register_range result; /* of a memory operation */
 } emu_op_registers;
 
 typedef struct emu_pending {
@@ -38,7 +40,8 @@ typedef struct emu_scoreboard {
     unsigned busy_queues; /* WC_CLASS_BITs */
     unsigned stalled_on;  /* a bit for each counter on which the latest wait instruction proved something */
     emu_queue queues[WC_CLASS_COUNT];
-    uint16_t holders[EMU_LOCKS];
+    uint16_t sharers[EMU_LOCKS]; /* holders beyond the first */
+    int sharer_count;
     wc_wait_model model;
     emu_allocation allocation;
 } emu_scoreboard;
@@ -51,9 +54,11 @@ void emu_scoreboard_restart(emu_scoreboard *board);
 void emu_scoreboard_free(emu_scoreboard *board);
 
 static inline bool emu_scoreboard_blocks(const emu_scoreboard *board, const emu_op_registers *registers) {
-    uint64_t hits = 0;
-    for (unsigned i = 0; i < registers->probe_count; i++)
-        hits |= board->locked[registers->probes[i].word] & registers->probes[i].bits;
+    const emu_lock_probe *probes = registers->probes;
+    uint64_t hits =
+        (board->locked[probes[0].word] & probes[0].bits) | (board->locked[probes[1].word] & probes[1].bits);
+    for (unsigned i = 0; i < registers->more_count; i++)
+        hits |= board->locked[registers->more_probes[i].word] & registers->more_probes[i].bits;
     return hits != 0;
 }
 
