@@ -1,0 +1,97 @@
+/* `wavecheck exec`: its verdicts, its options, and what it says when they are wrong. */
+#include <common/scratch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define EXEC(status, ...) RUN_EXPECTING(status, WC_BINARY_DIR "/bin/wavecheck", "exec", __VA_ARGS__)
+#define EXAMPLE WC_BINARY_DIR "/bin/runtime-example"
+#define PROGRAM WC_BINARY_DIR "/bin/runtime-program"
+
+TEST_CASE("exec.the example's race fails it, and has source lines") {
+    enter_scratch_folder();
+    const char *errors = EXEC(1, "--arch", FIRST_ARCH, "--", EXAMPLE).errors;
+    CHECK_CONTAINS(errors, "lds-race");
+    CHECK_CONTAINS(errors, "sum(int*)");
+    CHECK_CONTAINS(errors, "sum.hip:18");
+    CHECK_CONTAINS(EXEC(0, "--arch", FIRST_ARCH, "--checks", "none", "--", EXAMPLE).errors,
+                   "checks off: 1 launch, 0 findings\n");
+}
+
+TEST_CASE("exec.the mended example passes, in spite of its RPATH") {
+    enter_scratch_folder();
+    const program_result result = EXEC(0, "--arch", FIRST_ARCH, "--threads", "1", EXAMPLE "-mended");
+    CHECK_STR_EQ(result.output, "the sum is 32640\n");
+    CHECK_STR_EQ(result.errors, "wavecheck: emulated " FIRST_ARCH ": 1 launch, 0 findings\n");
+}
+
+TEST_CASE("exec.a wrapper cannot hide a finding") {
+    enter_scratch_folder();
+    CHECK_CONTAINS(
+        EXEC(1, "--arch", FIRST_ARCH, "sh", "-c", "\"$0\" 2>/dev/null; \"$0\"-mended; true", EXAMPLE).errors,
+        "2 launches");
+}
+
+TEST_CASE("exec.a finding fails a program that uses the library alone") {
+    enter_scratch_folder();
+    const char *path = "LD_LIBRARY_PATH=" WC_BINARY_DIR "/lib/wavecheck";
+    CHECK_CONTAINS(RUN_EXPECTING(1, "env", path, "WAVECHECK_ARCH=" FIRST_ARCH, EXAMPLE).errors,
+                   "because of the findings");
+    CHECK_CONTAINS(RUN_EXPECTING(1, "env", path, "WAVECHECK_ARCH=", EXAMPLE).errors,
+                   "the emulator has no target");
+}
+
+TEST_CASE("exec.suppressed findings are counted") {
+    enter_scratch_folder();
+    write_file("known.json", "{\"version\": 1, \"suppressions\": [{\"kernel\": \"sum(*\", \"kind\": "
+                             "\"lds-race\", \"reason\": \"shown\"}]}");
+    write_file("none.json", "{\"version\": 1, \"suppressions\": []}");
+    const char *errors =
+        EXEC(0, "--arch", FIRST_ARCH, "--suppressions", "known.json", "--suppressions", "none.json", EXAMPLE)
+            .errors;
+    CHECK_CONTAINS(errors, "1 launch, 0 findings, ");
+    CHECK_CONTAINS(errors, " suppressed\n");
+    write_file("none.json", "{\"version\": 2}");
+    CHECK_CONTAINS(EXEC(2, "--arch", FIRST_ARCH, "--suppressions", "none.json", EXAMPLE).errors,
+                   "none.json:1:");
+}
+
+TEST_CASE("exec.a kernel with no code for the target fails a program that looks away") {
+    enter_scratch_folder();
+    const char *errors =
+        EXEC(1, "--arch", strcmp(FIRST_ARCH, "gfx908") != 0 ? "gfx908" : "gfx1151", EXAMPLE).errors;
+    CHECK_CONTAINS(errors, "hipErrorNoBinaryForGpu: there is no code for");
+    CHECK_CONTAINS(errors, "0 launches, 1 that could not run");
+}
+
+TEST_CASE("exec.passes on the program's own status") {
+    enter_scratch_folder();
+    CHECK_CONTAINS(EXEC(42, "--arch", "gfx942", "sh", "-c", "exit 42").errors, "0 launches");
+    CHECK_CONTAINS(EXEC(128 + 15, "--arch", "gfx942", "sh", "-c", "kill $$").errors, "signal 15");
+    CHECK_CONTAINS(EXEC(127, "--arch", "gfx942", "./absent").errors, "cannot run ./absent");
+}
+
+TEST_CASE("exec.refuses bad options") {
+    enter_scratch_folder();
+    CHECK_CONTAINS(EXEC(2, "--", "true").errors, "name a target");
+    CHECK_CONTAINS(EXEC(2, "--arch", "gfx942").errors, "and a program");
+    CHECK_CONTAINS(EXEC(2, "--arch", "gfx9420", "true").errors, "gfx942");
+    CHECK_CONTAINS(EXEC(2, "--arch", "sm_90", "true").errors, "cannot be emulated");
+    CHECK_CONTAINS(EXEC(2, "--arch", "gfx942", "--checks", "some", "true").errors, "all or none");
+    CHECK_CONTAINS(EXEC(2, "--arch", "gfx942", "--suppressions", "absent.json", "true").errors,
+                   "absent.json");
+}
+
+TEST_CASE("exec.names a call that is not supported") {
+    enter_scratch_folder();
+    const program_result result = EXEC(0, "--arch", FIRST_ARCH, PROGRAM, "graph");
+    CHECK_STR_EQ(result.output, "hipErrorNotSupported\n");
+    CHECK_CONTAINS(result.errors, "hipGraphCreate is not supported");
+}
+
+TEST_CASE("exec.synchronises a cooperative grid") {
+    enter_scratch_folder();
+    const char *arch = GENERATE((const char *)"gfx90a", "gfx1030"),
+               *threads = GENERATE((const char *)"1", "3");
+    CHECK_STR_EQ(EXEC(0, "--arch", arch, "--threads", threads, WC_BINARY_DIR "/bin/runtime-grid-sync").output,
+                 "0 wrong\nhipErrorCooperativeLaunchTooLarge\n");
+}
