@@ -47,6 +47,7 @@ static const struct {
     {WC_UNIT_SALU, IS_SETREG, "s_setreg*"},
     {WC_UNIT_SALU, IS_GETREG, "s_getreg*"},
     {WC_UNIT_SALU, READS_M0_EARLY, "s_movrel*"},
+    {WC_UNIT_CONTROL, IS_CALL, "s_swap*pc* s_set*pc* s_call*"},
     {WC_UNIT_CONTROL, READS_M0_EARLY, "s_sendmsg* s_ttracedata"},
     {WC_UNIT_DS, READS_M0_EARLY, "*_addtid_* ds_gws*"},
 };

@@ -235,6 +235,15 @@ void wc_hazard_advance(const wc_hazard_model *model, wc_hazard_state *state,
     if (model->rule_count == 0)
         return;
     const wc_hazard_profile profile = wc_hazard_profile_of(model, instruction);
+    /* LLVM follows no hazard into or out of a function, and takes the return address to be safe. The one
+     * exception is a rewritten SGPR that a VALU has read, which it settles first. */
+    if (profile.traits & IS_CALL) {
+        if (!model->exposes_sources) {
+            state->windows.count = 0;
+            state->exposed[0] = state->exposed[1] = 0;
+        }
+        return;
+    }
     const partner_list partners = armed_partners(state);
     size_t kept = 0;
     for (size_t i = 0; i < state->windows.count; i++)

@@ -32,6 +32,11 @@ static const scenario rows[] = {
      .remedy = "s_waitcnt_depctr depctr_sa_sdst(0)", .wave_size = 64},
     {"sgpr_read_before", .arch = "gfx1201", "v_mov_b32 v3, s6;s_mov_b32 s7, 0;@;v_mov_b32 v3, s7",
      "s_wait_alu depctr_va_sdst(0)", "s_wait_alu depctr_sa_sdst(0)"},
+    {"not_through_a_call", .arch = "gfx942",
+     "s_call_b64 s[30:31], 1f;global_load_dword v4, v1, s[2:3];s_endpgm;1:;v_mov_b32 v3, s2;s_nop "
+     "0;v_readfirstlane_b32 s2, v3;s_setpc_b64 s[30:31]"},
+    {"return_address", .arch = "gfx1201",
+     "v_mov_b32 v3, s30;s_call_b64 s[30:31], 1f;s_endpgm;1:;s_setpc_b64 s[30:31]"},
     {"cmpx_then_permlane", .arch = "gfx1201", "v_cmpx_ne_u32 -1, v0;@;v_permlane16_b32 v3, v1, 0, 0", "v_nop",
      "v_mov_b32 v1, v1"},
     {"wmma_result", .arch = "gfx1250",
