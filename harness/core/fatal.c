@@ -25,6 +25,8 @@ static struct {
     bool dying;
 } watch;
 
+/* NOLINTBEGIN(bugprone-signal-handler): see the top of the file */
+
 static void restore_handlers(void) {
     for (size_t i = 0; i < WC_COUNT(watched); i++)
         sigaction(watched[i], &watch.previous[i], NULL);
@@ -88,6 +90,8 @@ static void on_timeout(int signal_number) {
     snprintf(message, sizeof message, "timed out after %g s", wc_get_options()->timeout);
     _exit(report_failure(WC_FAILURE_TIMEOUT, message));
 }
+
+/* NOLINTEND(bugprone-signal-handler) */
 
 static void on_exit_call(int status, void *unused) {
     (void)unused;

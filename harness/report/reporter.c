@@ -140,9 +140,10 @@ bool wc_reporters_close(wc_reporters *reporters, wc_error *error) {
         wc_reporter *reporter = &reporters->items[i];
         if (reporter->out) {
             wc_reporter_flush(reporter);
-            const bool failed_earlier = ferror(reporter->out);
-            if ((fclose(reporter->out) != 0 || failed_earlier) && !reporter->write_error)
-                reporter->write_error = errno ? errno : EIO;
+            if (ferror(reporter->out) && !reporter->write_error)
+                reporter->write_error = EIO;
+            if (fclose(reporter->out) != 0)
+                reporter->write_error = errno;
         }
         if (reporter->write_error)
             ok = wc_error_set(error, "cannot write %s: %s", describe_output(reporter),

@@ -172,16 +172,15 @@ TEST_CASE("catch2.lists_the_same_text") {
 TEST_CASE("catch2.discovers_our_tests") {
     require_catch2();
     prepare();
-    write_file(
-        "CMakeLists.txt",
-        "cmake_minimum_required(VERSION 3.25)\nproject(user NONE)\nenable_testing()\n"
-        "include([[" CATCH2_MODULES "/Catch.cmake]])\n"
-        "add_executable(suite IMPORTED)\n"
-        "set_target_properties(suite PROPERTIES IMPORTED_LOCATION [[" FIXTURE(
-            "portable") "]])\n"
-                        "catch_discover_tests(suite DISCOVERY_MODE PRE_TEST TEST_SPEC "
-                        "[=[[odd],skipper,twice]=]\n"
-                        "  ADD_TAGS_AS_LABELS REPORTER junit OUTPUT_DIR reports OUTPUT_SUFFIX .xml)\n");
+    write_file("CMakeLists.txt",
+               "cmake_minimum_required(VERSION 3.25)\nproject(user NONE)\nenable_testing()\n"
+               "include([[" CATCH2_MODULES "/Catch.cmake]])\n"
+               "add_executable(suite IMPORTED)\n"
+               "set_target_properties(suite PROPERTIES IMPORTED_LOCATION [[" WC_BINARY_DIR
+               "/bin/harness-portable]])\n"
+               "catch_discover_tests(suite DISCOVERY_MODE PRE_TEST TEST_SPEC "
+               "[=[[odd],skipper,twice]=]\n"
+               "  ADD_TAGS_AS_LABELS REPORTER junit OUTPUT_DIR reports OUTPUT_SUFFIX .xml)\n");
     RUN_EXPECTING(0, CMAKE_PROGRAM, "-B", "build");
     const char *output = RUN_EXPECTING(8, CTEST_PROGRAM, "--test-dir", "build").output;
     CHECK_CONTAINS(output, "1 tests failed out of 5");

@@ -1,11 +1,11 @@
 /* Runs the fixtures, and reads their JSON reports back as results. All of it belongs to the running case. */
 #ifndef FIXTURE_H
-#define FIXTURE_H
+#define FIXTURE(name) (WC_BINARY_DIR "/bin/harness-" name)
 
 #include "common/scratch.h"
 #include "harness/result.h"
 
-#define FIXTURE(name) WC_BINARY_DIR "/bin/harness-" name
+#define FIXTURE(name) (WC_BINARY_DIR "/bin/harness-" name)
 
 typedef struct report {
     program_result program;

@@ -17,12 +17,14 @@ typedef struct wc_language {
 
 void wc_register_case(const char *file, int line, const char *function, const wc_language *language,
                       wc_case_definition definition);
-void wc_register_plain_case(const char *file, int line, const char *function, const wc_language *language,
-                            const char *name, const char *tags, void (*body)(const void *));
+__attribute__((nothrow)) void wc_register_plain_case(const char *file, int line, const char *function,
+                                                     const wc_language *language, const char *name,
+                                                     const char *tags, void (*body)(const void *));
 void wc_register_row(const char *file, int line, const char *function, const wc_language *language,
                      const char *table_name, wc_case_definition definition);
-void wc_register_adder(void (*adder)(void));
-void wc_register_option(const char **value, const char *flag, const char *argument, const char *help);
+__attribute__((nothrow)) void wc_register_adder(void (*adder)(void));
+__attribute__((nothrow)) void wc_register_option(const char **value, const char *flag, const char *argument,
+                                                 const char *help);
 
 typedef enum wc_gate_kind {
     WC_GATE_HAS,
@@ -45,7 +47,7 @@ typedef struct wc_gate {
 
 void wc_register_gates(const wc_gate *const *begin, const wc_gate *const *end);
 /* Returns true, to initialise a variable with. */
-bool wc_register_gate(const wc_gate *gate);
+__attribute__((nothrow)) bool wc_register_gate(const wc_gate *gate);
 void wc_pass_gate(const wc_gate *gate, int64_t value);
 
 typedef enum wc_datum_kind {

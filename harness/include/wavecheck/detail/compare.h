@@ -21,7 +21,7 @@ extern "C" {
 /* One more than the passed checks that are not yet on record. It is 0 wherever a pass needs more than
  * counting: under --success, outside a case, and in other threads. */
 extern __thread uint64_t wc_quiet_passes __attribute__((tls_model("initial-exec")));
-#define WC_COUNT_QUIET_PASS() (wc_quiet_passes && (++wc_quiet_passes, true))
+#define WC_COUNT_QUIET_PASS() (wc_quiet_passes && (wc_quiet_passes += 1, true))
 
 typedef enum wc_relation { WC_EQ, WC_NE, WC_LT, WC_LE, WC_GT, WC_GE } wc_relation;
 

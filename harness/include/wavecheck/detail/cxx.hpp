@@ -27,7 +27,7 @@ inline void call_catching(void (*body)(const void *), const void *row) {
     }
 }
 
-inline const wc_language *language() {
+inline const wc_language *language() noexcept {
     static const wc_language with_exceptions = {call_catching, leave_by_exception};
     return &with_exceptions;
 }
@@ -222,7 +222,7 @@ struct end {
 };
 
 template <class T> const T &operator+(const T &value, end) {
-    return value;
+    return value; /* NOLINT(bugprone-return-const-ref-from-parameter): used in the same expression */
 }
 
 template <class... Arguments> const char *message(stream start, const Arguments &...arguments) {
@@ -324,8 +324,10 @@ template <class Source> struct gate_listing {
 /* Initialisers share one function, which compiles faster than a constructor for each case. */
 #define WC_REGISTER(function, call) static const bool WC_JOIN(function, _registered) WC_UNUSED = (call, true);
 
+/* NOLINTBEGIN(bugprone-chained-comparison) */
 #define WC_SPLIT_AND_CHECK(text, wanted, ...) \
     wc_detail::check<wanted>(WC_SITE(text), wc_detail::split <= __VA_ARGS__)
+/* NOLINTEND(bugprone-chained-comparison) */
 #ifdef __clang__
 #define WC_CHECK_TRUTH WC_SPLIT_AND_CHECK
 #else
@@ -359,7 +361,7 @@ template <class Source> struct gate_listing {
     static const wc_gate wc_gate_record = {__FILE__, __func__,     __LINE__, __COUNTER__, \
                                            kind,     capabilities, value};                \
     struct wc_gate_source {                                                               \
-        static constexpr const wc_gate *gate() {                                          \
+        static constexpr const wc_gate *gate() noexcept {                                 \
             return &wc_gate_record;                                                       \
         }                                                                                 \
     };                                                                                    \
