@@ -1,5 +1,16 @@
 # Writes hip/compile_commands.json, for clang-tidy and clangd. CMake's own database leaves out HIP sources,
 # which custom commands compile. A source that is built in several ways appears in the first of them.
+
+# Those that only a test or an example compiles are parsed as whole programs.
+file(GLOB_RECURSE sources "${PROJECT_SOURCE_DIR}/examples/*.hip" "${PROJECT_SOURCE_DIR}/tests/*.hip")
+_wavecheck_search_compiler(compiler gfx90a)
+if(compiler)
+  _wavecheck_program_command(command "${compiler}" gfx90a)
+  foreach(source IN LISTS sources)
+    _wavecheck_note_command("${source}" ${command} --cuda-host-only)
+  endforeach()
+endif()
+
 get_property(sources GLOBAL PROPERTY _wavecheck_hip_sources)
 set(entries "")
 foreach(source IN LISTS sources)
