@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "arch/table.h"
 #include "core/words.h"
@@ -211,14 +212,17 @@ bool wc_known_failures_prepare(wc_error *error) {
     return ok;
 }
 
-/* Only * is special, because names hold every other character. */
+/* Only * is special, because names hold every other character. As in a spec, case and outer blanks do not
+ * count. */
 static bool glob_matches(const char *pattern, const char *name) {
+    const size_t pattern_length = wc_trim(&pattern), name_length = wc_trim(&name);
+    const char *const pattern_end = pattern + pattern_length, *const name_end = name + name_length;
     const char *star = NULL, *resume = NULL;
-    while (*name) {
+    while (name < name_end) {
         if (*pattern == '*') {
             star = ++pattern;
             resume = name;
-        } else if (*pattern == *name) {
+        } else if (pattern < pattern_end && strncasecmp(pattern, name, 1) == 0) {
             pattern++;
             name++;
         } else if (star) {
@@ -228,7 +232,7 @@ static bool glob_matches(const char *pattern, const char *name) {
             return false;
         }
     }
-    return pattern[strspn(pattern, "*")] == '\0';
+    return pattern + strspn(pattern, "*") == pattern_end;
 }
 
 static bool names_case(const json_t *json, const char *name) {

@@ -42,6 +42,7 @@ TEST_CASE("known_failures.apply_only_where_they_say") {
         bool applies;
     } entries[] = {
         {"\"cases\": [\"other\", \"cg.*[4].w*4\"], \"kind\": [\"finding\", \"mismatch\"]", true},
+        {"\"cases\": \" CG.Tile* \", \"kind\": \"mismatch\"", true},
         {"\"cases\": \"cg.tile\", \"kind\": \"mismatch\"", false},
         {ANY_MISMATCH ", \"targets\": [\"gfx90a\", \"MI300X\"]", true},
         {ANY_MISMATCH ", \"targets\": \"gfx950\"", false},
