@@ -7,7 +7,7 @@ _wavecheck_search_compiler(compiler gfx90a)
 if(compiler)
   _wavecheck_program_command(command "${compiler}" gfx90a)
   foreach(source IN LISTS sources)
-    _wavecheck_note_command("${source}" ${command} --cuda-host-only)
+    _wavecheck_note_command("${source}" ${command} --cuda-host-only -Qunused-arguments)
   endforeach()
 endif()
 
