@@ -79,6 +79,17 @@ TEST_CASE("find_package.kernels_example") {
     CHECK_CONTAINS(printed, "vmcnt");
 }
 
+TEST_CASE("docs.readme_quotes_the_example") {
+    const char *example = read_file(WC_SOURCE_DIR "/examples/kernels/test.c");
+    const char *readme = read_file(WC_SOURCE_DIR "/README.md");
+    static const char fence[] = "```c\n";
+    REQUIRE_CONTAINS(readme, fence);
+    for (const char *snippet = readme; (snippet = strstr(snippet, fence));) {
+        snippet += strlen(fence);
+        CHECK_CONTAINS(example, wc_sprintf("%.*s", (int)strcspn(snippet, "`"), snippet));
+    }
+}
+
 TEST_CASE("cpack.single_source_example") {
     const char *workspace = enter_workspace();
     SUCCEEDS("cpack", "--config", WC_BINARY_DIR "/CPackConfig.cmake", "-B", workspace, "-D",
