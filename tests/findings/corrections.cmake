@@ -21,7 +21,8 @@ correction(shuffle-does-not-wrap amd_warp_functions.h "int index = src_lane + ("
 
 correction(lost-leader amd_warp_functions.h "__shfl(unsigned int var,"
   "__shfl(__attribute__((maybe_undef)) unsigned int var,")
-correction(lost-leader ${groups} "T shfl(T var," "T shfl(__attribute__((maybe_undef)) T var,")
+# By reference, because clang 22 ignores maybe_undef on this member function's parameter.
+correction(lost-leader ${groups} "T shfl(T var," "T shfl(const T& var,")
 
 correction(tile-mask-in-later-waves ${groups} "thread_rank() / numThreads) * numThreads)"
   "thread_rank() % warpSize / numThreads) * numThreads)")

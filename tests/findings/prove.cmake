@@ -44,7 +44,9 @@ function(build_kernels)
     -DWAVECHECK_EMULATOR=OFF -DWAVECHECK_SELF_TESTS=OFF -DWAVECHECK_NVCC=OFF)
   # A header that is put back keeps its old date, which would make the last kernels seem fresh.
   file(GLOB stale "${scratch}/build/share/wavecheck/kernels/*/*.co")
-  file(REMOVE ${stale} "")
+  foreach(kernel IN LISTS stale)
+    file(REMOVE "${kernel}")
+  endforeach()
   cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
   execute_process(COMMAND_ERROR_IS_FATAL ANY OUTPUT_QUIET COMMAND "${CMAKE_COMMAND}" --build "${scratch}/build"
     --target kernels-cooperative_groups --parallel ${cores})
