@@ -35,7 +35,7 @@ typedef struct cg_trial {
 } cg_trial;
 
 /* Skips the case if HIP lacks the operation, and leaves it after a mismatch. Returns the results. */
-const uint64_t *cg_run(const cg_trial *trial, cg_operation operation);
+const uint64_t *cg_run(const cg_trial *given, cg_operation operation);
 
 enum { CG_MOST_OPERATIONS = 6 };
 
