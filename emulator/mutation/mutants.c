@@ -15,6 +15,7 @@ typedef struct target {
     const emu_op *op;
     const wc_instruction *instruction;
     uint64_t random;
+    unsigned used_bits;
     emu_mutant_list *list;
 } target;
 
@@ -230,10 +231,11 @@ static void add_flip_mutant(target *at) {
         return;
     const bool is_narrow =
         result->half || (is(at, "v_*_?16 v_cvt_f16_*") && !is(at, "v_pk_* v_*32_* v_*64_* v_mfma* v_wmma*"));
-    const unsigned bits = is_narrow ? 16 : 32U * result->count;
+    const unsigned bits = WC_MIN(is_narrow ? 16U : 32U, WC_MAX(at->used_bits, 1U));
     emu_mutant *mutant = add(at, "bit-flipped", EMU_MUTANT_FLIP_RESULT, "");
     mutant->lane = wc_next_random(&at->random) % at->routine->wave_size;
-    mutant->bit = wc_next_random(&at->random) % bits + (result->half == WC_HALF_HIGH ? 16 : 0);
+    mutant->bit = wc_next_random(&at->random) % result->count * 32 + (result->half == WC_HALF_HIGH ? 16 : 0);
+    mutant->bit += wc_next_random(&at->random) % bits;
     if (is_vector)
         snprintf(mutant->change, sizeof mutant->change, "bit %u of the result flipped in active lane %u",
                  mutant->bit, mutant->lane);
@@ -241,8 +243,9 @@ static void add_flip_mutant(target *at) {
         snprintf(mutant->change, sizeof mutant->change, "the result flipped in active lane %u", mutant->lane);
 }
 
-void emu_mutants_of(const emu_routine *routine, const emu_op *op, uint64_t random, emu_mutant_list *list) {
-    target at = {routine, op, op->instruction, random, list};
+void emu_mutants_of(const emu_routine *routine, const emu_op *op, uint64_t random, unsigned used_bits,
+                    emu_mutant_list *list) {
+    target at = {routine, op, op->instruction, random, used_bits, list};
     list->count = 0;
     add_selector_mutants(&at);
     add_wait_mutants(&at);

@@ -27,7 +27,8 @@ typedef struct emu_mutant_list {
     emu_mutant items[EMU_MOST_MUTANTS];
 } emu_mutant_list;
 
-/* The same instruction and `random` always give the same list. */
-void emu_mutants_of(const emu_routine *routine, const emu_op *op, uint64_t random, emu_mutant_list *list);
+/* The same arguments always give the same list. A flip keeps to the lowest `used_bits` of each register. */
+void emu_mutants_of(const emu_routine *routine, const emu_op *op, uint64_t random, unsigned used_bits,
+                    emu_mutant_list *list);
 
 #endif

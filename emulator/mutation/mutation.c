@@ -18,7 +18,7 @@
 
 /* A routine is known by its text, since a generated one has no lasting name or address. */
 typedef struct mutant_id {
-    uint64_t routine, op, index, random;
+    uint64_t routine, op, index, random, used_bits;
 } mutant_id;
 
 struct emu_mutation {
@@ -41,7 +41,7 @@ typedef struct interposer {
 } interposer;
 
 static bool parse_id(const char *spec, mutant_id *id) {
-    uint64_t *fields[] = {&id->routine, &id->op, &id->index, &id->random};
+    uint64_t *fields[] = {&id->routine, &id->op, &id->index, &id->random, &id->used_bits};
     for (size_t i = 0; i < WC_COUNT(fields); i++) {
         char *end = NULL;
         *fields[i] = strtoull(spec, &end, 16);
@@ -114,17 +114,31 @@ static void write_lines(const struct emu_mutation *mutation, wc_text *lines) {
     wc_text_free(lines);
 }
 
+/* How wide the result that `op` has just written is. The bits above a lane number or a truth value are mostly
+ * masked off or ignored, so flipping one would show nothing. */
+static unsigned used_bits_of(const emu_wave *wave, const emu_op *op) {
+    const wc_operand *result = &op->instruction->operands[0];
+    uint32_t used = 0;
+    const bool is_vector =
+        result->written && (result->kind == WC_OPERAND_VGPR || result->kind == WC_OPERAND_AGPR);
+    for (uint64_t left = is_vector ? emu_exec(wave) : 0; left; left &= left - 1)
+        for (unsigned i = 0; i < result->count; i++)
+            used |= wave->v[emu_row_of(result) + i][__builtin_ctzll(left)];
+    return used ? 32 - (unsigned)__builtin_clz(used) : 32;
+}
+
 static void list_mutants(const emu_wave *wave, const emu_op *op, unsigned effects) {
     const interposer *between = interposer_of(op);
     const uint64_t random =
         (uint32_t)wc_mix64(wave->group->launch->seed + between->routine_hash + op->address);
     emu_mutant_list mutants;
-    emu_mutants_of(between->routine, op, random, &mutants);
+    const unsigned used_bits = used_bits_of(wave, op);
+    emu_mutants_of(between->routine, op, random, used_bits, &mutants);
     wc_text lines = {0};
     for (unsigned i = 0; i < mutants.count; i++) {
         const emu_mutant *mutant = &mutants.items[i];
-        wc_text_printf(&lines, "%" PRIx64 ".%tx.%x.%" PRIx64 "\t%s\t%s\t%s+0x%" PRIx64 "\t%s\t%s\n",
-                       between->routine_hash, op - between->routine->ops, i, random, mutant->kind,
+        wc_text_printf(&lines, "%" PRIx64 ".%tx.%x.%" PRIx64 ".%x\t%s\t%s\t%s+0x%" PRIx64 "\t%s\t%s\n",
+                       between->routine_hash, op - between->routine->ops, i, random, used_bits, mutant->kind,
                        effects & (mutant->counters ? mutant->counters : HAS_EFFECT) ? "live" : "idle",
                        between->routine->function->name, op->address - between->routine->function->address,
                        op->instruction->text, mutant->change);
@@ -135,6 +149,7 @@ static void list_mutants(const emu_wave *wave, const emu_op *op, unsigned effect
 static void run_listing(emu_wave *wave, const emu_op *op) {
     interposer *between = interposer_of(op);
     const unsigned effects = HAS_RUN | effects_of(wave, between);
+    between->run(wave, op);
     if (effects & ~atomic_load_explicit(&between->effects_listed, memory_order_relaxed) &&
         effects & ~atomic_fetch_or(&between->effects_listed, effects))
         list_mutants(wave, op, effects);
@@ -146,7 +161,6 @@ static void run_listing(emu_wave *wave, const emu_op *op) {
         wc_text_printf(&line, "instructions\t%" PRIu64 "\n", count);
         write_lines(between->mutation, &line);
     }
-    between->run(wave, op);
 }
 
 static void run_nothing(emu_wave *wave, const emu_op *op) {
@@ -234,7 +248,7 @@ void emu_mutation_visit(struct emu_mutation *mutation, emu_routine *routine) {
     if (mutation->list >= 0 || id->routine != hash || id->op >= routine->op_count)
         return;
     emu_mutant_list mutants;
-    emu_mutants_of(routine, &routine->ops[id->op], id->random, &mutants);
+    emu_mutants_of(routine, &routine->ops[id->op], id->random, (unsigned)id->used_bits, &mutants);
     if (id->index < mutants.count)
         inject(routine, &routine->ops[id->op], &mutants.items[id->index]);
 }

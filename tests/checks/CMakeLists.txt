@@ -12,3 +12,11 @@ list(FILTER archs EXCLUDE REGEX "^sm_")
 list(JOIN archs " " archs)
 wavecheck_add_self_test(checks SOURCES *.c LIBRARIES wavecheck_emulator wavecheck_generator test_common
   DEPENDS test-compiled wavecheck-cli wavecheck_hip DEFINITIONS BUILT_ARCHS="${archs}")
+
+# One cell of the matrix that calibrate.sh covers. Sanitizers would add nothing to it.
+if(NOT WAVECHECK_SANITIZE)
+  string(REGEX MATCH "[^ ]+$" arch "${archs}")
+  add_test(NAME self/checks/calibration.project_kernels
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/calibrate.sh" "${PROJECT_BINARY_DIR}" -l O0 -a "${arch}" -k kernel-matmul "matmul.*")
+  set_tests_properties(self/checks/calibration.project_kernels PROPERTIES LABELS "self;checks")
+endif()

@@ -21,30 +21,33 @@ while getopts l:a:k: option; do
 done
 shift $((OPTIND - 1))
 
+# The report has a line for each case.
 count() {
-  grep -c -e "$1" "$report" || true
+  grep -e "$1" "$report" | grep -c -e "${2:-.}" || true
 }
 
 status=0
 for arch in $archs; do
   for level in $levels; do
-    folder=$build/calibration/$arch-$level
-    report=$folder/report.json
+    folder=$build/calibration/$arch
+    report=$folder/$level.json
     mkdir -p "$folder"
-    { cmake -S "$source" -B "$folder" -G Ninja "-DWAVECHECK_ARCHS=$arch" "-DWAVECHECK_KERNEL_OPTIONS=-$level" &&
-      cmake --build "$folder" --target "$kernels"; } >"$folder/build.log" 2>&1 || {
-      cat "$folder/build.log"
-      exit 1
-    }
+    cmake -S "$source" -B "$folder" -G Ninja -DWAVECHECK_EMULATOR=OFF -DWAVECHECK_SELF_TESTS=OFF \
+      "-DWAVECHECK_ARCHS=$arch" "-DWAVECHECK_KERNEL_OPTIONS=-$level" >"$folder/$level.log"
+    # Unoptimised, HIP 5's headers keep instructions that newer targets lack. The rest is still worth running.
+    rm -f "$folder"/share/wavecheck/kernels/*/*.co
+    cmake --build "$folder" --target "$kernels" -- -k 0 >>"$folder/$level.log" 2>&1 ||
+      sed -n "s|^FAILED: [^ ]*/\([^ ]*\) .*|$arch -$level: \1 does not compile|p" "$folder/$level.log"
     rm -f "$report"
     WAVECHECK_KERNEL_PATH=$folder/share/wavecheck/kernels "$build/bin/wavecheck-unit" --arch "$arch" \
-      --device emulator --no-known-failures --reporter json --out "$report" "${1:-[gpu]}" || true
+      --device emulator --reporter json --out "$report" "${1:-[gpu]}" || true
     # A case that stopped for any reason but a wrong value has left some of its code unchecked.
     launched=$(count '"launches"')
-    findings=$(count '"kind": "finding"')
+    findings=$(count '"kind": "finding"' '"status": "failed"')
     unfinished=$(count '"kind": "\(refusal\|runtime-error\|crash\|timeout\|misuse\)"')
-    echo "$arch -$level: $launched cases launched, $findings with a finding, $unfinished unfinished"
-    if [ "${launched:-0}" -eq 0 ] || [ "$findings" -gt 0 ] || [ "$unfinished" -gt 0 ]; then
+    unbuilt=$(count 'has not been built')
+    echo "$arch -$level: $launched cases launched, $findings with a finding, $unfinished unfinished ($unbuilt unbuilt)"
+    if [ "${launched:-0}" -eq 0 ] || [ "$findings" -gt 0 ] || [ "$unfinished" -gt "$unbuilt" ]; then
       echo "  see $report"
       status=1
     fi

@@ -234,7 +234,9 @@ static int run(int operand_count, char **operands) {
         return wc_command_fail("%s", error.message);
     char seed_text[24];
     snprintf(seed_text, sizeof seed_text, "%" PRIu64, seed);
-    const char *const options[] = {"--device", "emulator", "--rng-seed", seed_text, "--arch", arch};
+    /* On one thread the same seed lists the same mutants, and they behave alike. */
+    const char *const options[] = {"--device",   "emulator", "--threads", "1",
+                                   "--rng-seed", seed_text,  "--arch",    arch};
     for (size_t i = 0; i < WC_COUNT(options) - (arch ? 0 : 2); i++)
         WC_PUSH(&suite.options, options[i]);
     /* The runs of mutants are meant to fail, and belong in no journal. */

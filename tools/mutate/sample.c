@@ -53,10 +53,16 @@ static void read_line(mutant_sample *sample, char *line, unsigned kinds) {
                                                kind, strcmp(fields[STATE], "idle") == 0});
 }
 
+/* The last part of an id tells what the result looked like, which differs from one listing to the next. */
+static int compare_faults(const char *a, const char *b) {
+    const char *last_part = strrchr(a, '.');
+    return strncmp(a, b, last_part ? (size_t)(last_part + 1 - a) : SIZE_MAX);
+}
+
 static int compare_mutants(const void *left, const void *right) {
     const mutant *a = left, *b = right;
-    const int order = strcmp(a->id, b->id);
-    return order ? order : a->is_idle - b->is_idle;
+    const int order = compare_faults(a->id, b->id);
+    return order ? order : a->is_idle != b->is_idle ? a->is_idle - b->is_idle : strcmp(a->id, b->id);
 }
 
 /* A mutant is listed again when its instruction first has work to do, and by each load of its module. */
@@ -68,7 +74,7 @@ static void keep_live_once(mutant_sample *sample) {
     const char *previous = "";
     sample->mutants.count = 0;
     for (size_t i = 0; i < count; i++) {
-        const bool is_new = strcmp(mutants[i].id, previous) != 0;
+        const bool is_new = compare_faults(mutants[i].id, previous) != 0;
         previous = mutants[i].id;
         if (is_new && mutants[i].is_idle)
             sample->idle[mutants[i].kind]++;
