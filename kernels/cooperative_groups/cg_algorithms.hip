@@ -75,6 +75,7 @@ KERNEL odd_even(uint32_t *sizes, uint32_t *ranks, uint32_t *even_leader, uint32_
 #pragma clang diagnostic ignored "-Wsometimes-uninitialized"
 #endif
 
+/* NOLINTBEGIN(clang-analyzer-core.CallAndMessage): passing the unset value is what is tested */
 KERNEL leader_broadcast_tile(const uint32_t *tile_of, uint32_t *counters, uint32_t *firsts) {
     const auto tile = cg::tiled_partition<16>(cg::this_thread_block());
     uint32_t first;
@@ -89,6 +90,7 @@ KERNEL leader_broadcast_plain(const uint32_t *tile_of, uint32_t *counters, uint3
         first = atomicAdd(&counters[tile_of[threadIdx.x]], 1U);
     firsts[threadIdx.x] = __shfl(first, 0, 16);
 }
+/* NOLINTEND(clang-analyzer-core.CallAndMessage) */
 
 KERNEL wave_sizes(uint32_t *by_language, uint32_t *by_group_header, uint32_t *by_count) {
     by_language[threadIdx.x] = warpSize;
