@@ -39,7 +39,13 @@ template <typename T> INLINE T from_bits(u64 word) {
 
 /* Which NaN comes out is up to the processor, so all count as one, and none that signals goes in. */
 template <typename T> INLINE T tidy(T value) {
-    return value != value ? (T)__builtin_nanf("") : value;
+    u64 word = 0;
+    __builtin_memcpy(&word, &value, sizeof value);
+    /* In integers, or the compiler would trade one NaN for the other again. */
+    const u64 infinity = sizeof(T) == 2 ? 0x7c00 : sizeof(T) == 4 ? 0x7f800000 : 0x7ff0000000000000;
+    if constexpr (__is_floating_point(T))
+        word = (word & (infinity | (infinity - 1))) > infinity ? infinity | infinity >> 1 : word;
+    return from_bits<T>(word);
 }
 
 template <> DEVICE inline f16x2 tidy(f16x2 value) {

@@ -57,7 +57,8 @@ static const form expressions[] = {
     {ANY, 0, "-$"},
     {ANY, 0, "` ? $ : $"},
     {ANY, 0, "(T)($ * $) + $"},
-    {ANY, 0, "tidy(from_bits<T>(# ^ bits(@)))"},
+    /* Unsigned, because LLVM 22 drops a sign extension that it folds into a float's SDWA operand. */
+    {ANY, 0, "tidy(from_bits<T>(bits(#) * 0x10001 ^ bits(@)))"},
     {INTEGER | PACKED_INTEGER, 0, "$ & $"},
     {INTEGER | PACKED_INTEGER, 0, "$ | ~$"},
     {INTEGER | PACKED_INTEGER, 0, "($ ^ $) & ($ | $)"},
