@@ -67,7 +67,7 @@ EMU_INLINE uint64_t lanes_in_range(const emu_buffer *buffer, const lane_places *
     emu_row inside;
     EMU_FOR_LANES(lane, lanes)
         inside[lane] =
-            (places->offsets[lane] <= last_offset) & (places->indices[lane] <= last_index) ? UINT32_MAX : 0;
+            ((places->offsets[lane] <= last_offset) & (places->indices[lane] <= last_index)) ? UINT32_MAX : 0;
     return emu_row_to_mask(inside, lanes);
 }
 

@@ -17,7 +17,10 @@ typedef struct control_plan {
 
 static void run_branch(emu_wave *wave, const emu_op *op) {
     const control_plan *plan = op->plan;
-    if ((emu_scalar64(wave, &plan->condition) == 0) != plan->taken_if_zero)
+    /* No wider than the write just before it, or the host's processor stalls. */
+    const bool is_pair = plan->condition.mask >> 32;
+    if ((is_pair ? !emu_scalar64(wave, &plan->condition) : !emu_scalar32(wave, &plan->condition)) !=
+        plan->taken_if_zero)
         wave->next = op + 1;
     else
         wave->next = plan->target ? plan->target : emu_jump(wave, op, plan->target_address);

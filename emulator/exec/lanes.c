@@ -205,11 +205,14 @@ static unsigned swizzled(uint32_t pattern, unsigned lane) {
     return ((lane & low) | middle) ^ (pattern >> 10 & 31);
 }
 
-/* The pattern prints as one of several macros, and is simply the low half of the instruction. */
+/* The pattern prints as a number or as one of several macros, and is the low half of the instruction. */
 static bool lower_swizzle(emu_lowering *lowering, lanes_plan *plan) {
     uint16_t pattern = 0;
     memcpy(&pattern, emu_op_bytes(lowering), sizeof pattern);
-    emu_take(lowering, "offset");
+    const wc_modifier *offset = emu_take(lowering, "offset");
+    int64_t number = 0;
+    if (offset && wc_span_integer(offset->value, &number))
+        pattern = (uint16_t)number;
     plan->map.missing_gives_zero = true;
     for (unsigned lane = 0; lane < EMU_MAX_LANES; lane++)
         plan->map.source[lane] = (uint8_t)((lane & 32) | swizzled(pattern, lane % 32));

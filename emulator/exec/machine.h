@@ -77,8 +77,10 @@ typedef struct emu_group {
 
 struct emu_wave {
     emu_row v[EMU_ROWS];
-    uint32_t s[EMU_SGPR_SINK + 2]; /* VCC, EXEC, M0 and SCC too */
-    unsigned lanes;                /* 32 or 64 */
+    emu_row spread[WC_SGPR_FILE_SIZE]; /* each SGPR in every lane, as it was when a VALU last read it */
+    emu_row modified[3][2];            /* the running instruction's sources, after their modifiers */
+    uint32_t s[EMU_SGPR_SINK + 2];     /* VCC, EXEC, M0 and SCC too */
+    unsigned lanes;                    /* 32 or 64 */
     uint64_t all_lanes;
     uint32_t mode; /* the MODE register */
     unsigned index;

@@ -20,9 +20,8 @@ static const uint32_t emu_lane_bit[32] __attribute__((aligned(32))) = {
     EMU_EIGHT_BITS(0), EMU_EIGHT_BITS(8), EMU_EIGHT_BITS(16), EMU_EIGHT_BITS(24)};
 
 EMU_INLINE void emu_row_fill(uint32_t *row, uint32_t value, unsigned lanes) {
-    for (unsigned half = 0; half < lanes; half += 32)
-        EMU_FOR_LANES(lane, 32U)
-            row[half + lane] = value;
+    EMU_FOR_LANES(lane, lanes)
+        row[lane] = value;
 }
 
 /* All ones in the lanes of the mask, and 0 in the others. */

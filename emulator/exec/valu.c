@@ -1,6 +1,8 @@
 /* Runs a VALU plan: fetches and modifies the sources, calls the lane loop, and writes the active lanes. */
 #include "exec/valu.h"
 
+#include <string.h>
+
 #include "exec/arithmetic.h"
 #include "exec/rows.h"
 #include "exec/special_registers.h"
@@ -11,16 +13,19 @@ typedef struct outcome {
     unsigned row;
 } outcome;
 
-EMU_INLINE const uint32_t *fetch(const emu_wave *wave, const emu_source *source, emu_row spare[2],
-                                 unsigned lanes) {
-    if (__builtin_expect(source->kind == EMU_SOURCE_VECTOR, 1))
-        return wave->v[source->row];
-    if (source->kind == EMU_SOURCE_CONSTANT)
-        return source->constant;
-    emu_row_fill(spare[0], emu_scalar32(wave, &source->scalar), lanes);
-    if (emu_type_registers(source->type) == 2)
-        emu_row_fill(spare[1], wave->s[source->scalar.first + 1], lanes);
-    return spare[0];
+/* Most SGPRs that a VALU reads have not changed since the last time. */
+EMU_INLINE void spread(emu_wave *wave, size_t sgpr) {
+    if (wave->spread[sgpr][0] != wave->s[sgpr])
+        emu_row_fill(wave->spread[sgpr], wave->s[sgpr], wave->lanes);
+}
+
+EMU_INLINE const uint32_t *fetch(emu_wave *wave, const emu_source *source) {
+    if (source->kind == EMU_SOURCE_SCALAR) {
+        spread(wave, source->scalar.first);
+        if (source->scalar.mask >> 32)
+            spread(wave, source->scalar.first + 1);
+    }
+    return emu_place_rows(wave, source->unmodified);
 }
 
 static bool is_real(emu_type type) {
@@ -85,13 +90,13 @@ static unsigned indexed_row(const emu_wave *wave, const emu_op *op, unsigned row
     return (unsigned)indexed;
 }
 
-EMU_INLINE const uint32_t *prepare_source(const emu_wave *wave, const emu_op *op, unsigned index,
-                                          emu_row spare[2], uint64_t *written) {
+EMU_INLINE const uint32_t *prepare_source(emu_wave *wave, const emu_op *op, unsigned index, emu_row spare[2],
+                                          uint64_t *written) {
     const emu_valu_plan *plan = op->plan;
     const emu_source *source = &plan->sources[index];
     if (source->type == EMU_none)
         return NULL;
-    const uint32_t *rows = fetch(wave, source, spare, wave->lanes);
+    const uint32_t *rows = fetch(wave, source);
     if (source->kind == EMU_SOURCE_VECTOR && (plan->relative || wave->mode & EMU_MODE_GPR_INDEXING))
         rows = wave->v[indexed_row(wave, op, source->row, EMU_RELATIVE_SOURCE0 << index)];
     if (plan->dpp && index == plan->dpp_source) {
@@ -153,17 +158,27 @@ EMU_INLINE void store_flags(emu_wave *wave, const emu_valu_plan *plan, const uin
         emu_set_scalar_pair(wave, WC_SGPR_EXEC, mask);
 }
 
-EMU_INLINE void evaluate(const emu_wave *wave, const emu_op *op, outcome *out) {
+/* Runs the lane loop on all lanes, whatever EXEC and MODE are. `call` comes with its sources. */
+EMU_INLINE void call_loop(emu_wave *wave, const emu_valu_plan *plan, emu_lane_call *call, emu_place result,
+                          const uint32_t *flags) {
+    emu_op op;
+    op.plan = call;
+    call->watched_lanes = call->watched_modes = 0;
+    call->result = result;
+    call->flags = emu_place_at(flags);
+    plan->loop(wave, &op);
+}
+
+EMU_INLINE void evaluate(emu_wave *wave, const emu_op *op, outcome *out) {
     const emu_valu_plan *plan = op->plan;
     const emu_result *result = &plan->result;
-    emu_row spare[3][2];
-    const uint32_t *sources[3];
+    emu_lane_call call;
     out->written = emu_exec(wave);
     out->row = indexed_row(wave, op, result->row, result->type == EMU_none ? 0 : EMU_RELATIVE_RESULT);
     for (unsigned i = 0; i < 3; i++)
-        sources[i] = prepare_source(wave, op, i, spare[i], &out->written);
+        call.sources[i] = emu_place_at(prepare_source(wave, op, i, wave->modified[i], &out->written));
     load_flags(wave, plan, out->flags, wave->lanes);
-    plan->loop((uint32_t *)out->rows, sources[0], sources[1], sources[2], out->flags, wave->lanes);
+    call_loop(wave, plan, &call, emu_place_at((uint32_t *)out->rows), out->flags);
     if (result->multiplier != 0 || result->clamps)
         apply_output_modifiers(result, out->rows, wave->lanes);
     if (flushes(wave, result->type, EMU_MODE_KEEP_F32_RESULTS))
@@ -193,52 +208,72 @@ EMU_INLINE void run_general(emu_wave *wave, const emu_op *op) {
 }
 EMU_HANDLER_VARIANTS(run_general)
 
-/* No modifier and no unusual mode: nearly every instruction. Under a full EXEC the lane loop writes straight
- * into the registers. */
-EMU_INLINE void run_plain(emu_wave *wave, const emu_op *op, bool has_flags) {
+/* For a plan whose sources are in their places: flags, a partial EXEC, or a result that is part of a
+ * register. */
+EMU_INLINE void run_buffered(emu_wave *wave, const emu_op *op) {
     const emu_valu_plan *plan = op->plan;
-    if (__builtin_expect((wave->mode ^ EMU_MODE_KEEP_DENORMALS) & plan->watched_modes, 0)) {
+    if (!emu_modes_are_usual(wave, plan->direct.watched_modes)) {
         EMU_PICK(run_general)(wave, op);
         return;
     }
-    const unsigned lanes = wave->lanes;
-    const uint64_t exec = emu_exec(wave);
-    emu_row spare[3][2], result[2], flags;
-    const uint32_t *a = fetch(wave, &plan->sources[0], spare[0], lanes);
-    const uint32_t *b = fetch(wave, &plan->sources[1], spare[1], lanes);
-    const uint32_t *c = fetch(wave, &plan->sources[2], spare[2], lanes);
-    if (has_flags)
-        load_flags(wave, plan, flags, lanes);
-    if (__builtin_expect(exec == wave->all_lanes, 1)) {
-        plan->loop(wave->v[plan->result.row], a, b, c, flags, lanes);
-    } else {
-        plan->loop((uint32_t *)result, a, b, c, flags, lanes);
-        for (unsigned i = 0; i < emu_type_registers(plan->result.type); i++)
-            emu_row_merge(wave->v[plan->result.row + i], result[i], exec, UINT32_MAX, lanes);
+    outcome out;
+    out.written = emu_exec(wave);
+    out.row = plan->result.row;
+    const bool is_whole = out.written == wave->all_lanes && plan->result.field.bits == 32;
+    emu_lane_call call;
+    memcpy(call.sources, plan->direct.sources, sizeof call.sources);
+    load_flags(wave, plan, out.flags, wave->lanes);
+    call_loop(wave, plan, &call, is_whole ? plan->direct.result : emu_place_at((uint32_t *)out.rows),
+              out.flags);
+    if (is_whole)
+        store_flags(wave, plan, out.flags, out.written, wave->lanes);
+    else
+        commit(wave, plan, &out);
+}
+EMU_HANDLER_VARIANTS(run_buffered)
+
+EMU_INLINE void run_preparing(emu_wave *wave, const emu_op *op) {
+    const emu_valu_plan *plan = op->plan;
+    for (uint32_t left = plan->prepared; left; left &= left - 1) {
+        const int i = __builtin_ctz(left);
+        const uint32_t *rows = fetch(wave, &plan->sources[i]);
+        if (plan->sources[i].is_modified)
+            modify(&plan->sources[i], rows, wave->modified[i], wave->lanes);
     }
-    if (has_flags)
-        store_flags(wave, plan, flags, exec, lanes);
+    plan->finish(wave, op);
 }
+EMU_HANDLER_VARIANTS(run_preparing)
 
-EMU_INLINE void run_without_flags(emu_wave *wave, const emu_op *op) {
-    run_plain(wave, op, false);
+/* The commonest preparation by far: one SGPR. */
+EMU_INLINE void run_spreading(emu_wave *wave, const emu_op *op) {
+    const emu_valu_plan *plan = op->plan;
+    spread(wave, plan->only_sgpr);
+    plan->finish(wave, op);
 }
-EMU_HANDLER_VARIANTS(run_without_flags)
+EMU_HANDLER_VARIANTS(run_spreading)
 
-EMU_INLINE void run_with_flags(emu_wave *wave, const emu_op *op) {
-    run_plain(wave, op, true);
-}
-EMU_HANDLER_VARIANTS(run_with_flags)
-
-emu_handler *emu_valu_handler(const emu_valu_plan *plan) {
+emu_handler *emu_valu_handler(emu_valu_plan *plan, unsigned wave_size) {
     const emu_result *result = &plan->result;
-    bool is_plain = !plan->dpp && !plan->relative && result->multiplier == 0 && !result->clamps &&
-                    result->field.bits == 32;
-    for (unsigned i = 0; i < 3; i++)
-        is_plain &= !plan->sources[i].is_modified;
-    if (!is_plain)
+    if (plan->dpp || plan->relative || result->multiplier != 0 || result->clamps)
         return EMU_PICK(run_general);
-    return plan->flags ? EMU_PICK(run_with_flags) : EMU_PICK(run_without_flags);
+    for (unsigned i = 0; i < 3; i++) {
+        const emu_source *source = &plan->sources[i];
+        plan->prepared |= (uint32_t)(source->is_modified || source->kind == EMU_SOURCE_SCALAR) << i;
+        plan->direct.sources[i] =
+            source->is_modified ? emu_place_in_wave(offsetof(emu_wave, modified) + 2 * sizeof(emu_row) * i)
+                                : source->unmodified;
+    }
+    plan->direct.result = emu_place_in_wave(offsetof(emu_wave, v) + result->row * sizeof(emu_row));
+    plan->direct.watched_lanes = UINT64_MAX >> (64 - wave_size);
+    plan->direct.otherwise = EMU_PICK(run_buffered);
+    plan->finish = plan->flags || result->field.bits < 32 ? plan->direct.otherwise : plan->loop;
+    if (!plan->prepared)
+        return plan->finish;
+    const emu_source *first = &plan->sources[__builtin_ctz(plan->prepared)];
+    plan->only_sgpr = first->scalar.first;
+    return __builtin_popcount(plan->prepared) == 1 && !first->is_modified && !(first->scalar.mask >> 32)
+               ? EMU_PICK(run_spreading)
+               : EMU_PICK(run_preparing);
 }
 
 EMU_INLINE void run_together(emu_wave *wave, const emu_op *op) {

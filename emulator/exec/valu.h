@@ -16,8 +16,8 @@ typedef enum emu_source_kind { EMU_SOURCE_VECTOR, EMU_SOURCE_CONSTANT, EMU_SOURC
 typedef struct emu_source {
     emu_source_kind kind;
     uint16_t row;
-    const uint32_t *constant; /* already in every lane */
     emu_scalar scalar;
+    emu_place unmodified;
     emu_type type;
     /* The modifiers, in the order in which they apply. */
     bool is_modified;
@@ -39,8 +39,11 @@ typedef struct emu_result {
 enum { EMU_RELATIVE_SOURCE0 = 1, EMU_RELATIVE_RESULT = 8 };
 
 typedef struct emu_valu_plan {
-    emu_lane_loop *loop;
-    uint32_t watched_modes; /* bits of MODE that, unless at their usual value, need the general path */
+    emu_lane_call direct; /* straight into the registers; first, so that the loop can take the whole plan */
+    emu_handler *loop;
+    emu_handler *finish; /* what follows once the sources are in their places */
+    uint32_t prepared;   /* a bit for each source that is not in its place already */
+    uint32_t only_sgpr;  /* if that is all that there is to prepare */
     emu_source sources[3];
     emu_result result;
 
@@ -59,8 +62,8 @@ typedef struct emu_valu_pair {
     emu_op halves[2];
 } emu_valu_pair;
 
-/* The quickest handler that does all that the plan asks. */
-emu_handler *emu_valu_handler(const emu_valu_plan *plan);
+/* Completes the plan, and returns the quickest handler that does all that it asks. */
+emu_handler *emu_valu_handler(emu_valu_plan *plan, unsigned wave_size);
 emu_handler *emu_valu_pair_handler(const emu_valu_pair *pair);
 /* For the SALU's floating point, and v_s_*: `result.row` is an SGPR, and a flag goes to SCC. */
 emu_handler *emu_valu_scalar_handler(void);

@@ -41,11 +41,11 @@ static const struct {
     const char *condition, *types, *plain;
     bool swaps, inverts;
 } conditions[] = {
-    {"gt", "*", "lt", true, false},   {"ge", "f*", "le", true, false}, {"ge", "*", "lt", false, true},
-    {"le", "f*", "le", false, false}, {"le", "*", "lt", true, true},   {"ne", "*", "eq", false, true},
-    {"neq", "*", "eq", false, true},  {"nlt", "*", "lt", false, true}, {"nle", "*", "le", false, true},
-    {"ngt", "*", "lt", true, true},   {"nge", "*", "le", true, true},  {"nlg", "*", "lg", false, true},
-    {"u", "*", "o", false, true},
+    {"t", "*", "f", false, true},    {"tru", "*", "f", false, true},  {"gt", "*", "lt", true, false},
+    {"ge", "f*", "le", true, false}, {"ge", "*", "lt", false, true},  {"le", "f*", "le", false, false},
+    {"le", "*", "lt", true, true},   {"ne", "*", "eq", false, true},  {"neq", "*", "eq", false, true},
+    {"nlt", "*", "lt", false, true}, {"nle", "*", "le", false, true}, {"ngt", "*", "lt", true, true},
+    {"nge", "*", "le", true, true},  {"nlg", "*", "lg", false, true}, {"u", "*", "o", false, true},
 };
 
 enum { NAME_SIZE = 2 * WC_MAX_MNEMONIC };

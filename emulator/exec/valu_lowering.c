@@ -49,6 +49,7 @@ static bool locate_source(const part *of, const wc_operand *operand, unsigned re
     emu_lowering *lowering = of->lowering;
     if (operand->kind == WC_OPERAND_VGPR || operand->kind == WC_OPERAND_AGPR) {
         source->row = (uint16_t)(emu_row_of(operand) + word);
+        source->unmodified = emu_place_in_wave(offsetof(emu_wave, v) + source->row * sizeof(emu_row));
         return (operand->count == registers && !of->is_scalar) || emu_refuse_operands(lowering);
     }
     wc_operand single = *operand;
@@ -61,13 +62,15 @@ static bool locate_source(const part *of, const wc_operand *operand, unsigned re
             lowering, &single, source->widened_from ? source->widened_from : source->type, &source->scalar))
         return false;
     source->kind = operand->kind == WC_OPERAND_SGPR ? EMU_SOURCE_SCALAR : EMU_SOURCE_CONSTANT;
+    source->unmodified =
+        emu_place_in_wave(offsetof(emu_wave, spread) + source->scalar.first * sizeof(emu_row));
     if (source->kind == EMU_SOURCE_CONSTANT) {
         const unsigned rows = emu_type_registers(source->type);
         uint32_t *constant = emu_routine_alloc(lowering->routine, rows * sizeof(emu_row));
         for (unsigned row = 0; row < rows; row++)
             emu_row_fill(constant + (size_t)row * EMU_MAX_LANES,
                          (uint32_t)(source->scalar.constant >> 32 * (row + word)), EMU_MAX_LANES);
-        source->constant = constant;
+        source->unmodified = emu_place_at(constant);
     }
     return true;
 }
@@ -227,7 +230,7 @@ static bool lower_part(part *of, emu_op *op) {
     const emu_lane_op *lane_op = of->form.op;
     emu_valu_plan *plan = of->plan = emu_routine_alloc(lowering->routine, sizeof *plan);
     *plan = (emu_valu_plan){.loop = emu_host_is_wide() ? lane_op->wide : lane_op->baseline,
-                            .watched_modes = watched_modes(lane_op),
+                            .direct.watched_modes = watched_modes(lane_op),
                             .result = {.type = lane_op->result, .field = whole},
                             .flags = lane_op->flags,
                             .flag_out = EMU_SGPR_SINK,
@@ -245,7 +248,8 @@ static bool lower_part(part *of, emu_op *op) {
         plan->dpp_source = 1;
     }
     op->plan = plan;
-    op->run = of->is_scalar ? emu_valu_scalar_handler() : emu_valu_handler(plan);
+    op->run =
+        of->is_scalar ? emu_valu_scalar_handler() : emu_valu_handler(plan, lowering->routine->wave_size);
     return true;
 }
 
@@ -285,7 +289,9 @@ static bool lower_packed_move(emu_lowering *lowering, part of) {
         if (!locate_source(&of, &instruction->operands[1 + i], 2, modifier_bit(lowering, "op_sel", i, false),
                            &plan->sources[0]))
             return false;
-        pair->halves[i] = (emu_op){.run = emu_valu_handler(plan), .plan = plan, .instruction = instruction};
+        pair->halves[i] = (emu_op){.run = emu_valu_handler(plan, lowering->routine->wave_size),
+                                   .plan = plan,
+                                   .instruction = instruction};
     }
     lowering->op->run = emu_valu_pair_handler(pair);
     return true;

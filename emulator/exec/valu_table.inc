@@ -19,27 +19,34 @@ EMU_INLINE void lane_store(uint32_t *rows, size_t lane, emu_type type, uint64_t 
         rows[EMU_MAX_LANES + lane] = (uint32_t)(bits >> 32);
 }
 
-#define LOOP_PARAMETERS \
-    (uint32_t *d_rows, const uint32_t *a_rows, const uint32_t *b_rows, const uint32_t *c_rows, uint32_t *flags, \
-     unsigned lanes)
-
 #define OP(name, R, A, B, C, value) FLAG_OP(name, UNUSED, R, A, B, C, value, false)
 
 #define FLAG_OP(name, use, R, A, B, C, value, flag) \
-    EMU_INLINE void name LOOP_PARAMETERS { \
+    EMU_INLINE void name(emu_wave *wave, const emu_op *op) { \
+        const emu_lane_call *call = op->plan; \
+        if (__builtin_expect(~emu_scalar_pair(wave, WC_SGPR_EXEC) & call->watched_lanes || \
+                                 !emu_modes_are_usual(wave, call->watched_modes), 0)) { \
+            call->otherwise(wave, op); \
+            return; \
+        } \
+        const uint32_t *a_rows = emu_place_rows(wave, call->sources[0]); \
+        const uint32_t *b_rows = emu_place_rows(wave, call->sources[1]); \
+        const uint32_t *c_rows = emu_place_rows(wave, call->sources[2]); \
+        uint32_t *d_rows = emu_place_rows(wave, call->result), *flags = emu_place_rows(wave, call->flags); \
+        const unsigned lanes = wave->lanes; \
         EMU_FOR_LANES(lane, lanes) { \
             const emu_##A##_value a = emu_from_##A(lane_load(a_rows, lane, EMU_##A)); \
             const emu_##B##_value b = emu_from_##B(lane_load(b_rows, lane, EMU_##B)); \
             const emu_##C##_value c = emu_from_##C(lane_load(c_rows, lane, EMU_##C)); \
             const uint32_t f = EMU_FLAG_##use & (EMU_FLAG_IN | EMU_FLAG_IMMEDIATE) ? flags[lane] : 0; \
             const emu_##R##_value r = (emu_##R##_value)(value); \
-            (void)b, (void)c, (void)f; \
+            (void)a, (void)b, (void)c, (void)f; \
             lane_store(d_rows, lane, EMU_##R, emu_to_##R(r)); \
             if (EMU_FLAG_##use & EMU_FLAG_OUT) \
                 flags[lane] = (flag) ? UINT32_MAX : 0; \
         } \
     } \
-    EMU_VARIANTS(name, LOOP_PARAMETERS, (d_rows, a_rows, b_rows, c_rows, flags, lanes))
+    EMU_HANDLER_VARIANTS(name)
 #include EMU_ROWS_FILE
 #undef FLAG_OP
 

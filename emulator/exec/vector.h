@@ -4,6 +4,7 @@
 #define EMULATOR_EXEC_VECTOR_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #if defined(__x86_64__)
 #define EMU_WIDE __attribute__((target("avx2,fma,f16c,bmi,bmi2,lzcnt,popcnt")))
@@ -29,10 +30,18 @@ bool emu_host_is_wide(void);
 #if defined(__clang__)
 #define EMU_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #else
-#define EMU_INDEPENDENT _Pragma("GCC ivdep")
+#define EMU_INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 4")
 #endif
 
-/* The mask tells the compiler that there is no remainder to handle. */
-#define EMU_FOR_LANES(lane, count) EMU_INDEPENDENT for (size_t lane = 0; lane < ((count) & ~31U); lane++)
+/* Hides a value from the optimiser, whose rewriting of a loop costs more than two trips through it gain. */
+EMU_INLINE size_t emu_opaque(size_t value) {
+    __asm__("" : "+r"(value));
+    return value;
+}
+
+/* In runs of 32, so that the compiler knows the trip count, and there is no remainder. */
+#define EMU_FOR_LANES(lane, count)                                                              \
+    for (size_t lane##_run = 0; lane##_run < (count); lane##_run = emu_opaque(lane##_run + 32)) \
+    EMU_INDEPENDENT for (size_t lane = lane##_run; lane != lane##_run + 32; lane++)
 
 #endif

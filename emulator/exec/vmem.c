@@ -100,7 +100,8 @@ EMU_INLINE void run_flat(emu_wave *wave, const emu_op *op) {
     EMU_FOR_LANES(lane, wave->lanes) {
         const uint32_t high = addresses.high[lane];
         is_shared[lane] = high == EMU_SHARED_APERTURE ? UINT32_MAX : 0;
-        is_private[lane] = (high == EMU_PRIVATE_APERTURE) | (high / EMU_SCRATCH_WINDOW == 1) ? UINT32_MAX : 0;
+        is_private[lane] =
+            ((high == EMU_PRIVATE_APERTURE) | (high / EMU_SCRATCH_WINDOW == 1)) ? UINT32_MAX : 0;
     }
     const uint64_t shared = emu_row_to_mask(is_shared, wave->lanes) & exec;
     const uint64_t private = emu_row_to_mask(is_private, wave->lanes) & exec;
