@@ -25,7 +25,7 @@ typedef struct dispatch_queue {
     uint8_t after[184];
 } dispatch_queue;
 
-/* The device library's mg_info, which a cooperative launch provides. */
+/* The device library's mg_info, as ROCm 5 and 6 lay it out, which a cooperative launch provides. */
 typedef struct grid_info {
     uint32_t *multi_grid_barrier;
     uint32_t grid_index, grid_count;

@@ -46,12 +46,13 @@ cmake_path(GET installed_runtime PARENT_PATH runtime_folder)
 target_link_options(runtime-example-mended PRIVATE LINKER:--disable-new-dtags "LINKER:-rpath,${runtime_folder}")
 # Debian's device library synchronises a grid through GWS, which the newest targets lack.
 wavecheck_add_hip_program(runtime-grid-sync SOURCES grid_sync.hip ARCHS gfx90a gfx1030)
+wavecheck_add_hip_program(runtime-heap SOURCES heap.hip ARCHS gfx90a)
 
 wavecheck_add_self_test(runtime SOURCES loader.c memory.c printf.c suppressions.c exports.c command.c
   LIBRARIES wavecheck_emulator test_common
   DEFINITIONS "FIRST_ARCH=\"${first_arch}\"" "INSTALLED_RUNTIME=\"${installed_runtime}\""
   DEPENDS runtime-images runtime-program runtime-example runtime-example-mended runtime-grid-sync
-    wavecheck-cli wavecheck-emulation)
+    runtime-heap wavecheck-cli wavecheck-emulation)
 target_include_directories(test-runtime PRIVATE "${PROJECT_SOURCE_DIR}/emulator")
 wavecheck_add_self_test(exec SOURCES programs.c LIBRARIES test_common ALL_ARCHS
   DEPENDS runtime-program wavecheck-cli)

@@ -95,3 +95,8 @@ TEST_CASE("exec.synchronises a cooperative grid") {
     CHECK_STR_EQ(EXEC(0, "--arch", arch, "--threads", threads, WC_BINARY_DIR "/bin/runtime-grid-sync").output,
                  "0 wrong\nhipErrorCooperativeLaunchTooLarge\n");
 }
+
+TEST_CASE("exec.gives kernels a heap and a stack") {
+    enter_scratch_folder();
+    CHECK_STR_EQ(EXEC(0, "--arch", "gfx90a", WC_BINARY_DIR "/bin/runtime-heap").output, "0 1 1 2 3 5 8 13 ");
+}

@@ -36,6 +36,17 @@ __global__ void wait_for(const volatile int *flag) {
     }
 }
 
+/* Newer device libraries synchronise a grid in this way, on the words that a cooperative launch provides. */
+__global__ void meet(unsigned *arrivals_seen) {
+    constexpr int grid_argument = 11, counter_word = 8, workgroups_word = 10;
+    unsigned *grid =
+        static_cast<unsigned *const *>((const void *)__builtin_amdgcn_implicitarg_ptr())[grid_argument];
+    atomicAdd(&grid[counter_word], 1);
+    while (__atomic_load_n(&grid[counter_word], __ATOMIC_RELAXED) < grid[workgroups_word])
+        __builtin_amdgcn_s_sleep(1);
+    atomicAdd(arrivals_seen, __atomic_load_n(&grid[counter_word], __ATOMIC_RELAXED));
+}
+
 namespace {
 
 void show(hipError_t status) {
@@ -50,6 +61,17 @@ void variables() {
     use_variables<<<1, 1>>>();
     show(hipMemcpyFromSymbol(&result, HIP_SYMBOL(on_device), sizeof result));
     std::printf("%d %d\n", result, managed);
+}
+
+void cooperate() {
+    unsigned *arrivals_seen = nullptr;
+    void *arguments[] = {static_cast<void *>(&arrivals_seen)};
+    if (hipMallocManaged(&arrivals_seen, sizeof *arrivals_seen) != hipSuccess)
+        return;
+    *arrivals_seen = 0;
+    show(hipLaunchCooperativeKernel(meet, dim3(10, 5, 2), 1, arguments, 0, nullptr));
+    show(hipDeviceSynchronize());
+    std::printf("%u\n", *arrivals_seen);
 }
 
 void use_memory(const std::string &how) {
@@ -78,6 +100,8 @@ int main(int argc, char **argv) {
     } else if (what == "assert") {
         insist<<<1, 64>>>(argc > 2);
         show(hipDeviceSynchronize());
+    } else if (what == "cooperate") {
+        cooperate();
     } else if (what == "graph") {
         show(hipGraphCreate(&graph, 0));
     } else {

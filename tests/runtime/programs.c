@@ -21,6 +21,10 @@ TEST_CASE("printf") {
     CHECK_EQ(count_occurrences(output, "\n"), 5);
 }
 
+TEST_CASE("all 100 blocks of a cooperative grid meet") {
+    CHECK_STR_EQ(EXEC(0, "cooperate").output, "hipSuccess\nhipSuccess\n10000\n");
+}
+
 TEST_CASE("assert") {
     CHECK_STR_EQ(EXEC(0, "assert", "true").output, "hipSuccess\n");
     const program_result result = EXEC(1, "assert");
