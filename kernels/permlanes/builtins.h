@@ -4,7 +4,12 @@
 
 #include <stdint.h>
 
+/* Without no_cluster, reading the block's index takes code for clustered launches that never matters here. */
+#if WC_CAP_HasWorkgroupClusters && __has_attribute(no_cluster)
+#define KERNEL extern "C" __attribute__((global, no_cluster)) void
+#else
 #define KERNEL extern "C" __attribute__((global)) void
+#endif
 #define INLINE __attribute__((device, always_inline)) inline
 
 /* A block is one wave. */

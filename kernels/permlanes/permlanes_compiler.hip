@@ -1,16 +1,30 @@
 /* Code around an exchange that compilers have got wrong. */
 #include "builtins.h"
 
-/* Every lane takes part, and only the first row uses the result, which comes from a lane outside that row.
- * Moving the exchange into the branch would make its source inactive. The value is fresh from the ALU, so a
- * swap also needs its wait states. */
+/* Every lane takes part, but block i uses the result in row i alone, and it comes from another row. Moving
+ * the exchange into the branch would make its source inactive. The value is fresh from the ALU, so a swap
+ * also needs its wait states. */
 #define SUNK_KERNEL(name, exchange)                                 \
     KERNEL sunk_##name(const uint32_t *values, uint32_t *results) { \
         const uint32_t value = ~values[LANE];                       \
-        const uint32_t received = exchange;                         \
-        if (LANE < 16)                                              \
-            results[LANE] = received;                               \
+        const auto received = exchange;                             \
+        if (LANE / 16 == BLOCK)                                     \
+            results[LANE] = from_other_lane(received);              \
     }
+
+static INLINE uint32_t from_other_lane(uint32_t received) {
+    return received;
+}
+
+/* After a register is swapped with a copy of itself, one of the two holds the other lane's value. */
+struct swapped {
+    uint32_t __attribute__((ext_vector_type(2))) registers;
+    unsigned distance;
+};
+
+[[maybe_unused]] static INLINE uint32_t from_other_lane(swapped pair) {
+    return LANE & pair.distance ? pair.registers[0] : pair.registers[1];
+}
 
 SUNK_KERNEL(ds_bpermute, __builtin_amdgcn_ds_bpermute(4 * (LANE ^ 16), value))
 SUNK_KERNEL(ds_swizzle, __builtin_amdgcn_ds_swizzle(value, 0x401f))
@@ -18,10 +32,10 @@ SUNK_KERNEL(ds_swizzle, __builtin_amdgcn_ds_swizzle(value, 0x401f))
 SUNK_KERNEL(permlanex16, __builtin_amdgcn_permlanex16(value, value, 0x76543210, 0xfedcba98, false, true))
 #endif
 #if WC_CAP_HasPermLanes16
-SUNK_KERNEL(permlane16_swap, __builtin_amdgcn_permlane16_swap(value, value, false, false)[1])
+SUNK_KERNEL(permlane16_swap, (swapped{__builtin_amdgcn_permlane16_swap(value, value, false, false), 16}))
 #endif
 #if WC_CAP_HasPermLanes32
-SUNK_KERNEL(permlane32_swap, __builtin_amdgcn_permlane32_swap(value, value, false, false)[1])
+SUNK_KERNEL(permlane32_swap, (swapped{__builtin_amdgcn_permlane32_swap(value, value, false, false), 32}))
 #endif
 
 template <unsigned Control, unsigned Rows = 15> static INLINE uint32_t moved(uint32_t value) {
@@ -45,14 +59,15 @@ KERNEL commuted(const uint32_t *shifted, const uint32_t *fixed, uint32_t *result
         results[i * WC_WAVE_SIZE + LANE] = values[i];
 }
 
-/* The sum of a wave, in every lane. */
-KERNEL reduction(const uint32_t *values, uint32_t *sums) {
+/* The sum of its row and the sum of its wave, in every lane. */
+KERNEL reduction(const uint32_t *values, uint32_t *row_sums, uint32_t *sums) {
     const uint32_t thread = BLOCK * WC_WAVE_SIZE + LANE;
     uint32_t sum = values[thread];
     sum += moved<0xb1>(sum);  /* quad_perm:[1,0,3,2] */
     sum += moved<0x4e>(sum);  /* quad_perm:[2,3,0,1] */
     sum += moved<0x141>(sum); /* row_half_mirror */
     sum += moved<0x140>(sum); /* row_mirror */
+    row_sums[thread] = sum;
 #if WC_CAP_HasDppRowBcast
     sum += moved<0x142, 10>(sum);
     sum += moved<0x143, 12>(sum);

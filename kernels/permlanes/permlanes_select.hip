@@ -37,9 +37,11 @@ EXCHANGE_KERNEL(permlane64) {
 }
 #endif
 
-/* Sources disagree on what a swap does under a partial EXEC, so these ignore the mask. */
+/* Sources disagree on what a swap does under a partial EXEC, so the host keeps every lane active. */
 #define SWAP_KERNEL(name)                                                     \
     EXCHANGE_KERNEL(name) {                                                   \
+        if (!w.active)                                                        \
+            return;                                                           \
         const auto swapped = __builtin_amdgcn_##name(w.a, w.b, false, false); \
         w.record(swapped[0]);                                                 \
         w.record(swapped[1]);                                                 \

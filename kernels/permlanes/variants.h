@@ -1,7 +1,14 @@
-/* The immediates that the exchange kernels are built with, which the host must know too. What an instruction
+/* What the exchange kernels and the host must agree on: inputs and immediates. What an instruction
  * does with them is written only in unit/permlanes. */
 #ifndef KERNELS_PERMLANES_VARIANTS_H
 #define KERNELS_PERMLANES_VARIANTS_H
+
+#include <stdint.h>
+
+typedef struct lane_input {
+    uint32_t a, b; /* the value to move, and what the destination held before */
+    uint32_t active, selector;
+} lane_input;
 
 /* The bits of a mode. A kernel runs each variant in its modes from 0 up. */
 enum { MODE_BOUND_CONTROL = 1, MODE_FETCH_INACTIVE = 2 };

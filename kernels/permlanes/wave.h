@@ -5,16 +5,13 @@
 #include "builtins.h"
 #include "variants.h"
 
-struct wave {
-    uint32_t a, b; /* the value to move, and what the destination held before */
-    uint32_t selector;
-    bool active;
+struct wave : lane_input {
     uint32_t *result;
 
     /* An exchange may read lanes that are inactive by then, which the compiler does not know. This keeps it
-     * from loading `a` under a partial mask, or reusing those lanes for something else. */
-    INLINE void pin() {
-        asm volatile("" : "+v"(a));
+     * from loading the inputs under a partial mask, or reusing those lanes for something else. */
+    INLINE void pin() const {
+        asm volatile("" : : "v"(a), "v"(b), "v"(active));
     }
 
     INLINE void record(uint32_t value) {
@@ -25,8 +22,8 @@ struct wave {
     /* Runs `exchange` on a copy of `b` in the active lanes, and records all lanes. The copy is opaque, so
      * that the instruction writes the very register that the inactive lanes must keep. */
     template <class Exchange> INLINE void run(Exchange exchange) {
-        uint32_t value = b;
-        asm volatile("" : "+v"(value));
+        uint32_t value;
+        asm volatile("v_mov_b32 %0, %1" : "=v"(value) : "v"(b));
         if (active)
             value = exchange(value);
         record(value);
@@ -36,11 +33,8 @@ struct wave {
 /* EXCHANGE_KERNEL(name) { ... } has the wave as `w`. Each block records `rows` values for each lane. */
 #define EXCHANGE_KERNEL(name)                                                                           \
     static INLINE void name##_body(wave &w);                                                            \
-    KERNEL name(const uint32_t *a, const uint32_t *b, const uint32_t *selectors, const uint64_t *masks, \
-                uint32_t rows, uint32_t *results) {                                                     \
-        const uint32_t thread = BLOCK * WC_WAVE_SIZE + LANE;                                            \
-        wave w = {a[thread], b[thread], selectors[thread], (masks[BLOCK] >> LANE & 1) != 0,             \
-                  results + BLOCK * rows * WC_WAVE_SIZE + LANE};                                        \
+    KERNEL name(const lane_input *inputs, uint32_t rows, uint32_t *results) {                           \
+        wave w = {(inputs + BLOCK * WC_WAVE_SIZE)[LANE], results + BLOCK * rows * WC_WAVE_SIZE + LANE}; \
         w.pin();                                                                                        \
         name##_body(w);                                                                                 \
         w.pin();                                                                                        \

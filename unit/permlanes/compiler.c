@@ -11,7 +11,7 @@ static const char module[] = "permlanes_compiler";
 
 static const struct {
     const char *name, *needs;
-    unsigned distance; /* to the lane that the first row receives from */
+    unsigned distance; /* between the lanes that trade values */
 } sunk_exchanges[] = {
     {"ds_bpermute", "HasDSPermute", 16},        {"ds_swizzle", "HasDSPermute", 16},
     {"permlanex16", "HasPermLane16Select", 16}, {"permlane16_swap", "HasPermLanes16", 16},
@@ -22,13 +22,13 @@ static const struct {
 TEST_CASE_TABLE("permlanes.used_in_branch", "[gpu][permlanes]", sunk_exchanges) {
     unsigned lanes = (unsigned)wc_arch_value(wc_target(), "DefaultWavefrontSize");
     const uint32_t *exchanged = distinct_values(lanes);
-    uint32_t input[MAX_LANES], expected[MAX_LANES] = {0};
+    uint32_t input[MAX_LANES], expected[MAX_LANES];
     for (unsigned lane = 0; lane < lanes; lane++) {
         input[lane] = ~exchanged[lane];
-        expected[lane] = lane < ROW ? exchanged[lane + row->distance] : 0;
+        expected[lane] = exchanged[lane ^ row->distance];
     }
-    wc_buffer *results = WC_IN_OUT("results", WC_NEW(uint32_t, lanes), lanes);
-    WC_LAUNCH(wc_kernel_open(module, wc_sprintf("sunk_%s", row->name)), wc_grid_1d(1, lanes),
+    wc_buffer *results = WC_OUTPUT("results", uint32_t, lanes);
+    WC_LAUNCH(wc_kernel_open(module, wc_sprintf("sunk_%s", row->name)), wc_grid_1d(lanes / ROW, lanes),
               WC_INPUT("values", input, lanes), results);
     const wc_lane_source source = {"a", exchanged};
     wc_lane_map map = {row->name, lanes, 0, &source, 1, expected, wc_buffer_read(results)};
@@ -61,6 +61,15 @@ TEST_CASE("permlanes.dpp.commuted_operands", "[gpu][permlanes][dpp]") {
     }
 }
 
+/* Each element becomes the sum of the run of `length` that it lies in. */
+static const uint32_t *sums_of_runs(const uint32_t *values, size_t count, unsigned length) {
+    uint32_t *sums = WC_NEW(uint32_t, count);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < length; j++)
+            sums[i] += values[i - i % length + j];
+    return sums;
+}
+
 /* llvm-project pull request 141825: a reduction was right only in the last lanes. Block i has a single 1, in
  * lane i, and one more block has random values. */
 TEST_CASE("permlanes.dpp.reduction", "[gpu][permlanes][dpp]") {
@@ -68,17 +77,15 @@ TEST_CASE("permlanes.dpp.reduction", "[gpu][permlanes][dpp]") {
     REQUIRE_ANY_OF_ARCH_CAP(HasDppRowBcast, HasPermLane16Select);
     FOR_EACH_WAVE_SIZE(lanes) {
         size_t ones = (size_t)lanes * lanes, count = ones + lanes;
-        uint32_t *values = WC_NEW(uint32_t, count), *expected = WC_NEW(uint32_t, count), sum = 0;
-        wc_random_bytes(values + ones, lanes * sizeof *values);
-        for (unsigned lane = 0; lane < lanes; lane++) {
+        uint32_t *values = WC_NEW(uint32_t, count);
+        for (unsigned lane = 0; lane < lanes; lane++)
             values[lane * lanes + lane] = 1;
-            sum += values[ones + lane];
-        }
-        for (size_t i = 0; i < count; i++)
-            expected[i] = i < ones ? 1 : sum;
-        wc_buffer *sums = WC_OUTPUT("sums", uint32_t, count);
+        wc_random_bytes(values + ones, lanes * sizeof *values);
+        wc_buffer *row_sums = WC_OUTPUT("row_sums", uint32_t, count),
+                  *sums = WC_OUTPUT("sums", uint32_t, count);
         WC_LAUNCH(open_for_wave_size(module, "reduction", lanes), wc_grid_1d(lanes + 1, lanes),
-                  WC_INPUT("values", values, count), sums);
-        CHECK_BUFFER(sums, expected);
+                  WC_INPUT("values", values, count), row_sums, sums);
+        CHECK_BUFFER(row_sums, sums_of_runs(values, count, ROW));
+        CHECK_BUFFER(sums, sums_of_runs(values, count, lanes));
     }
 }

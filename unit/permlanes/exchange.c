@@ -117,14 +117,16 @@ static void check_wave_size(const char *module, const exchange *tested, unsigned
         uint64_t mask = i < FIXED_MASKS ? fixed_masks[i] : wc_random();
         given.masks[i] = tested->rule == INACTIVE_NEVER ? UINT64_MAX : mask;
     }
+    lane_input *lane_inputs = WC_NEW(lane_input, threads);
+    for (size_t i = 0; i < threads; i++)
+        lane_inputs[i] =
+            (lane_input){given.a[i], given.b[i], given.masks[i / lanes] >> i % lanes & 1, given.selectors[i]};
 
     const char *kernel = wc_sprintf("%.*s", (int)strcspn(tested->name, "."), tested->name);
     uint32_t rows = row_count(tested);
     wc_buffer *output = WC_OUTPUT("results", uint32_t, rows *threads);
     WC_LAUNCH(open_for_wave_size(module, kernel, lanes), wc_grid_1d(BLOCKS, lanes),
-              WC_INPUT("a", given.a, threads), WC_INPUT("b", given.b, threads),
-              WC_INPUT("selectors", given.selectors, threads), WC_INPUT("masks", given.masks, BLOCKS), rows,
-              output);
+              WC_INPUT("inputs", lane_inputs, threads), rows, output);
     const uint32_t *results = wc_buffer_read(output);
     for (size_t block = 0; block < BLOCKS; block++)
         if (!check_block(tested, &given, lanes, block, results + block * rows * lanes))

@@ -116,7 +116,8 @@ TEST_CASE_TABLE("waitcnt", "[gpu][waitcnt]", cases) {
         expected[i] =
             ~input[source_thread(row, i / row->words, i % row->words) * row->words + i % row->words];
 
-    wc_buffer *output = wc_buffer_per_thread(WC_OUTPUT_UNLIKE("output", expected, count), row->words);
+    /* Not the complement of `expected`: that is what `stores` passes through the output. */
+    wc_buffer *output = wc_buffer_per_thread(WC_OUTPUT("output", uint32_t, count), row->words);
     WC_LAUNCH(load_generated(kernel), wc_grid_1d(WC_COUNTER_WORKGROUPS, WC_COUNTER_WORKGROUP),
               WC_INPUT("input", input, count), output);
     CHECK_BUFFER(output, expected);
