@@ -23,17 +23,17 @@ static __device__ uint32_t *choose_workspace(uint32_t *global) {
     return global ? global : shared;
 }
 
-KERNEL group_sum(uint32_t stride, uint32_t *workspace, uint32_t *sums) {
-    if (threadIdx.x % stride != 0)
+KERNEL group_sum(const uint32_t *active, uint32_t *workspace, uint32_t *sums) {
+    if (!active[threadIdx.x])
         return;
     const cg::coalesced_group group = cg::coalesced_threads();
     sums[threadIdx.x] = tree_sum(group, choose_workspace(workspace), group.thread_rank());
 }
 
 /* Each tile adds up its members' ranks in the parent. */
-KERNEL partition(uint32_t stride, uint32_t tile_size, uint32_t *workspace, uint32_t *sizes, uint32_t *ranks,
-                 uint32_t *sums) {
-    if (threadIdx.x % stride != 0)
+KERNEL partition(const uint32_t *active, uint32_t tile_size, uint32_t *workspace, uint32_t *sizes,
+                 uint32_t *ranks, uint32_t *sums) {
+    if (!active[threadIdx.x])
         return;
     const cg::coalesced_group parent = cg::coalesced_threads();
     const cg::coalesced_group tile = cg::tiled_partition(parent, tile_size);

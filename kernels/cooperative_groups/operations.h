@@ -109,11 +109,14 @@ struct reduce {
 };
 #endif
 
-/* The last arguments are those that the family takes of `values[thread]` and `operands[thread]`. */
+/* A grouping has `form`, which calls its last argument with the group, and `flat_launch`, true if its grids
+ * have one dimension. The last arguments are those that the family takes of `values[thread]` and
+ * `operands[thread]`. */
 #define CG_KERNEL(name, Grouping, Family, T, ...)                                               \
     KERNEL name(cg_request request, const uint32_t *active, [[maybe_unused]] const T *values,   \
                 [[maybe_unused]] const uint32_t *operands, T *results) {                        \
-        const uint32_t thread = thread_in_grid();                                               \
+        const uint32_t thread =                                                                 \
+            Grouping::flat_launch ? blockIdx.x * blockDim.x + threadIdx.x : thread_in_grid();   \
         if (active[thread])                                                                     \
             results[thread] = Grouping::template form<T>(request, [&](const auto &group) -> T { \
                 return Family::apply(group, request.operation, ##__VA_ARGS__);                  \

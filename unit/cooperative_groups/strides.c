@@ -75,11 +75,12 @@ TEST_CASE_TABLE("cg.group_sum", CG_TAGS, block_rows) {
         for (uint32_t thread = 0; thread < row->threads; thread += stride)
             expected[thread] = size * (size - 1) / 2;
 
+        wc_buffer *active = WC_INPUT("active", cg_strided(row->threads, stride), row->threads);
         for (int global = 0; global < 2; global++) {
             INFO("stride %u, workspace in %s", stride, workspace_places[global]);
             const workspace space = make_workspace(row->threads, global);
             wc_buffer *sums = WC_OUTPUT("sums", uint32_t, row->threads);
-            WC_LAUNCH(wc_kernel_open("cg_algorithms", "group_sum"), space.grid, stride, space.buffer, sums);
+            WC_LAUNCH(wc_kernel_open("cg_algorithms", "group_sum"), space.grid, active, space.buffer, sums);
             CHECK_BUFFER(sums, expected);
         }
     }
@@ -103,13 +104,14 @@ static void check_partition(const void *data) {
         expected_sums[tile] = members * first + members * (members - 1) / 2;
     }
 
+    wc_buffer *active = WC_INPUT("active", cg_strided(row->threads, row->stride), row->threads);
     for (int global = 0; global < 2; global++) {
         INFO("workspace in %s", workspace_places[global]);
         const workspace space = make_workspace(row->threads, global);
         wc_buffer *sizes = WC_OUTPUT("tile sizes", uint32_t, row->threads);
         wc_buffer *ranks = WC_OUTPUT("tile ranks", uint32_t, row->threads);
         wc_buffer *sums = WC_OUTPUT("tile sums", uint32_t, tiles);
-        WC_LAUNCH(wc_kernel_open("cg_algorithms", "partition"), space.grid, row->stride, row->tile_size,
+        WC_LAUNCH(wc_kernel_open("cg_algorithms", "partition"), space.grid, active, row->tile_size,
                   space.buffer, sizes, ranks, sums);
         REQUIRE_BUFFER(sizes, expected_sizes);
         REQUIRE_BUFFER(ranks, expected_ranks);
