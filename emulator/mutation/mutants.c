@@ -58,9 +58,9 @@ static void keep_if_weaker(target *at, const wc_wait_model *model, const wc_wait
     if (wc_instruction_parse(mutant->change, at->routine->wave_size, &weakened, NULL)) {
         const wc_wait_traits traits = wc_wait_traits_of(model, &weakened);
         for (unsigned counter = 0; counter < WC_CNT_COUNT; counter++)
-            mutant->counters |= (unsigned)(traits.waits[counter] > original->waits[counter]) << counter;
+            mutant->effects |= (unsigned)(traits.waits[counter] > original->waits[counter]) << counter;
     }
-    at->list->count -= !mutant->counters;
+    at->list->count -= !mutant->effects;
 }
 
 static void add_wait_mutants(target *at) {
@@ -69,7 +69,7 @@ static void add_wait_mutants(target *at) {
     const wc_wait_traits traits = wc_wait_traits_of(&model, instruction);
     if (!traits.is_wait)
         return;
-    add(at, "wait-dropped", EMU_MUTANT_REMOVE, "dropped")->counters = (1U << WC_CNT_COUNT) - 1;
+    add(at, "wait-dropped", EMU_MUTANT_REMOVE, "dropped")->effects = (1U << WC_CNT_COUNT) - 1;
     int64_t count = 0;
     for (unsigned i = 0; i < instruction->modifier_count && i < WC_CNT_COUNT; i++) {
         if (wc_span_integer(instruction->modifiers[i].value, &count)) {
@@ -220,7 +220,8 @@ static void add_swap_mutant(target *at) {
         (a.length == b.length && !memcmp(a.start, b.start, a.length)))
         return;
     add_rewrite(at, "operands-swapped", (wc_span){a.start, (unsigned)(b.start + b.length - a.start)},
-                "%.*s, %.*s", (int)b.length, b.start, (int)a.length, a.start);
+                "%.*s, %.*s", (int)b.length, b.start, (int)a.length, a.start)
+        ->effects = EMU_ORDER_MATTERS;
 }
 
 static void add_flip_mutant(target *at) {

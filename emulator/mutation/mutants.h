@@ -12,11 +12,15 @@ typedef enum emu_mutant_action {
     EMU_MUTANT_FLIP_RESULT,
 } emu_mutant_action;
 
+/* Below these is a bit for each wc_cnt on which a wait has had something to wait for. */
+enum { EMU_ORDER_MATTERS = 1 << 28, EMU_HAS_EFFECT = 1 << 29, EMU_HAS_RUN = 1 << 30 };
+
 typedef struct emu_mutant {
     const char *kind;
     emu_mutant_action action;
     char change[256];
-    unsigned counters;           /* of a wait: the wc_cnt bits that it no longer waits for in full */
+    /* It is a fault only if the instruction shows one of these; 0 stands for any effect at all. */
+    unsigned effects;
     unsigned operand, bit, lane; /* `lane` counts among the active ones, round and round */
 } emu_mutant;
 

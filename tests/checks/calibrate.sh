@@ -2,7 +2,7 @@
 # Rebuilds the conformance suite's kernels at other levels of optimisation, runs the suite with them on the
 # emulator, and fails on any finding. Wrong values do not count: some lane exchanges are only right when optimised.
 #
-# usage: calibrate.sh BUILD [-l LEVELS] [-a TARGETS] [-k KERNEL_TARGET] [SPEC]
+# usage: calibrate.sh BUILD [-l LEVELS] [-a TARGETS] [-k KERNEL_TARGETS] [SPEC]
 set -eu
 
 source=$(cd "$(dirname "$0")/../.." && pwd)
@@ -36,7 +36,8 @@ for arch in $archs; do
       "-DWAVECHECK_ARCHS=$arch" "-DWAVECHECK_KERNEL_OPTIONS=-$level" >"$folder/$level.log"
     # Unoptimised, HIP 5's headers keep instructions that newer targets lack. The rest is still worth running.
     rm -f "$folder"/share/wavecheck/kernels/*/*.co
-    cmake --build "$folder" --target "$kernels" -- -k 0 >>"$folder/$level.log" 2>&1 ||
+    # shellcheck disable=SC2086 # a list of targets
+    cmake --build "$folder" --target $kernels -- -k 0 >>"$folder/$level.log" 2>&1 ||
       sed -n "s|^FAILED: [^ ]*/\([^ ]*\) .*|$arch -$level: \1 does not compile|p" "$folder/$level.log"
     rm -f "$report"
     WAVECHECK_KERNEL_PATH=$folder/share/wavecheck/kernels "$build/bin/wavecheck-unit" --arch "$arch" \

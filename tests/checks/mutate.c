@@ -46,6 +46,11 @@ TEST_CASE("mutate.exposes_a_blind_case", "[mutate]") {
     CHECK_CONTAINS(output, "its own comparisons caught nothing: blind, [odd] \"name\"*");
 }
 
+TEST_CASE("mutate.leaves_idle_instructions_alone", "[mutate]") {
+    /* Its nops only align a loop. */
+    CHECK_CONTAINS(MUTATE(2, built("gfx1100"), "--kinds", "nop", "transpose.O3").output, "0 of 0 mutants");
+}
+
 TEST_CASE("mutate.is_seeded", "[mutate]") {
     const char *arch = built("gfx942"), *mutants[3];
     for (int i = 0; i < 3; i++) {
