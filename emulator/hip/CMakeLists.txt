@@ -31,11 +31,16 @@ list(FILTER sources EXCLUDE REGEX "/(version|redirect)\\.c$")
 add_library(wavecheck_hip_calls OBJECT ${sources} "${CMAKE_CURRENT_BINARY_DIR}/unsupported.c")
 target_include_directories(wavecheck_hip_calls PUBLIC .)
 target_link_libraries(wavecheck_hip_calls PUBLIC wavecheck_emulator)
+# Callers know these functions by other types of the same layout, which UBSan would take for a mismatch.
+target_compile_options(wavecheck_hip_calls PRIVATE "$<$<C_COMPILER_ID:Clang>:-fno-sanitize=function>")
 
 # The dynamic linker loads this before any sanitizer's runtime, so it is built without them.
 add_library(wavecheck_redirect MODULE redirect.c)
-target_compile_options(wavecheck_redirect PRIVATE -fno-sanitize=all)
-target_link_options(wavecheck_redirect PRIVATE -fno-sanitize=all)
+foreach(property COMPILE_OPTIONS LINK_OPTIONS)
+  get_property(options TARGET wavecheck_redirect PROPERTY ${property})
+  list(FILTER options EXCLUDE REGEX "sanitize")
+  set_property(TARGET wavecheck_redirect PROPERTY ${property} ${options})
+endforeach()
 target_link_libraries(wavecheck_redirect PRIVATE ${CMAKE_DL_LIBS})
 set(libraries wavecheck_redirect)
 
