@@ -65,7 +65,7 @@ static void list_mutants(const emu_wave *wave, const emu_op *op, unsigned effect
     write_lines(between->mutation, &lines);
 }
 
-/* What an ALU instruction can write: its first two operands, and the scalar registers. */
+/* What an ALU instruction can write: two vector operands, and the scalar registers. */
 typedef struct results {
     emu_row rows[2][32];
     uint32_t scalars[WC_SGPR_FILE_SIZE];
@@ -79,7 +79,8 @@ static void exchange_results(emu_wave *wave, const wc_instruction *instruction, 
     if (earlier)
         memcpy(wave->s, earlier->scalars, sizeof earlier->scalars);
     for (unsigned i = 0; i < WC_COUNT(saved->rows); i++) {
-        const wc_operand *operand = &instruction->operands[i];
+        const wc_operand *operand =
+            &instruction->operands[i && instruction->dual_operand ? instruction->dual_operand : i];
         if (!operand->written || (operand->kind != WC_OPERAND_VGPR && operand->kind != WC_OPERAND_AGPR))
             continue;
         const size_t size = WC_MIN((size_t)operand->count, WC_COUNT(saved->rows[i])) * sizeof(emu_row);

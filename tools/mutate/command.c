@@ -62,11 +62,16 @@ static verdict verdict_of(const wc_result *result, wc_error *why) {
     }
 }
 
-static verdict run_mutant(const mutate_run *run, wc_error *why) {
+static verdict run_mutant(const mutate_run *run, const mutant *fault, wc_error *why) {
     wc_result result;
     if (!mutate_run_case(&suite, run, &result, why))
         return UNDECIDED;
-    const verdict found = verdict_of(&result, why);
+    verdict found = verdict_of(&result, why);
+    /* A mutant can drive some other instruction to an undefined result, which the emulator refuses to invent.
+     */
+    const wc_event *failure = wc_result_first_failure(&result);
+    if (failure && failure->kind == WC_FAILURE_REFUSAL && !strstr(why->message, fault->change))
+        found = BY_EMULATOR;
     wc_result_free(&result);
     return found;
 }
@@ -75,9 +80,9 @@ static verdict run_mutant(const mutate_run *run, wc_error *why) {
 static verdict judge(mutate_run run, const mutant *fault, wc_error *why) {
     run.mutation = fault->id;
     run.checks = false;
-    const verdict alone = mutant_kinds[fault->kind].changes_values ? run_mutant(&run, why) : SURVIVED;
+    const verdict alone = mutant_kinds[fault->kind].changes_values ? run_mutant(&run, fault, why) : SURVIVED;
     run.checks = true;
-    return alone == SURVIVED ? run_mutant(&run, why) : alone;
+    return alone == SURVIVED ? run_mutant(&run, fault, why) : alone;
 }
 
 static void show_progress(const char *name, size_t done, size_t count) {
