@@ -149,22 +149,31 @@ function(_wavecheck_kernel_processors out source archs)
   set(${out} "${processors}" PARENT_SCOPE)
 endfunction()
 
-# The target for one source. Suites may share a kernel, but two different kernels may not share a name.
+# Sets <out> to whether `name` is new for the processor. Suites may share a kernel, but two different
+# kernels may not share a file.
+function(_wavecheck_claim_name out source name processor)
+  set(key "_wavecheck_recipe_${PROJECT_BINARY_DIR}/${processor}/${name}")
+  set(recipe "${source};${arg_WAVE64};${arg_OPTIONS};${arg_CAPABILITIES}")
+  get_property(earlier GLOBAL PROPERTY "${key}")
+  if(earlier AND NOT earlier STREQUAL recipe)
+    list(GET earlier 0 earlier)
+    message(FATAL_ERROR "Two different kernels are named '${name}': from ${earlier} and from ${source}. "
+      "Give one another NAME.")
+  endif()
+  set_property(GLOBAL PROPERTY "${key}" "${recipe}")
+  string(COMPARE EQUAL "${earlier}" "" is_new)
+  set(${out} ${is_new} PARENT_SCOPE)
+endfunction()
+
+# Makes the target kernel-<name> build one source for `archs`.
 function(_wavecheck_add_kernel source name archs)
   _wavecheck_kernel_processors(processors "${source}" "${archs}")
-  set(recipe "${source};${processors};${arg_WAVE64};${arg_OPTIONS}")
-  if(TARGET kernel-${name})
-    get_target_property(earlier kernel-${name} _wavecheck_recipe)
-    if(NOT earlier STREQUAL recipe)
-      list(GET earlier 0 earlier)
-      message(FATAL_ERROR "Two different kernels are named '${name}': from ${earlier} and from ${source}. "
-        "Give one another NAME.")
-    endif()
-    return()
-  endif()
-
   set(outputs "")
   foreach(processor IN LISTS processors)
+    _wavecheck_claim_name(is_new "${source}" ${name} ${processor})
+    if(NOT is_new)
+      continue()
+    endif()
     _wavecheck_wave_size(wave_size ${processor})
     _wavecheck_add_code_object("${source}" ${name} ${processor} ${wave_size})
     _wavecheck_count_capabilities(has_wave64 ${processor} HasWave64)
@@ -172,8 +181,16 @@ function(_wavecheck_add_kernel source name archs)
       _wavecheck_add_code_object("${source}" ${name}.wave64 ${processor} 64)
     endif()
   endforeach()
-  add_custom_target(kernel-${name} DEPENDS ${outputs})
-  set_target_properties(kernel-${name} PROPERTIES _wavecheck_recipe "${recipe}" _wavecheck_files "${outputs}")
+
+  if(NOT TARGET kernel-${name})
+    add_custom_target(kernel-${name} DEPENDS ${outputs})
+  elseif(outputs)
+    # A target cannot be given more files later, only more targets.
+    string(MD5 more "${outputs}")
+    add_custom_target(kernel-${name}-${more} DEPENDS ${outputs})
+    add_dependencies(kernel-${name} kernel-${name}-${more})
+  endif()
+  set_property(TARGET kernel-${name} APPEND PROPERTY _wavecheck_files ${outputs})
 endfunction()
 
 # wavecheck_add_kernels(<target> SOURCES <.hip, .s or .S>... [NAME <name>] [ARCHS <target>...]

@@ -74,6 +74,18 @@ TEST_CASE("ctest.labels_and_derived_rows") {
     CHECK_CONTAINS(FAILS(CTEST_COMMAND), "gfx950/swaps (Failed)");
 }
 
+TEST_CASE("kernels.are_shared_between_suites") {
+    enter_project();
+    edit_file("source/CMakeLists.txt", "enable_testing()",
+              "enable_testing()\n"
+              "wavecheck_add_suite(first SOURCES labels.c KERNELS store.hip ARCHS gfx950 PREFIX first/)");
+    SUCCEEDS(CONFIGURE_COMMAND, LABELLED_SUITE, "-DWAVECHECK_ARCHS=gfx950;gfx1250");
+    CHECK_EQ(count_occurrences(SUCCEEDS(BUILD_COMMAND, "--target", "suite"), "Building kernel"), 2);
+    SUCCEEDS(BUILD_COMMAND);
+    CHECK_STR_EQ(tests_labelled("gpu"), "first/gfx950/swaps gfx950/swaps gfx1250/swaps ");
+    CHECK_EQ(count_occurrences(SUCCEEDS(CTEST_COMMAND, "-L", "gpu"), "Passed"), 3);
+}
+
 TEST_CASE("ctest.can_require_that_a_kernel_ran") {
     enter_project();
     SUCCEEDS(CONFIGURE_COMMAND, LABELLED_SUITE, "-DWAVECHECK_ARCHS=gfx942;gfx950");
