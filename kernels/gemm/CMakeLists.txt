@@ -12,7 +12,8 @@ wavecheck_probe_hip(WC_HAVE_BUFFER_BUILTINS [[
   }]])
 # Built twice, so that a fault in LLVM's dual-issue code (see docs/findings.md) does not hide the rest.
 set(capabilities CAPABILITIES HasMFMA HasWMMAReplicatedOperands HasWMMA_f32_16x16x32_f16 BufferDescriptorFlags)
-wavecheck_add_kernels(gemm-kernels SOURCES buffer_gemm.hip REQUIRES_ANY HasMFMA HasWMMA ${capabilities}
+wavecheck_add_kernels(gemm-kernels SOURCES buffer_gemm.hip REQUIRES HasMFMA ${capabilities})
+wavecheck_add_kernels(gemm-kernels SOURCES buffer_gemm.hip REQUIRES HasWMMA ${capabilities}
   OPTIONS -mllvm -amdgpu-enable-vopd=0)
 wavecheck_add_kernels(gemm-kernels SOURCES buffer_gemm.hip NAME buffer_gemm_dual_issue REQUIRES HasWMMA
   ${capabilities})
