@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# quick.sh FUZZER [OPTION | SEED_FOLDER]...: a short run that is the same every time.
+# quick.sh FUZZER [OPTION | SEED_FOLDER]...: a short run from a fixed seed.
 set -euo pipefail
 
 # libFuzzer writes what it finds to its first folder, which must not be the seeds'.
