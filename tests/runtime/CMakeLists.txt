@@ -56,4 +56,5 @@ wavecheck_add_self_test(runtime SOURCES loader.c memory.c printf.c suppressions.
 target_include_directories(test-runtime PRIVATE "${PROJECT_SOURCE_DIR}/emulator")
 wavecheck_add_self_test(exec SOURCES programs.c LIBRARIES test_common ALL_ARCHS
   DEPENDS runtime-program wavecheck-cli)
-wavecheck_add_self_test(hip-calls SOURCES calls.hip ARCHS gfx942 DEPENDS runtime-images)
+wavecheck_add_self_test(hip-calls SOURCES calls.hip ARCHS gfx942 DEPENDS runtime-images
+  KERNEL_OPTIONS "-DIMAGES=\"${CMAKE_CURRENT_BINARY_DIR}/images\"")

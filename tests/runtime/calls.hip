@@ -239,11 +239,10 @@ TEST_CASE("modules", "[gpu]") {
     hipDeviceptr_t counter = nullptr;
     size_t size = 0;
     int *output = allocate_managed<int>(7);
-    CHECK_STATUS(hipModuleLoad(&module, WC_BINARY_DIR "/absent.co"), hipErrorFileNotFound);
-    CHECK_STATUS(hipModuleLoad(&module, WC_BINARY_DIR "/tests/runtime/images/generic.co"),
-                 hipErrorNoBinaryForGpu);
+    CHECK_STATUS(hipModuleLoad(&module, IMAGES "/absent.co"), hipErrorFileNotFound);
+    CHECK_STATUS(hipModuleLoad(&module, IMAGES "/generic.co"), hipErrorNoBinaryForGpu);
     CHECK_STATUS(hipModuleLoadData(&module, "not a code object"), hipErrorInvalidImage);
-    HIP_CHECK(hipModuleLoad(&module, WC_BINARY_DIR "/tests/runtime/images/v6.co"));
+    HIP_CHECK(hipModuleLoad(&module, IMAGES "/v6.co"));
     CHECK_STATUS(hipModuleGetFunction(&function, module, "absent"), hipErrorNotFound);
     HIP_CHECK(hipModuleGetFunction(&function, module, "describe"));
     HIP_CHECK(hipModuleGetGlobal(&counter, &size, module, "counter"));
