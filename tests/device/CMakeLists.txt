@@ -15,6 +15,8 @@ find_path(hip_headers hip/hip_runtime_api.h NO_CACHE REQUIRED
 add_library(fake-hip MODULE fixtures/fake_hip.c)
 target_include_directories(fake-hip SYSTEM PRIVATE "${hip_headers}")
 set_target_properties(fake-hip PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+# The driver declares HIP's enumerations and handles as int and void *, which the ABI passes alike.
+target_compile_options(fake-hip PRIVATE $<$<C_COMPILER_ID:Clang>:-fno-sanitize=function>)
 
 wavecheck_add_self_test(device SOURCES *.c LIBRARIES wavecheck_generator test_common
   DEPENDS device-fixtures device-single-source fake-hip wavecheck_hip
