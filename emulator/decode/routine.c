@@ -100,6 +100,7 @@ emu_routine *emu_routine_create(const emu_module *module, const emu_function *fu
                                .address = function->address + function->size};
     /* Branches look their targets up, so every address comes first. */
     for (size_t i = line_count; i-- > 0;) {
+        ops[i].site = (uint8_t)i;
         ops[i].address = lines[i].address;
         ops[i].size = (uint32_t)(ops[i + 1].address - ops[i].address);
     }

@@ -20,6 +20,25 @@ enum {
 /* One vector register. A wave32 uses the first half. */
 typedef uint32_t emu_row[EMU_MAX_LANES] __attribute__((aligned(32)));
 
+/* Where some rows are: in the wave, or at a fixed address. A 64-bit value takes two consecutive rows. */
+typedef struct emu_place {
+    uintptr_t wave_mask, offset;
+} emu_place;
+
+/* What a lane loop works on. The result may be one of the sources. */
+typedef struct emu_lane_places {
+    emu_place result, sources[3], flags;
+} emu_lane_places;
+
+/* A VALU result on its way to the registers. */
+typedef struct emu_outcome {
+    emu_row rows[2], flags;
+    emu_lane_places places;
+    uint64_t written; /* lanes */
+    unsigned row;
+    bool is_in_place;
+} emu_outcome;
+
 typedef struct emu_op emu_op;
 typedef struct emu_wave emu_wave;
 typedef void emu_handler(emu_wave *wave, const emu_op *op);
@@ -35,6 +54,7 @@ struct emu_op {
     uint32_t size;
     bool transfers_control; /* the handler sets wave->next, and may change wave->state */
     bool is_branch_target;
+    uint8_t site; /* where the inner loop calls it from */
 };
 
 /* One function, lowered. After the last operation stands one that reports running off the end. */
@@ -79,6 +99,7 @@ struct emu_wave {
     emu_row v[EMU_ROWS];
     emu_row spread[WC_SGPR_FILE_SIZE]; /* each SGPR in every lane, as it was when a VALU last read it */
     emu_row modified[3][2];            /* the running instruction's sources, after their modifiers */
+    emu_outcome outcomes[2];           /* the second is for the other half of a pair */
     uint32_t s[EMU_SGPR_SINK + 2];     /* VCC, EXEC, M0 and SCC too */
     unsigned lanes;                    /* 32 or 64 */
     uint64_t all_lanes;

@@ -8,10 +8,10 @@
 
 #include "checks/checks.h"
 #include "exec/entry.h"
+#include "exec/slice.h"
 #include "support/random.h"
 
 enum {
-    BRANCHES_PER_SLICE = 1024,         /* before the next wave has its turn */
     INSTRUCTIONS_PER_SAMPLE = 1 << 16, /* between two looks at whether the state repeats */
     SLEEPS_PER_TURN = 256,
     PAGE = 4096,
@@ -96,23 +96,6 @@ void emu_resident_start(emu_resident *resident, uint64_t index) {
     resident->anchor_interval = 1;
 }
 
-/* The emulator's inner loop. Returns the number of instructions run. */
-EMU_INLINE uint64_t run_slice(emu_wave *wave, bool checked) {
-    uint64_t count = 0;
-    for (unsigned branch = 0; branch < BRANCHES_PER_SLICE && wave->state == EMU_WAVE_READY; branch++) {
-        const emu_op *op = wave->next, *first = op;
-        for (;; op++) {
-            if (checked)
-                emu_check_issue(wave, op);
-            op->run(wave, op);
-            if (op->transfers_control)
-                break;
-        }
-        count += (uint64_t)(op - first) + 1;
-    }
-    return count;
-}
-
 static void wake(emu_wave *wave) {
     if (wave->state == EMU_WAVE_AT_BARRIER && wave->group->barriers_completed > wave->barriers_passed) {
         wave->barriers_passed++;
@@ -138,7 +121,7 @@ static uint64_t run_round(emu_resident *resident) {
     for (unsigned i = 0; i < group->wave_count; i++) {
         emu_wave *wave = group->waves[resident->order[i]];
         wake(wave);
-        count += wave->check ? run_slice(wave, true) : run_slice(wave, false);
+        count += emu_run_slice(wave);
     }
     const emu_wave *waiting = count ? NULL : first_wave_in(group, EMU_WAVE_AT_BARRIER);
     if (waiting)

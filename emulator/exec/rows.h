@@ -19,6 +19,19 @@ EMU_INLINE unsigned emu_first_lane(uint64_t mask) {
 static const uint32_t emu_lane_bit[32] __attribute__((aligned(32))) = {
     EMU_EIGHT_BITS(0), EMU_EIGHT_BITS(8), EMU_EIGHT_BITS(16), EMU_EIGHT_BITS(24)};
 
+static inline emu_place emu_place_in_wave(size_t offset) {
+    return (emu_place){UINTPTR_MAX, offset};
+}
+
+static inline emu_place emu_place_at(const uint32_t *rows) {
+    return (emu_place){0, (uintptr_t)rows};
+}
+
+EMU_INLINE uint32_t *emu_place_rows(const emu_wave *wave, emu_place place) {
+    return (uint32_t *)(((uintptr_t)wave & place.wave_mask) +
+                        place.offset); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 EMU_INLINE void emu_row_fill(uint32_t *row, uint32_t value, unsigned lanes) {
     EMU_FOR_LANES(lane, lanes)
         row[lane] = value;

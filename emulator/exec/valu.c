@@ -1,22 +1,13 @@
-/* Runs a VALU plan: fetches and modifies the sources, calls the lane loop, and writes the active lanes. */
+/* What happens around a lane loop: fetching and modifying the sources, and writing the active lanes. */
 #include "exec/valu.h"
-
-#include <string.h>
 
 #include "exec/arithmetic.h"
 #include "exec/rows.h"
 #include "exec/special_registers.h"
 
-typedef struct outcome {
-    emu_row rows[2], flags;
-    uint64_t written; /* lanes */
-    unsigned row;
-} outcome;
-
-/* Most SGPRs that a VALU reads have not changed since the last time. */
 EMU_INLINE void spread(emu_wave *wave, size_t sgpr) {
-    if (wave->spread[sgpr][0] != wave->s[sgpr])
-        emu_row_fill(wave->spread[sgpr], wave->s[sgpr], wave->lanes);
+    if (!emu_is_spread(wave, sgpr))
+        emu_row_fill(wave->spread[sgpr], wave->s[sgpr], EMU_MAX_LANES);
 }
 
 EMU_INLINE const uint32_t *fetch(emu_wave *wave, const emu_source *source) {
@@ -158,34 +149,46 @@ EMU_INLINE void store_flags(emu_wave *wave, const emu_valu_plan *plan, const uin
         emu_set_scalar_pair(wave, WC_SGPR_EXEC, mask);
 }
 
-/* Runs the lane loop on all lanes, whatever EXEC and MODE are. `call` comes with its sources. */
-EMU_INLINE void call_loop(emu_wave *wave, const emu_valu_plan *plan, emu_lane_call *call, emu_place result,
-                          const uint32_t *flags) {
-    emu_op op;
-    op.plan = call;
-    call->watched_lanes = call->watched_modes = 0;
-    call->result = result;
-    call->flags = emu_place_at(flags);
-    plan->loop(wave, &op);
-}
-
-EMU_INLINE void evaluate(emu_wave *wave, const emu_op *op, outcome *out) {
+EMU_INLINE void prepare(emu_wave *wave, const emu_op *op) {
     const emu_valu_plan *plan = op->plan;
-    const emu_result *result = &plan->result;
-    emu_lane_call call;
-    out->written = emu_exec(wave);
-    out->row = indexed_row(wave, op, result->row, result->type == EMU_none ? 0 : EMU_RELATIVE_RESULT);
-    for (unsigned i = 0; i < 3; i++)
-        call.sources[i] = emu_place_at(prepare_source(wave, op, i, wave->modified[i], &out->written));
-    load_flags(wave, plan, out->flags, wave->lanes);
-    call_loop(wave, plan, &call, emu_place_at((uint32_t *)out->rows), out->flags);
-    if (result->multiplier != 0 || result->clamps)
-        apply_output_modifiers(result, out->rows, wave->lanes);
-    if (flushes(wave, result->type, EMU_MODE_KEEP_F32_RESULTS))
-        flush_denormals(out->rows, result->type, wave->lanes);
+    for (unsigned left = plan->unready_sources; left; left &= left - 1) {
+        const int i = __builtin_ctz(left);
+        const uint32_t *rows = fetch(wave, &plan->sources[i]);
+        if (plan->sources[i].is_modified)
+            modify(&plan->sources[i], rows, wave->modified[i], wave->lanes);
+    }
 }
 
-EMU_INLINE void commit(emu_wave *wave, const emu_valu_plan *plan, outcome *out) {
+static bool alters_result(const emu_result *result) {
+    return result->multiplier != 0 || result->clamps;
+}
+
+EMU_INLINE const emu_lane_places *begin(emu_wave *wave, const emu_op *op) {
+    const emu_valu_plan *plan = op->plan;
+    const bool is_usual = emu_modes_are_usual(wave, &plan->loop) && !plan->relative;
+    emu_outcome *out = &wave->outcomes[plan->half];
+    out->places = plan->loop.places;
+    out->written = emu_exec(wave);
+    out->row = plan->result.row;
+    if (is_usual && !plan->dpp) {
+        prepare(wave, op);
+    } else {
+        out->row = indexed_row(wave, op, out->row, plan->result.type == EMU_none ? 0 : EMU_RELATIVE_RESULT);
+        for (unsigned i = 0; i < 3; i++)
+            out->places.sources[i] =
+                emu_place_at(prepare_source(wave, op, i, wave->modified[i], &out->written));
+    }
+    out->is_in_place = is_usual && out->written == wave->all_lanes && plan->result.field.bits == 32 &&
+                       !alters_result(&plan->result) && !plan->is_scalar && !plan->is_deferred;
+    if (!out->is_in_place)
+        out->places.result = emu_place_at((uint32_t *)out->rows);
+    out->places.flags = emu_place_at(out->flags);
+    load_flags(wave, plan, out->flags, wave->lanes);
+    return &out->places;
+}
+
+EMU_INLINE void commit(emu_wave *wave, const emu_valu_plan *plan) {
+    emu_outcome *out = &wave->outcomes[plan->half];
     const emu_field field = plan->result.field;
     const unsigned lanes = wave->lanes, unused = 32U - field.bits, right = unused - field.shift;
     uint32_t *row = out->rows[0];
@@ -198,95 +201,60 @@ EMU_INLINE void commit(emu_wave *wave, const emu_valu_plan *plan, outcome *out) 
     const uint32_t bits = plan->result.keeps_rest ? UINT32_MAX << unused >> right : UINT32_MAX;
     for (unsigned i = 0; i < emu_type_registers(plan->result.type); i++)
         emu_row_merge(wave->v[out->row + i], out->rows[i], out->written, bits, lanes);
-    store_flags(wave, plan, out->flags, out->written, lanes);
 }
 
-EMU_INLINE void run_general(emu_wave *wave, const emu_op *op) {
-    outcome out;
-    evaluate(wave, op, &out);
-    commit(wave, op->plan, &out);
-}
-EMU_HANDLER_VARIANTS(run_general)
-
-/* For a plan whose sources are in their places: flags, a partial EXEC, or a result that is part of a
- * register. */
-EMU_INLINE void run_buffered(emu_wave *wave, const emu_op *op) {
+EMU_INLINE void end(emu_wave *wave, const emu_op *op) {
     const emu_valu_plan *plan = op->plan;
-    if (!emu_modes_are_usual(wave, plan->direct.watched_modes)) {
-        EMU_PICK(run_general)(wave, op);
-        return;
+    emu_outcome *out = &wave->outcomes[plan->half];
+    if (!out->is_in_place) {
+        if (alters_result(&plan->result))
+            apply_output_modifiers(&plan->result, out->rows, wave->lanes);
+        if (flushes(wave, plan->result.type, EMU_MODE_KEEP_F32_RESULTS))
+            flush_denormals(out->rows, plan->result.type, wave->lanes);
+        if (!plan->is_scalar && !plan->is_deferred)
+            commit(wave, plan);
     }
-    outcome out;
-    out.written = emu_exec(wave);
-    out.row = plan->result.row;
-    const bool is_whole = out.written == wave->all_lanes && plan->result.field.bits == 32;
-    emu_lane_call call;
-    memcpy(call.sources, plan->direct.sources, sizeof call.sources);
-    load_flags(wave, plan, out.flags, wave->lanes);
-    call_loop(wave, plan, &call, is_whole ? plan->direct.result : emu_place_at((uint32_t *)out.rows),
-              out.flags);
-    if (is_whole)
-        store_flags(wave, plan, out.flags, out.written, wave->lanes);
+    if (!plan->is_scalar)
+        store_flags(wave, plan, out->flags, out->written, wave->lanes);
+    else if (plan->flags & EMU_FLAG_OUT)
+        wave->s[WC_SGPR_SCC] = (out->flags[0] != 0) != plan->inverts_flag;
     else
-        commit(wave, plan, &out);
+        wave->s[plan->result.row] = out->rows[0][0];
 }
-EMU_HANDLER_VARIANTS(run_buffered)
 
-EMU_INLINE void run_preparing(emu_wave *wave, const emu_op *op) {
-    const emu_valu_plan *plan = op->plan;
-    for (uint32_t left = plan->prepared; left; left &= left - 1) {
-        const int i = __builtin_ctz(left);
-        const uint32_t *rows = fetch(wave, &plan->sources[i]);
-        if (plan->sources[i].is_modified)
-            modify(&plan->sources[i], rows, wave->modified[i], wave->lanes);
-    }
-    plan->finish(wave, op);
-}
-EMU_HANDLER_VARIANTS(run_preparing)
+/* clang-format off */
+#define EXPORT(attribute, variant) \
+    attribute void emu_valu_prepare_##variant(emu_wave *wave, const emu_op *op) { prepare(wave, op); } \
+    attribute const emu_lane_places *emu_valu_begin_##variant(emu_wave *wave, const emu_op *op) { \
+        return begin(wave, op); \
+    } \
+    attribute void emu_valu_end_##variant(emu_wave *wave, const emu_op *op) { end(wave, op); }
+EXPORT(EMU_WIDE, wide)
+EXPORT(, baseline)
+/* clang-format on */
 
-/* The commonest preparation by far: one SGPR. */
-EMU_INLINE void run_spreading(emu_wave *wave, const emu_op *op) {
-    const emu_valu_plan *plan = op->plan;
-    spread(wave, plan->only_sgpr);
-    plan->finish(wave, op);
-}
-EMU_HANDLER_VARIANTS(run_spreading)
-
-emu_handler *emu_valu_handler(emu_valu_plan *plan, unsigned wave_size) {
+void emu_valu_complete(emu_valu_plan *plan, unsigned wave_size) {
+    emu_lane_plan *loop = &plan->loop;
     const emu_result *result = &plan->result;
-    if (plan->dpp || plan->relative || result->multiplier != 0 || result->clamps)
-        return EMU_PICK(run_general);
+    loop->watched_lanes = UINT64_MAX >> (64 - wave_size);
+    loop->places.result = emu_place_in_wave(offsetof(emu_wave, v) + result->row * sizeof(emu_row));
     for (unsigned i = 0; i < 3; i++) {
         const emu_source *source = &plan->sources[i];
-        plan->prepared |= (uint32_t)(source->is_modified || source->kind == EMU_SOURCE_SCALAR) << i;
-        plan->direct.sources[i] =
+        loop->places.sources[i] =
             source->is_modified ? emu_place_in_wave(offsetof(emu_wave, modified) + 2 * sizeof(emu_row) * i)
                                 : source->unmodified;
+        if (!source->is_modified && source->kind != EMU_SOURCE_SCALAR)
+            continue;
+        const bool is_only_an_sgpr =
+            !plan->unready_sources && !source->is_modified && !(source->scalar.mask >> 32);
+        loop->approach = is_only_an_sgpr ? EMU_SPREAD_SGPR : EMU_PREPARE_SOURCES;
+        loop->sgpr = source->scalar.first;
+        plan->unready_sources |= 1U << i;
     }
-    plan->direct.result = emu_place_in_wave(offsetof(emu_wave, v) + result->row * sizeof(emu_row));
-    plan->direct.watched_lanes = UINT64_MAX >> (64 - wave_size);
-    plan->direct.otherwise = EMU_PICK(run_buffered);
-    plan->finish = plan->flags || result->field.bits < 32 ? plan->direct.otherwise : plan->loop;
-    if (!plan->prepared)
-        return plan->finish;
-    const emu_source *first = &plan->sources[__builtin_ctz(plan->prepared)];
-    plan->only_sgpr = first->scalar.first;
-    return __builtin_popcount(plan->prepared) == 1 && !first->is_modified && !(first->scalar.mask >> 32)
-               ? EMU_PICK(run_spreading)
-               : EMU_PICK(run_preparing);
+    if (plan->dpp || plan->relative || plan->flags || plan->is_scalar || alters_result(result) ||
+        result->field.bits < 32)
+        loop->approach = EMU_ROUNDABOUT;
 }
-
-EMU_INLINE void run_together(emu_wave *wave, const emu_op *op) {
-    const emu_valu_pair *pair = op->plan;
-    outcome outs[2];
-#pragma GCC unroll 1
-    for (unsigned i = 0; i < 2; i++)
-        evaluate(wave, &pair->halves[i], &outs[i]);
-#pragma GCC unroll 1
-    for (unsigned i = 0; i < 2; i++)
-        commit(wave, pair->halves[i].plan, &outs[i]);
-}
-EMU_HANDLER_VARIANTS(run_together)
 
 static void run_in_turn(emu_wave *wave, const emu_op *op) {
     const emu_valu_pair *pair = op->plan;
@@ -294,29 +262,23 @@ static void run_in_turn(emu_wave *wave, const emu_op *op) {
     pair->halves[1].run(wave, &pair->halves[1]);
 }
 
+EMU_INLINE void run_together(emu_wave *wave, const emu_op *op) {
+    const emu_valu_pair *pair = op->plan;
+    run_in_turn(wave, op);
+    commit(wave, pair->plans[0]);
+}
+EMU_HANDLER_VARIANTS(run_together)
+
 emu_handler *emu_valu_pair_handler(const emu_valu_pair *pair) {
-    const emu_valu_plan *first = pair->halves[0].plan, *second = pair->halves[1].plan;
-    const unsigned start = first->result.row, end = start + emu_type_registers(first->result.type);
+    emu_valu_plan *first = pair->plans[0], *second = pair->plans[1];
+    const unsigned start = first->result.row, past = start + emu_type_registers(first->result.type);
+    second->half = 1;
     for (unsigned i = 0; i < 3; i++) {
         const emu_source *source = &second->sources[i];
-        if (source->kind == EMU_SOURCE_VECTOR && source->row < end &&
-            start < source->row + emu_type_registers(source->type) && source->type != EMU_none)
-            return EMU_PICK(run_together);
+        first->is_deferred |= source->type != EMU_none && source->kind == EMU_SOURCE_VECTOR &&
+                              source->row < past && start < source->row + emu_type_registers(source->type);
     }
-    return run_in_turn;
-}
-
-EMU_INLINE void run_scalar(emu_wave *wave, const emu_op *op) {
-    const emu_valu_plan *plan = op->plan;
-    outcome out;
-    evaluate(wave, op, &out);
-    if (plan->flags & EMU_FLAG_OUT)
-        wave->s[WC_SGPR_SCC] = (out.flags[0] != 0) != plan->inverts_flag;
-    else
-        wave->s[plan->result.row] = out.rows[0][0];
-}
-EMU_HANDLER_VARIANTS(run_scalar)
-
-emu_handler *emu_valu_scalar_handler(void) {
-    return EMU_PICK(run_scalar);
+    if (first->is_deferred)
+        first->loop.approach = EMU_ROUNDABOUT;
+    return first->is_deferred ? EMU_PICK(run_together) : run_in_turn;
 }

@@ -39,12 +39,9 @@ typedef struct emu_result {
 enum { EMU_RELATIVE_SOURCE0 = 1, EMU_RELATIVE_RESULT = 8 };
 
 typedef struct emu_valu_plan {
-    emu_lane_call direct; /* straight into the registers; first, so that the loop can take the whole plan */
-    emu_handler *loop;
-    emu_handler *finish; /* what follows once the sources are in their places */
-    uint32_t prepared;   /* a bit for each source that is not in its place already */
-    uint32_t only_sgpr;  /* if that is all that there is to prepare */
+    emu_lane_plan loop;
     emu_source sources[3];
+    unsigned unready_sources; /* a bit for each that is an SGPR, or modified */
     emu_result result;
 
     emu_flag_use flags;
@@ -55,18 +52,22 @@ typedef struct emu_valu_plan {
     unsigned relative; /* v_movrel: the operands that M0 indexes */
     const emu_lane_map *dpp;
     unsigned dpp_source; /* the first in the text, which a swapped comparison has second */
+    /* The SALU's floating point, and v_s_*: `result.row` is an SGPR, and a flag goes to SCC. */
+    bool is_scalar;
+    /* The first half of a pair, whose result waits because the second reads that register. */
+    bool is_deferred;
+    unsigned half;
 } emu_valu_plan;
 
 /* The halves of a packed instruction, or the two sides of a dual one. Both read before either writes. */
 typedef struct emu_valu_pair {
     emu_op halves[2];
+    emu_valu_plan *plans[2];
 } emu_valu_pair;
 
-/* Completes the plan, and returns the quickest handler that does all that it asks. */
-emu_handler *emu_valu_handler(emu_valu_plan *plan, unsigned wave_size);
+/* Fills in `loop`, from the rest of the plan. */
+void emu_valu_complete(emu_valu_plan *plan, unsigned wave_size);
 emu_handler *emu_valu_pair_handler(const emu_valu_pair *pair);
-/* For the SALU's floating point, and v_s_*: `result.row` is an SGPR, and a flag goes to SCC. */
-emu_handler *emu_valu_scalar_handler(void);
 
 emu_family emu_lower_scalar_float;
 

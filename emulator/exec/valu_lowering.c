@@ -225,12 +225,16 @@ static uint32_t watched_modes(const emu_lane_op *op) {
     return modes;
 }
 
+static emu_handler *loop_of(const emu_lane_op *op) {
+    return emu_host_is_wide() ? op->wide : op->baseline;
+}
+
 static bool lower_part(part *of, emu_op *op) {
     emu_lowering *lowering = of->lowering;
     const emu_lane_op *lane_op = of->form.op;
     emu_valu_plan *plan = of->plan = emu_routine_alloc(lowering->routine, sizeof *plan);
-    *plan = (emu_valu_plan){.loop = emu_host_is_wide() ? lane_op->wide : lane_op->baseline,
-                            .direct.watched_modes = watched_modes(lane_op),
+    *plan = (emu_valu_plan){.is_scalar = of->is_scalar,
+                            .loop.watched_modes = watched_modes(lane_op),
                             .result = {.type = lane_op->result, .field = whole},
                             .flags = lane_op->flags,
                             .flag_out = EMU_SGPR_SINK,
@@ -248,8 +252,8 @@ static bool lower_part(part *of, emu_op *op) {
         plan->dpp_source = 1;
     }
     op->plan = plan;
-    op->run =
-        of->is_scalar ? emu_valu_scalar_handler() : emu_valu_handler(plan, lowering->routine->wave_size);
+    op->run = loop_of(lane_op);
+    emu_valu_complete(plan, lowering->routine->wave_size);
     return true;
 }
 
@@ -259,6 +263,7 @@ static bool lower_pair(emu_lowering *lowering, part parts[2]) {
         pair->halves[i] = *lowering->op;
         if (!lower_part(&parts[i], &pair->halves[i]))
             return false;
+        pair->plans[i] = parts[i].plan;
     }
     lowering->op->run = emu_valu_pair_handler(pair);
     return true;
@@ -283,15 +288,15 @@ static bool lower_packed_move(emu_lowering *lowering, part of) {
     emu_take(lowering, "op_sel_hi");
     for (unsigned i = 0; i < 2; i++) {
         emu_valu_plan *plan = emu_routine_alloc(lowering->routine, sizeof *plan);
-        *plan = (emu_valu_plan){.loop = emu_host_is_wide() ? of.form.op->wide : of.form.op->baseline,
-                                .sources[0] = {.type = EMU_u32, .field = whole},
+        *plan = (emu_valu_plan){.sources[0] = {.type = EMU_u32, .field = whole},
                                 .result = {.type = EMU_u32, .row = (uint16_t)(row + i), .field = whole}};
         if (!locate_source(&of, &instruction->operands[1 + i], 2, modifier_bit(lowering, "op_sel", i, false),
                            &plan->sources[0]))
             return false;
-        pair->halves[i] = (emu_op){.run = emu_valu_handler(plan, lowering->routine->wave_size),
-                                   .plan = plan,
-                                   .instruction = instruction};
+        emu_valu_complete(plan, lowering->routine->wave_size);
+        pair->halves[i] = *lowering->op;
+        pair->halves[i].run = loop_of(of.form.op);
+        pair->halves[i].plan = pair->plans[i] = plan;
     }
     lowering->op->run = emu_valu_pair_handler(pair);
     return true;

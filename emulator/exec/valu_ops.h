@@ -3,38 +3,45 @@
 #ifndef EMULATOR_EXEC_VALU_OPS_H
 #define EMULATOR_EXEC_VALU_OPS_H
 
+#include "exec/rows.h"
 #include "exec/scalar.h"
 #include "exec/special_registers.h"
 
-/* Where some rows are: in the wave, or at a fixed address. A 64-bit value takes two consecutive rows. */
-typedef struct emu_place {
-    uintptr_t wave_mask, offset;
-} emu_place;
+/* What must happen before a lane loop can write straight into the registers. */
+typedef enum emu_approach {
+    EMU_STRAIGHT,
+    EMU_SPREAD_SGPR,
+    EMU_PREPARE_SOURCES,
+    EMU_ROUNDABOUT, /* it never can: there are flags, or the result needs more work */
+} emu_approach;
 
-static inline emu_place emu_place_in_wave(size_t offset) {
-    return (emu_place){UINTPTR_MAX, offset};
+/* How a VALU plan begins. A lane loop is its instruction's whole handler, since a second indirect call would
+ * cost as much as the loop itself. */
+typedef struct emu_lane_plan {
+    emu_lane_places places;
+    uint64_t watched_lanes; /* the way is roundabout too if one of these is inactive, */
+    uint32_t watched_modes; /* or one of these bits of MODE is unusual */
+    emu_approach approach;
+    size_t sgpr;
+} emu_lane_plan;
+
+/* valu.c, in both variants. The first puts the sources in their places; the other two go around the loop on
+ * the roundabout way. */
+emu_handler emu_valu_prepare_wide, emu_valu_prepare_baseline, emu_valu_end_wide, emu_valu_end_baseline;
+const emu_lane_places *emu_valu_begin_wide(emu_wave *wave, const emu_op *op);
+const emu_lane_places *emu_valu_begin_baseline(emu_wave *wave, const emu_op *op);
+
+EMU_INLINE bool emu_modes_are_usual(const emu_wave *wave, const emu_lane_plan *plan) {
+    return !((wave->mode ^ EMU_MODE_KEEP_DENORMALS) & plan->watched_modes);
 }
 
-static inline emu_place emu_place_at(const uint32_t *rows) {
-    return (emu_place){0, (uintptr_t)rows};
+EMU_INLINE bool emu_may_go_straight(const emu_wave *wave, const emu_lane_plan *plan) {
+    return emu_modes_are_usual(wave, plan) && !(~emu_scalar_pair(wave, WC_SGPR_EXEC) & plan->watched_lanes);
 }
 
-EMU_INLINE uint32_t *emu_place_rows(const emu_wave *wave, emu_place place) {
-    return (uint32_t *)(((uintptr_t)wave & place.wave_mask) +
-                        place.offset); /* NOLINT(performance-no-int-to-ptr) */
-}
-
-/* The plan of a lane loop, which is a handler itself: most instructions need nothing else. It writes every
- * lane, so it hands over to `otherwise` if a watched lane is inactive, or a watched mode is unusual. */
-typedef struct emu_lane_call {
-    uint64_t watched_lanes;
-    uint32_t watched_modes;
-    emu_place result, sources[3], flags; /* the result may be one of the sources */
-    emu_handler *otherwise;
-} emu_lane_call;
-
-EMU_INLINE bool emu_modes_are_usual(const emu_wave *wave, uint32_t watched) {
-    return !((wave->mode ^ EMU_MODE_KEEP_DENORMALS) & watched);
+/* Most SGPRs that a VALU reads have not changed since the last time. */
+EMU_INLINE bool emu_is_spread(const emu_wave *wave, size_t sgpr) {
+    return wave->spread[sgpr][0] == wave->s[sgpr];
 }
 
 /* What the row `flags` carries. A lane mask is all ones or 0 in each lane. */

@@ -19,22 +19,48 @@ EMU_INLINE void lane_store(uint32_t *rows, size_t lane, emu_type type, uint64_t 
         rows[EMU_MAX_LANES + lane] = (uint32_t)(bits >> 32);
 }
 
+/* The way that is commonest calls nothing and needs no stack frame, hence the three functions. Where a lane is a
+ * few of the host's instructions, the loop over the two halves of a wave64 would show, so it is written out. */
+#define HANDLER(attribute, name, variant, is_written_out) \
+    attribute __attribute__((noinline)) static void name##_loop_##variant(const emu_wave *wave, \
+                                                                          const emu_lane_places *places) { \
+        uint32_t *d = emu_place_rows(wave, places->result), *flags = emu_place_rows(wave, places->flags); \
+        const uint32_t *a = emu_place_rows(wave, places->sources[0]), *b = emu_place_rows(wave, places->sources[1]); \
+        const uint32_t *c = emu_place_rows(wave, places->sources[2]); \
+        const unsigned lanes = wave->lanes; \
+        if (is_written_out) \
+            name(d, a, b, c, flags, 0); \
+        for (size_t first = (is_written_out) ? 32 : 0; first < lanes && first < EMU_MAX_LANES; first += 32) \
+            name(d, a, b, c, flags, first); \
+    } \
+    __attribute__((noinline)) static void name##_around_##variant(emu_wave *wave, const emu_op *op) { \
+        const emu_lane_plan *plan = op->plan; \
+        if (plan->approach != EMU_ROUNDABOUT && emu_may_go_straight(wave, plan)) { \
+            emu_valu_prepare_##variant(wave, op); \
+            name##_loop_##variant(wave, &plan->places); \
+            return; \
+        } \
+        name##_loop_##variant(wave, emu_valu_begin_##variant(wave, op)); \
+        emu_valu_end_##variant(wave, op); \
+    } \
+    static void name##_##variant(emu_wave *wave, const emu_op *op) { \
+        const emu_lane_plan *plan = op->plan; \
+        const bool is_ready = plan->approach == EMU_STRAIGHT || \
+                              (plan->approach == EMU_SPREAD_SGPR && emu_is_spread(wave, plan->sgpr)); \
+        if (__builtin_expect(is_ready && emu_may_go_straight(wave, plan), 1)) \
+            name##_loop_##variant(wave, &plan->places); \
+        else \
+            name##_around_##variant(wave, op); \
+    }
+
+#define IS_WORD(type) (EMU_##type == EMU_u32 || EMU_##type == EMU_i32 || EMU_##type == EMU_f32)
+
 #define OP(name, R, A, B, C, value) FLAG_OP(name, UNUSED, R, A, B, C, value, false)
 
 #define FLAG_OP(name, use, R, A, B, C, value, flag) \
-    EMU_INLINE void name(emu_wave *wave, const emu_op *op) { \
-        const emu_lane_call *call = op->plan; \
-        if (__builtin_expect(~emu_scalar_pair(wave, WC_SGPR_EXEC) & call->watched_lanes || \
-                                 !emu_modes_are_usual(wave, call->watched_modes), 0)) { \
-            call->otherwise(wave, op); \
-            return; \
-        } \
-        const uint32_t *a_rows = emu_place_rows(wave, call->sources[0]); \
-        const uint32_t *b_rows = emu_place_rows(wave, call->sources[1]); \
-        const uint32_t *c_rows = emu_place_rows(wave, call->sources[2]); \
-        uint32_t *d_rows = emu_place_rows(wave, call->result), *flags = emu_place_rows(wave, call->flags); \
-        const unsigned lanes = wave->lanes; \
-        EMU_FOR_LANES(lane, lanes) { \
+    EMU_INLINE void name(uint32_t *d_rows, const uint32_t *a_rows, const uint32_t *b_rows, const uint32_t *c_rows, \
+                         uint32_t *flags, size_t first) { \
+        EMU_INDEPENDENT for (size_t lane = first; lane != first + 32; lane++) { \
             const emu_##A##_value a = emu_from_##A(lane_load(a_rows, lane, EMU_##A)); \
             const emu_##B##_value b = emu_from_##B(lane_load(b_rows, lane, EMU_##B)); \
             const emu_##C##_value c = emu_from_##C(lane_load(c_rows, lane, EMU_##C)); \
@@ -46,7 +72,7 @@ EMU_INLINE void lane_store(uint32_t *rows, size_t lane, emu_type type, uint64_t 
                 flags[lane] = (flag) ? UINT32_MAX : 0; \
         } \
     } \
-    EMU_HANDLER_VARIANTS(name)
+    HANDLER(EMU_WIDE, name, wide, IS_WORD(R) && IS_WORD(A)) HANDLER(, name, baseline, false)
 #include EMU_ROWS_FILE
 #undef FLAG_OP
 
