@@ -109,6 +109,10 @@ const wc_hazard_rule wc_hazard_rules[] = {
          FIRST(IS_ACC_WRITE, AGPR_RESULT), THEN(IS_ACC_READ | IS_ACC_WRITE, VECTOR_OPERAND), .length = 3),
     RULE("HazardAccVgprMoves", "v_accvgpr_read fills a VGPR, and a memory instruction reads it",
          FIRST(IS_ACC_READ, VGPR_RESULT), THEN(IS_MEMORY, VGPR_SOURCE), .length = 2),
+    RULE("HazardAccVgprMoves",
+         "a VALU writes a VGPR, and a memory instruction reads it across an AccVGPR move",
+         FIRST(IS_VALU, VGPR_RESULT), THEN(IS_MEMORY, VGPR_SOURCE), .length = 2,
+         .watched = IS_ACC_READ | IS_ACC_WRITE, .watch = ARMS),
 
     RULE("HazardMfmaResults", "a VALU writes EXEC, and an MFMA follows", FIRST(IS_VALU, EXEC_RESULT),
          THEN(IS_MFMA, 0), .length = 4),

@@ -65,6 +65,7 @@ static char *place_nops(const configuration *row, const wc_arch *arch, size_t se
 typedef struct listing {
     wc_instruction instructions[LONGEST_LISTING];
     size_t count;
+    bool has_acc_moves;
 } listing;
 
 static bool is_nop(const wc_instruction *instruction) {
@@ -133,6 +134,12 @@ static bool is_extra_caution(const wc_hazard_model *model, const listing *code, 
     for (unsigned i = 1; next->access == WC_ACCESS_LOAD && follows_load && i < next->explicit_count; i++)
         if (wc_operands_overlap(&code->instructions[nop - 1].operands[0], &next->operands[i]))
             return true;
+    /* On gfx908 it goes by the slowest MFMA nearby, whichever registers that one uses. */
+    unsigned mfmas = 0;
+    for (size_t i = 0; i < nop; i++)
+        mfmas += code->instructions[i].unit == WC_UNIT_MATRIX;
+    if (code->has_acc_moves && mfmas > 1 && wc_mnemonic_matches(next->mnemonic, "v_accvgpr* v_mfma* s_nop"))
+        return true;
     /* It waits after rewriting a lane mask whether or not anything reads it. */
     return model->exposes_masks && !wc_instruction_modifier(&code->instructions[nop], "depctr_va_vdst") &&
            strcmp(code->instructions[nop].mnemonic, "s_waitcnt_depctr") == 0;
@@ -168,6 +175,7 @@ TEST_CASE_TABLE("hazard_rules", "[calibration]", configurations) {
 
     const wc_hazard_model model = wc_hazard_model_of(arch, row->wave_size, row->replays);
     listing *code = WC_NEW(listing, 1);
+    code->has_acc_moves = wc_arch_has(arch, "HazardAccVgprMoves");
     agreement counts = {0};
     for (char *rest = place_nops(row, arch, sequences); rest;) {
         const char *line = strsep(&rest, "\n");

@@ -46,7 +46,7 @@ static const struct {
     {.text = "DS_WRITE_B32_gfx9 %v1, %v1, 0, 0" EXEC},
     {"HazardWaitStates", .text = "%m = V_CMPX_EQ_U32_e64 %v1, %v1, implicit-def $exec" EXEC},
     {"HazardWaitStates", .text = "%v1 = V_MOV_B32_sdwa 0, %v1, 0, 5, 0, 6" EXEC},
-    {"HazardWaitStates", .text = "%v1 = V_MAD_U16_gfx9_e64 8, %v1, 0, %v1, 0, %v1, 0, 0" EXEC},
+    {"HazardMfmaResults", .text = "%v1 = V_MAD_U16_gfx9_e64 8, %v1, 0, %v1, 0, %v1, 0, 0" EXEC},
     {"HazardWaitStates", .text = "%v1 = V_DOT4_I32_I8 8, %v1, 8, %v1, 8, %v1, 0, 0, 0" EXEC},
     {"HazardWaitStates", .text = "%v1 = V_DOT4_U32_U8 8, %v1, 8, %v1, 8, %v1, 0, 0, 0" EXEC},
     {"HazardWaitStates", .text = "S_SETREG_B32 %s1, 1, implicit-def $mode, implicit $mode"},
