@@ -13,7 +13,7 @@
 #include "support/file.h"
 #include "support/process.h"
 
-enum { ROUNDS = 7, GEMM_SIZE = 512, OCLGRIND_SIZE = 128, TILE = 16 };
+enum { ROUNDS = 7, INTEGERS = 1 << 16, STEPS = 2000, GEMM_SIZE = 512, OCLGRIND_SIZE = 128, TILE = 16 };
 
 static emu_module *module;
 
@@ -58,21 +58,30 @@ static double time_integers(unsigned *values, size_t count, unsigned rounds, boo
                                                   .threads = 1});
 }
 
+static double time_native(void (*scramble)(unsigned *, size_t, unsigned), unsigned *values) {
+    const double start = seconds_now();
+    scramble(values, INTEGERS, STEPS);
+    return seconds_now() - start;
+}
+
 static void compare_integers(void) {
-    enum { COUNT = 1 << 16, STEPS = 2000 };
-    unsigned *values = allocate(COUNT * sizeof *values), *copy = wc_calloc(COUNT, sizeof *copy);
-    memcpy(copy, values, COUNT * sizeof *copy);
-    double emulated = INFINITY, native = INFINITY;
+    const size_t bytes = INTEGERS * sizeof(unsigned);
+    unsigned *values = allocate(bytes);
+    unsigned *copies[2] = {memcpy(wc_calloc(1, bytes), values, bytes),
+                           memcpy(wc_calloc(1, bytes), values, bytes)};
+    double emulated = INFINITY, native = INFINITY, by_rows = INFINITY;
     for (unsigned round = 0; round < ROUNDS; round++) {
-        emulated = fmin(emulated, time_integers(values, COUNT, STEPS, false));
-        const double start = seconds_now();
-        scramble_natively(copy, COUNT, STEPS);
-        native = fmin(native, seconds_now() - start);
+        emulated = fmin(emulated, time_integers(values, INTEGERS, STEPS, false));
+        native = fmin(native, time_native(scramble_natively, copies[0]));
+        by_rows = fmin(by_rows, time_native(scramble_by_rows, copies[1]));
     }
-    if (memcmp(values, copy, COUNT * sizeof *copy) != 0)
-        wc_panic("the integer loop gives other values than the host's");
+    for (size_t i = 0; i < WC_COUNT(copies); i++) {
+        if (memcmp(values, copies[i], bytes) != 0)
+            wc_panic("the integer loop gives other values than the host's");
+        free(copies[i]);
+    }
     print_ratio("integer loop, 1 thread, checks off", emulated, "native AVX2", native);
-    free(copy);
+    print_ratio("its row operations alone, natively", by_rows, "native AVX2", native);
     release(values);
 }
 
