@@ -46,6 +46,14 @@ TEST_CASE("mutate.exposes_a_blind_case", "[mutate]") {
     CHECK_CONTAINS(output, "its own comparisons caught nothing: blind, [odd] \"name\"*");
 }
 
+TEST_CASE("mutate.a_checked_status_is_no_comparison", "[mutate]") {
+    const char *output = MUTATE(1, built("gfx942"), "--kinds", "offset", "--budget", "4", "--show-caught",
+                                "checks_only_the_status")
+                             .output;
+    CHECK_CONTAINS(output, "by the emulator: offset-changed");
+    CHECK_CONTAINS(output, "its own comparisons caught nothing: checks_only_the_status");
+}
+
 TEST_CASE("mutate.leaves_idle_instructions_alone", "[mutate]") {
     /* Its nops only align a loop. */
     CHECK_CONTAINS(MUTATE(2, built("gfx1100"), "--kinds", "nop", "transpose.O3").output, "0 of 0 mutants");
@@ -95,7 +103,9 @@ TEST_CASE("mutate.refuses_bad_input", "[mutate]") {
     const char *arch = built("gfx942");
     CHECK_CONTAINS(MUTATE(2, arch, "nothing-is-named-so").errors, "no case of");
     CHECK_CONTAINS(MUTATE(2, arch, "--kinds", "wait,flips").errors, "no kind of mutant begins with 'flips'");
-    CHECK_CONTAINS(MUTATE(2, "gfx9000", "tally.O3").errors, "gfx9000");
+    const char *refusal = MUTATE(2, "gfx9000", "tally.O3").errors;
+    CHECK_CONTAINS(refusal, "gfx9000");
+    CHECK_EQ(count_occurrences(refusal, "is it a wavecheck suite?"), 0);
     CHECK_CONTAINS(RUN_EXPECTING(2, TOOL, "mutate", "--suite", "./absent").errors, "cannot run ./absent");
     CHECK_CONTAINS(RUN_EXPECTING(2, TOOL, "mutate", "--suite", "true").errors, "is it a wavecheck suite?");
 }

@@ -24,7 +24,8 @@ static const wc_flag flags[] = {
     {"suite-option", "WORD", "pass WORD to the suite; repeatable", .values = &suite.options},
     {"budget", "N", "the most mutants for each case (default 20)", .number = &budget, .least = 1},
     {"kinds", "LIST", "only these kinds, or those that begin so: wait,nop,store", .text = &kind_list},
-    {"rng-seed", "N", "seeds the choice of mutants, and the suite (default 1)", .number = &seed},
+    {"rng-seed", "N", "seeds the choice of mutants, and the suite (default 1)", .number = &seed,
+     .most = UINT32_MAX},
     {"timeout", "SECONDS", "the longest that one run may take (default 600)", .number = &timeout, .least = 1,
      .most = 1000000},
     {"min-caught", "PERCENT", "also fail if a smaller share of all mutants is caught", .real = &least_share},
@@ -48,8 +49,23 @@ typedef struct campaign {
     wc_flag_values weak_cases, broken_cases;
 } campaign;
 
+/* `CHECK(hipDeviceSynchronize() == hipSuccess)` fails before the finding that caused it is recorded. Such a
+ * check has compared nothing, so the finding decides. */
+static const wc_event *deciding_failure(const wc_result *result) {
+    const wc_event *first = wc_result_first_failure(result);
+    if (!first || first->kind == WC_FAILURE_MISMATCH)
+        return first;
+    for (size_t i = 0; i < result->events.count; i++) {
+        const wc_event *event = &result->events.items[i];
+        if (event->type == WC_EVENT_FAILURE &&
+            (event->kind == WC_FAILURE_FINDING || event->kind == WC_FAILURE_REFUSAL))
+            return event;
+    }
+    return first;
+}
+
 static verdict verdict_of(const wc_result *result, wc_error *why) {
-    const wc_event *failure = wc_result_first_failure(result);
+    const wc_event *failure = deciding_failure(result);
     if (result->status == WC_STATUS_PASSED)
         return SURVIVED;
     wc_error_set(why, "%s", failure && failure->message ? failure->message : wc_status_names[result->status]);
@@ -69,7 +85,7 @@ static verdict run_mutant(const mutate_run *run, const mutant *fault, wc_error *
     verdict found = verdict_of(&result, why);
     /* A mutant can drive some other instruction to an undefined result, which the emulator refuses to invent.
      */
-    const wc_event *failure = wc_result_first_failure(&result);
+    const wc_event *failure = deciding_failure(&result);
     if (failure && failure->kind == WC_FAILURE_REFUSAL && !strstr(why->message, fault->change))
         found = BY_EMULATOR;
     wc_result_free(&result);

@@ -32,7 +32,10 @@ static json_t *run_for_report(const mutate_suite *suite, const char *const *argu
     wc_process_result process;
     const bool ran = wc_process_run(command.items, seconds, &process, error);
     json_t *report = ran ? json_load_file(file.path, 0, NULL) : NULL;
-    if (ran && !report)
+    if (ran && !report && !process.signal && process.errors.length)
+        wc_error_set(error, "%s stopped with exit status %d:\n%.600s", suite->program, process.exit_code,
+                     process.errors.data);
+    else if (ran && !report)
         wc_error_set(error, "%s wrote no report (%s %d); is it a wavecheck suite?\n%.600s", suite->program,
                      process.signal ? "signal" : "exit status",
                      process.signal ? process.signal : process.exit_code, wc_text_string(&process.errors));

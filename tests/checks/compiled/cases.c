@@ -60,6 +60,17 @@ TEST_CASE("blind, [odd] \"name\"*", "[.][blind]") {
     CHECK(wc_buffer_read(run("O3", "arithmetic", random_words(THREADS), THREADS, 7)) != NULL);
 }
 
+/* As in a program with <<<>>>, the status is checked before the launch's findings are recorded. */
+TEST_CASE("checks_only_the_status", "[.]") {
+    wc_kernel *kernel = wc_kernel_open("checks_idioms_O3", "arithmetic");
+    wc_buffer *in = WC_INPUT("in", random_words(THREADS), THREADS),
+              *out = WC_OUTPUT("out", uint32_t, THREADS);
+    const wc_argument arguments[] = {WC_ARGUMENT(in), WC_ARGUMENT(out), WC_ARGUMENT(7U)};
+    wc_error error;
+    CHECK(wc_try_launch(kernel, wc_grid_1d(1, THREADS), arguments, 3, &error) == WC_LAUNCH_DONE);
+    WC_LAUNCH(kernel, wc_grid_1d(1, THREADS), in, out, 7U);
+}
+
 TEST_CASE("fails", "[.]") {
     FAIL("as it is meant to");
 }
