@@ -72,6 +72,15 @@ static bool has_header(const reader *r) {
     return r->runs->count > r->earlier_runs;
 }
 
+/* A kill may tear the last record, and its case then shows as not run. A torn header would hide a whole run.
+ */
+static bool may_be_ignored(const char *line, size_t length, bool ends_in_newline) {
+    static const char header_start[] = "{\"" WC_JOURNAL_KEY;
+    const size_t shortest_sign = 3; /* no other record's key has the header's first letter */
+    return !ends_in_newline && (length < shortest_sign ||
+                                memcmp(line, header_start, WC_MIN(length, sizeof header_start - 1)) != 0);
+}
+
 static bool read_line(const reader *r, const char *line, size_t length, bool ends_in_newline,
                       wc_error *error) {
     if (length > WC_JOURNAL_LINE_LIMIT)
@@ -84,7 +93,8 @@ static bool read_line(const reader *r, const char *line, size_t length, bool end
     else if (!has_header(r))
         understood = wc_error_set(error, "not a wavecheck journal: its header is missing or cut short");
     else if (!record)
-        understood = !ends_in_newline || wc_error_set(error, "damaged record: %s", syntax.text);
+        understood = may_be_ignored(line, length, ends_in_newline) ||
+                     wc_error_set(error, "damaged record: %s", syntax.text);
     else if (!json_is_object(record))
         understood = wc_error_set(error, "damaged record: expected an object");
     else

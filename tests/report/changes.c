@@ -96,6 +96,21 @@ TEST_CASE("merge.a_duplicate_cannot_hide_a_failure") {
     CHECK_CONTAINS(REPORT(1, "good", "bad", "good").output, "FAILED: failures (1), duplicated (1)");
 }
 
+TEST_CASE("merge.a_shard_of_host_cases_has_the_target_of_the_others") {
+    enter_scratch_folder();
+    const char *header =
+        "{\"wavecheck-journal\":1,\"suite\":\"s\",\"shard-count\":2,\"selected\":[\"a\",\"b\"]";
+    write_file("gpu", wc_sprintf("%s,\"cases\":[\"a\"]}\n{\"result\":{\"name\":\"a\",\"status\":\"passed\","
+                                 "\"target\":\"gfx942\"}}\n",
+                                 header));
+    write_file(
+        "host",
+        wc_sprintf("%s,\"cases\":[\"b\"]}\n{\"result\":{\"name\":\"b\",\"status\":\"passed\"}}\n", header));
+    CHECK_CONTAINS(REPORT(0, "gpu", "host").output, "passed 2,");
+    CHECK_CONTAINS(REPORT(0, "host", "gpu").output, "passed 2,");
+    CHECK_CONTAINS(REPORT(1, "gpu").output, "Missing (1):\n  gfx942/b");
+}
+
 TEST_CASE("merge.two_suites_may_share_a_name") {
     enter_scratch_folder();
     write_file("first", run_of("gfx942", "a", FAILED));
@@ -138,6 +153,7 @@ TEST_CASE("input.damage_is_named") {
         {"{\"wavecheck-journal\":2}\n", "bad:1: journal version 2 is not supported"},
         {"{\"wavecheck-journal\":1,\"suite\":\"s\",\"cases\":[1]}\n", "bad:1: a header needs"},
         {wc_sprintf("%s{\"result\":{\"na\n%s", good, good), "bad:3: damaged record"},
+        {wc_sprintf("%s%.40s", good, good), "bad:3: damaged record"},
         {run_of("gfx942", "a", "'status':'fine'"), "bad:2: \"status\""},
     };
     for (size_t i = 0; i < WC_COUNT(damaged); i++) {

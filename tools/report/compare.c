@@ -154,18 +154,12 @@ void report_explain(const report_cell *cell, wc_text *text) {
         wc_text_printf(text, "%s", result->reason);
 }
 
-static void free_strings(wc_strings *strings) {
-    for (size_t i = 0; i < strings->count; i++)
-        free(strings->items[i]);
-    free((void *)strings->items);
-}
-
 void report_free(report *r) {
     report_merge_free(&r->now);
     report_merge_free(&r->baseline);
     free(r->cells.items);
-    free_strings(&r->areas);
-    free_strings(&r->targets);
+    wc_strings_free(&r->areas);
+    wc_strings_free(&r->targets);
     free(r->tallies);
     json_decref(r->setups);
 }

@@ -44,10 +44,30 @@ bool report_merge_load(report_merge *merge, const char *const *paths, size_t cou
 }
 
 /* A run without --arch has the target of the device that its cases found, if they asked. */
-static const char *target_of(const wc_journal_run *run) {
+static const char *own_target_of(const wc_journal_run *run) {
     const char *target = wc_json_string_or(run->header, "target", NULL);
     for (size_t i = 0; !target && i < run->results.count; i++)
         target = run->results.items[i].target;
+    return target;
+}
+
+static bool have_same(const wc_journal_run *a, const wc_journal_run *b, const char *key) {
+    const json_t *first = json_object_get(a->header, key), *second = json_object_get(b->header, key);
+    return first == second || json_equal(first, second);
+}
+
+static bool are_shards_of_one_run(const wc_journal_run *a, const wc_journal_run *b) {
+    return json_object_get(a->header, "selected") && have_same(a, b, "suite") && have_same(a, b, "target") &&
+           have_same(a, b, "selected");
+}
+
+/* A shard whose cases never asked, or that died first, has the target that the other shards found. */
+static const char *target_of(const wc_journal_runs *runs, const wc_journal_run *run) {
+    const char *target = own_target_of(run);
+    const bool is_shard = json_object_get(run->header, "selected") != NULL;
+    for (size_t i = 0; is_shard && !target && i < runs->count; i++)
+        if (are_shards_of_one_run(run, &runs->items[i]))
+            target = own_target_of(&runs->items[i]);
     return target ? target : "host";
 }
 
@@ -58,21 +78,15 @@ static void add_names(report_merge *merge, report_entry entry, const json_t *nam
     }
 }
 
-/* Shards of one run all carry the same selection, which need be added only once. */
-static bool repeats_selection(const wc_journal_run *run, const wc_journal_run *previous) {
-    static const char *const keys[] = {"suite", "target", "selected"};
-    for (size_t i = 0; previous && i < WC_COUNT(keys); i++)
-        if (!json_equal(json_object_get(run->header, keys[i]), json_object_get(previous->header, keys[i])))
-            return false;
-    return previous != NULL;
-}
-
 static void add_run(report_merge *merge, const wc_journal_run *run, const wc_journal_run *previous) {
-    report_entry entry = {
-        .target = target_of(run), .suite = wc_json_string_or(run->header, "suite", ""), .run = run};
+    report_entry entry = {.target = target_of(&merge->runs, run),
+                          .suite = wc_json_string_or(run->header, "suite", ""),
+                          .run = run};
     add_names(merge, entry, json_object_get(run->header, "cases"));
     entry.in_absent_shard = true;
-    if (!repeats_selection(run, previous))
+    /* Shards of one run all carry the same selection, which need be added only once for each target. */
+    if (!previous || !are_shards_of_one_run(run, previous) ||
+        strcmp(target_of(&merge->runs, previous), entry.target) != 0)
         add_names(merge, entry, json_object_get(run->header, "selected"));
     entry.in_absent_shard = false;
     entry.result_count = 1;
@@ -149,7 +163,5 @@ void report_merge_runs(report_merge *merge) {
 void report_merge_free(report_merge *merge) {
     wc_journal_runs_free(&merge->runs);
     free(merge->entries.items);
-    for (size_t i = 0; i < merge->made_names.count; i++)
-        free(merge->made_names.items[i]);
-    free((void *)merge->made_names.items);
+    wc_strings_free(&merge->made_names);
 }
