@@ -75,7 +75,7 @@ static void append_outcome(wc_text *text, const wc_result *result) {
     else if (result->status == WC_STATUS_NOT_RUN)
         labelled(text, "NOT RUN", result->reason);
     else if (result->status == WC_STATUS_PASSED && result->failed_attempts)
-        labelled(text, "FLAKY: passed on a rerun, after", result->reason);
+        labelled(text, "FLAKY", result->reason);
     else if (result->reason && (result->status == WC_STATUS_FAILED || result->events.count == 0))
         labelled(text, "note", result->reason);
     if (result->status == WC_STATUS_FAILED && result->reproduce)
