@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "exec/grid.h"
 #include "support/file.h"
 #include "support/process.h"
 
@@ -35,11 +36,11 @@ static bool run_objdump(const char *const argv[], wc_process_result *result, wc_
            wc_error_set(error, "%s failed: %.*s", argv[0], (int)strcspn(complaint, "\n"), complaint);
 }
 
-bool emu_disassemble(const emu_module *module, unsigned wave_size, uint64_t start, uint64_t end,
-                     emu_line_visitor *visit, void *context, wc_error *error) {
+static bool disassemble(const emu_module *module, const uint8_t *elf, unsigned wave_size, uint64_t start,
+                        uint64_t end, wc_process_result *result, wc_error *error) {
     char *objdump = wc_find_llvm_tool("llvm-objdump", error);
     wc_memory_file file;
-    if (!objdump || !wc_memory_file_open(&file, module->elf, module->elf_size, error)) {
+    if (!objdump || !wc_memory_file_open(&file, elf, module->elf_size, error)) {
         free(objdump);
         return false;
     }
@@ -52,12 +53,51 @@ bool emu_disassemble(const emu_module *module, unsigned wave_size, uint64_t star
     const char *const argv[] = {
         objdump, "--disassemble", "--disassemble-zeroes", features, from, to, file.path, NULL};
 
-    wc_process_result result;
-    const bool decoded = run_objdump(argv, &result, error);
+    const bool decoded = run_objdump(argv, result, error);
+    wc_memory_file_close(&file);
+    free(objdump);
+    return decoded;
+}
+
+/* LLVM 15 sets the abs and neg bits of a v_permlane16 or v_permlanex16 that has bound control. They mean
+ * nothing there, but later disassemblers reject them. Clears them in a copy of the file, wherever the listing
+ * shows one rejected, and returns whether there was any. */
+static bool clear_stray_bits(const emu_module *module, const char *listing, uint64_t end, uint8_t **copy) {
+    const uint64_t stray_bits = 7ULL << 61 | 7U << 8;
+    bool found = false;
+    for (const char *line = listing; (line = strstr(line, "\t.long 0xd")); line++) {
+        const char *comment = strstr(line, "//");
+        const uint64_t address = comment ? strtoull(comment + 2, NULL, 16) : end;
+        uint64_t bits = 0;
+        if (address + sizeof bits > end ||
+            !wc_mnemonic_matches(line + strlen("\t.long 0x"), "d777* d778* d65b* d65c*"))
+            continue;
+        memcpy(&bits, emu_host_pointer(module->base + address), sizeof bits);
+        const uint64_t cleared = bits & ~stray_bits;
+        if (!*copy)
+            *copy = memcpy(wc_calloc(module->elf_size, 1), module->elf, module->elf_size);
+        const uint8_t *past = *copy + module->elf_size;
+        for (uint8_t *at = *copy;
+             cleared != bits && (at = memmem(at, (size_t)(past - at), &bits, sizeof bits));) {
+            at = mempcpy(at, &cleared, sizeof cleared);
+            found = true;
+        }
+    }
+    return found;
+}
+
+bool emu_disassemble(const emu_module *module, unsigned wave_size, uint64_t start, uint64_t end,
+                     emu_line_visitor *visit, void *context, wc_error *error) {
+    wc_process_result result = {0};
+    uint8_t *copy = NULL;
+    bool decoded = false;
+    do {
+        wc_process_result_free(&result);
+        decoded = disassemble(module, copy ? copy : module->elf, wave_size, start, end, &result, error);
+    } while (decoded && clear_stray_bits(module, wc_text_string(&result.output), end, &copy));
     if (decoded)
         visit_lines(result.output.data, visit, context);
     wc_process_result_free(&result);
-    wc_memory_file_close(&file);
-    free(objdump);
+    free(copy);
     return decoded;
 }

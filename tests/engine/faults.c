@@ -105,3 +105,13 @@ TEST_CASE("faults.barrier_that_cannot_complete", "[gpu]") {
     CHECK_CONTAINS(message, "deadlock");
     CHECK_CONTAINS(message, "s_barrier_wait");
 }
+
+TEST_CASE("faults.none_for_stray_bits_of_llvm_15", "[gpu]") {
+    REQUIRE_ARCH_CAP_EQ(IsaMajor, 10);
+    unsigned expected[32];
+    for (unsigned lane = 0; lane < 32; lane++)
+        expected[lane] = lane < 16 ? 116 : 100;
+    wc_buffer *out = WC_OUTPUT("out", unsigned, 32);
+    WC_LAUNCH(wc_kernel_open("engine_faults", "old_permlane"), wc_grid_1d(1, 32), out);
+    CHECK_BUFFER(out, expected);
+}

@@ -102,3 +102,17 @@ KERNEL wait_without_signal() {
     __builtin_amdgcn_s_barrier_wait(-1);
 #endif
 }
+
+/* v_permlanex16_b32 v6, v5, 0, 0 op_sel:[0,1], as LLVM 15 encodes it. */
+KERNEL old_permlane(unsigned *out) {
+#ifdef __GFX10__
+    unsigned value;
+    asm volatile("v_mov_b32 v5, %1\n.long 0xd7781206, 0x42010105\nv_mov_b32 %0, v6"
+                 : "=v"(value)
+                 : "v"(threadIdx.x + 100)
+                 : "v5", "v6");
+    out[threadIdx.x] = value;
+#else
+    (void)out;
+#endif
+}
