@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "arch/table.h"
 #include "harness/running.h"
 #include "support/file.h"
 
@@ -32,11 +33,16 @@ static bool can_emulate(const wc_arch *target) {
 static bool wake_emulator(const wc_driver *driver, const wc_arch *target, bool keep_row, wc_error *error) {
     if (!driver->emulator || (keep_row && driver->emulator->arch_name()))
         return true;
+    /* The whole row, since the emulator's table lacks the user's own. */
+    char *row = target ? wc_arch_to_text(target) : NULL;
     const wc_emulator_settings settings = {
         .version = WC_EMULATOR_VERSION,
-        .arch = target ? wc_arch_processor(target) : default_emulated_target,
+        .arch = default_emulated_target,
+        .arch_row = row,
     };
-    return driver->emulator->configure(&settings, error);
+    const bool configured = driver->emulator->configure(&settings, error);
+    free(row);
+    return configured;
 }
 
 static bool list_gpus(const wc_device_request *request, wc_driver *driver, wc_gpu_list *gpus,

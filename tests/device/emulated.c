@@ -78,6 +78,16 @@ TEST_CASE("fails.wrong_target") {
     CHECK_CONTAINS(check_failed(result, WC_FAILURE_RUNTIME_ERROR, "gfx942")->message, "gfx1100");
 }
 
+TEST_CASE("emulates_a_processor_that_only_the_users_table_has") {
+    const char *table = wc_sprintf("%s/table.json", enter_scratch_folder());
+    write_file(
+        table,
+        "{\"version\": 1, \"targets\": {\"new\": {\"base\": \"gfx1100\", \"processor\": \"gfx1101\"}}}");
+    const fixture_run run = {.name = "from_memory",
+                             .options = {"--device", "emulator", "--arch", "new", "--arch-table", table}};
+    check_failed(run_fixture(run), WC_FAILURE_RUNTIME_ERROR, "the code object is for gfx942, not gfx1101");
+}
+
 TEST_CASE("fails.race_unless_checks_are_off") {
     const wc_event *failure = wc_result_first_failure(on_emulator("race"));
     REQUIRE(failure != NULL);
