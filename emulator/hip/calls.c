@@ -14,6 +14,7 @@ static _Thread_local struct {
     const char *call; /* the outermost */
     hip_status of_latest_call, latest_failure;
     wc_error reason;
+    bool has_unread_failure; /* the latest failure is a launch's, and no call has returned it */
 } this_thread;
 
 static struct {
@@ -48,6 +49,7 @@ void hip_leave(const hip_status *entered) {
 
 static void record(hip_status status, const char *reason) {
     this_thread.of_latest_call = this_thread.latest_failure = status;
+    this_thread.has_unread_failure = false;
     wc_error_set(&this_thread.reason, "%s", reason);
 }
 
@@ -140,13 +142,27 @@ hip_status hip_check_handle(hip_handle_kind kind, const void *handle) {
     return HIP_FAIL(hipErrorInvalidHandle, "%p is not %s, or is one no longer", handle, nouns[kind]);
 }
 
+void hip_count_unread_failure(void) {
+    emu_session_count_refusal();
+    this_thread.has_unread_failure = true;
+}
+
+static hip_status read_error(hip_status status) {
+    if (status != hipSuccess && this_thread.has_unread_failure) {
+        HIP_LOCK();
+        emu_session_withdraw_refusal();
+        this_thread.has_unread_failure = false;
+    }
+    return status;
+}
+
 /* Before HIP 7 each call replaced the last error, even with success. Since then only failures do. */
 hip_status hipPeekAtLastError(void) {
-    return hip_major_version >= 7 ? this_thread.latest_failure : this_thread.of_latest_call;
+    return read_error(hip_major_version >= 7 ? this_thread.latest_failure : this_thread.of_latest_call);
 }
 
 hip_status hipExtGetLastError(void) {
-    const hip_status status = this_thread.of_latest_call;
+    const hip_status status = read_error(this_thread.of_latest_call);
     this_thread.of_latest_call = hipSuccess;
     return status;
 }

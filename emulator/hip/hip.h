@@ -67,6 +67,9 @@ hip_status hip_translate(emu_status status, const wc_error *error);
 hip_status hip_unsupported(const char *call);
 const char *hip_last_failure(void);
 
+/* Counts this thread's failed launch against the program, until the program reads the error. */
+void hip_count_unread_failure(void);
+
 /* A kernel's fault is reported by the next call that would wait for the kernel, once. */
 void hip_defer_fault(emu_finding_kind kind, const wc_error *error);
 hip_status hip_synchronize(void);

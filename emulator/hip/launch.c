@@ -67,11 +67,18 @@ static hip_status run(const launch_request *request) {
     return request->stop ? hipEventRecord(request->stop, request->stream) : hipSuccess;
 }
 
+/* Whether the next launch is written with <<<>>>, which pops its configuration just before. */
+static _Thread_local bool status_is_discarded;
+
 /* <<<>>> returns nothing, so a program easily misses that its kernel never ran. */
 static hip_status launch(launch_request request) {
+    const bool discarded = status_is_discarded;
+    status_is_discarded = false;
     const hip_status status = run(&request);
     if (status == hipErrorNoBinaryForGpu || status == hipErrorInvalidImage || status == hipErrorNotSupported)
         emu_session_count_refusal();
+    else if (status != hipSuccess && discarded)
+        hip_count_unread_failure();
     return status;
 }
 
@@ -190,5 +197,6 @@ hip_status __hipPopCallConfiguration(hip_dim3 *grid, hip_dim3 *block, size_t *ld
     *block = top->block;
     *lds_bytes = top->lds_bytes;
     *stream = top->stream;
+    status_is_discarded = true;
     return hipSuccess;
 }

@@ -38,9 +38,11 @@ static void count(uint64_t *own, uint64_t *shared) {
 /* With neither a harness nor `wavecheck exec` to pass the verdict, a finding must still fail the program. */
 static void fail_after_findings(int status, void *unused) {
     (void)unused;
-    if (status != 0 || session.configured || session.settings.shared_counts || !session.counts.findings)
+    if (status != 0 || session.configured || session.settings.shared_counts ||
+        !(session.counts.findings || session.counts.refused_launches))
         return;
-    emu_session_note("the exit status is 1 because of the findings above");
+    emu_session_note("the exit status is 1 because of the %s above",
+                     session.counts.findings ? "findings" : "failed launches");
     fflush(NULL);
     _exit(EXIT_FAILURE);
 }
@@ -97,6 +99,12 @@ void emu_session_counts(wc_emulator_counts *counts) {
 
 void emu_session_count_refusal(void) {
     COUNT(refused_launches);
+}
+
+void emu_session_withdraw_refusal(void) {
+    session.counts.refused_launches--;
+    if (session.settings.shared_counts)
+        __atomic_sub_fetch(&session.settings.shared_counts->refused_launches, 1, __ATOMIC_RELAXED);
 }
 
 size_t emu_session_take_findings(void (*receive)(const wc_emulator_finding *finding, void *context),

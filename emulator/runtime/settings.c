@@ -134,7 +134,7 @@ bool emu_settings_override(emu_settings *settings, const wc_emulator_settings *w
         !choose_mutation(settings, wanted->mutation, error))
         return false;
     settings->seed = wanted->seed;
-    settings->checks = settings->checks && !wanted->checks_off;
+    settings->checks = !wanted->checks_off;
     if (wanted->threads)
         settings->threads = wanted->threads;
     return true;

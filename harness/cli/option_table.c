@@ -1,5 +1,7 @@
 #include "cli/option_table.h"
 
+#include "arch/emulator_extension.h"
+
 wc_options wc_current_options = {
     .program = "wavecheck", .seed = 1, .shard_count = 1, .min_duration = -1, .output_limit = 65536};
 
@@ -39,7 +41,8 @@ const wc_option wc_option_table[] = {
     {OPTION("--dry-run", NULL, FLAG, dry_run, "say what would run or skip, and why; opens no device")},
     {OPTION("--device", "auto|hardware|emulator", CHOICE, device, "where kernels run (auto)"),
      .variable = "WAVECHECK_DEVICE", .affects_case = true},
-    {OPTION("--checks", "LIST", TEXT, checks, "the emulator's checks, or none (all)"), .affects_case = true},
+    {OPTION("--checks", "all|none", CHOICE, checks, "the emulator's checks (all)"),
+     .variable = WC_ENVIRONMENT_CHECKS, .affects_case = true},
     {OPTION("--threads", "N", NUMBER, threads, "the emulator's threads"), .affects_case = true},
     {OPTION("--save-kernels", "DIR", TEXT, save_kernels, "keep each generated kernel as .s and .co"),
      .affects_case = true},

@@ -36,8 +36,11 @@ bool wc_session_report(wc_session *session, const wc_result *result) {
     totals->cases[result->status]++;
     totals->flakes += result->status == WC_STATUS_PASSED && result->failed_attempts > 0;
     wc_add_checks(&totals->checks, wc_checks_of(result));
-    if (totals->device.length == 0)
-        wc_append_platform(&totals->device, result);
+    totals->suppressed_findings += result->suppressed_findings;
+    if (result->device) {
+        wc_text_free(&totals->device);
+        wc_append_platform(&totals->device, result, totals->suppressed_findings);
+    }
     for (size_t i = 0; i < session->reporters.count; i++) {
         wc_reporter *reporter = &session->reporters.items[i];
         reporter->kind->result(reporter, result);

@@ -36,6 +36,7 @@ static const member result_members[] = {
     MEMBER(wc_result, "passed-checks", COUNT, passed_checks),
     MEMBER(wc_result, "failed-checks", COUNT, failed_checks),
     MEMBER(wc_result, "launches", COUNT, launches),
+    MEMBER(wc_result, "suppressed-findings", COUNT, suppressed_findings),
     MEMBER(wc_result, "seconds", SECONDS, seconds),
     MEMBER(wc_result, "failed-attempts", SMALL_COUNT, failed_attempts),
     MEMBER(wc_result, "output", TEXT, output),

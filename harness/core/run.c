@@ -53,6 +53,10 @@ void wc_count_launch(void) {
     wc_run.result->launches++;
 }
 
+void wc_count_suppressed_findings(uint64_t count) {
+    wc_run.result->suppressed_findings += count;
+}
+
 static void replace_if_given(char **kept, const char *given) {
     if (!given)
         return;

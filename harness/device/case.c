@@ -11,9 +11,9 @@ enum { PROBE_SIZE = 4096 };
 static struct {
     wc_device device;
     bool open;
-    bool in_use;            /* by the running case */
-    bool called_hip;        /* the running case has passed a HIP_CHECK */
-    uint64_t launches_seen; /* the emulator's count when the case began */
+    bool in_use;                      /* by the running case */
+    bool called_hip;                  /* the running case has passed a HIP_CHECK */
+    wc_emulator_counts counts_before; /* when the case began */
 } state;
 
 static wc_device_request request_for(const wc_arch *target) {
@@ -34,15 +34,12 @@ static bool open_device(wc_error *error) {
 
 static bool configure_emulator(const wc_emulator_extension *emulator, wc_error *error) {
     const wc_options *options = wc_get_options();
-    const bool checks_off = options->checks && strcmp(options->checks, "none") == 0;
-    if (options->checks && !checks_off && strcmp(options->checks, "all") != 0)
-        return wc_error_set(error, "--checks takes all or none, not '%s'", options->checks);
     char *row = wc_arch_to_text(wc_target());
     const wc_emulator_settings settings = {
         .version = WC_EMULATOR_VERSION,
         .arch_row = row,
         .seed = wc_seed(),
-        .checks_off = checks_off,
+        .checks_off = options->checks == WC_CHECKS_NONE,
         .threads = options->threads,
     };
     const bool configured = emulator->configure(&settings, error);
@@ -50,11 +47,11 @@ static bool configure_emulator(const wc_emulator_extension *emulator, wc_error *
     return configured;
 }
 
-static uint64_t emulated_launches(void) {
+static wc_emulator_counts emulator_counts(void) {
     wc_emulator_counts counts = {0};
     if (state.device.driver.emulator)
         state.device.driver.emulator->counts(&counts);
-    return counts.launches;
+    return counts;
 }
 
 static void note_device(const wc_driver *driver) {
@@ -79,7 +76,7 @@ const wc_driver *wc_case_driver(void) {
     if (!open_device(&error) || (driver->emulator && !configure_emulator(driver->emulator, &error)))
         wc_fail_case(NULL, 0, WC_FAILURE_RUNTIME_ERROR, "%s", error.message);
     state.in_use = true;
-    state.launches_seen = emulated_launches();
+    state.counts_before = emulator_counts();
     note_device(driver);
     return driver;
 }
@@ -144,17 +141,24 @@ static void finish_own_launches(const wc_driver *driver, wc_problems *problems) 
         wc_driver_check(driver, driver->calls.synchronize(), "waiting for the case's kernels", &error);
     if (!wc_take_findings(problems) && !finished && !wc_case_has_failed())
         wc_add_problem(problems, WC_LAUNCH_FAILED, "%s", error.message);
+    const wc_emulator_counts counts = emulator_counts(), *before = &state.counts_before;
+    if (finished && counts.refused_launches > before->refused_launches && !wc_case_has_failed())
+        wc_add_problem(problems, WC_LAUNCH_FAILED, "a kernel of the case never ran. HIP's latest error: %s",
+                       driver->emulator->last_error());
     if (finished)
         wc_check_exposed_buffers(problems);
 
     /* AMD's runtime does not tell of launches, so there a checked call has to stand for one. */
-    const uint64_t launches = driver->emulator ? emulated_launches() - state.launches_seen : state.called_hip;
+    const uint64_t launches = driver->emulator ? counts.launches - before->launches : state.called_hip;
     for (uint64_t counted = wc_take_launch_count(); counted < launches; counted++)
         wc_count_launch();
 }
 
 void wc_device_end_case(void) {
-    if (!state.in_use || !wc_linked_hip_library())
+    if (!state.in_use)
+        return;
+    wc_count_suppressed_findings(emulator_counts().suppressed - state.counts_before.suppressed);
+    if (!wc_linked_hip_library())
         return;
     wc_problems problems = {0};
     finish_own_launches(&state.device.driver, &problems);

@@ -1,4 +1,5 @@
 /* Wording and escaping that several reporters share. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "core/words.h"
@@ -91,14 +92,17 @@ void wc_append_tags(wc_text *text, const wc_strings *tags) {
     }
 }
 
-bool wc_append_platform(wc_text *text, const wc_result *result) {
+bool wc_append_platform(wc_text *text, const wc_result *result, uint64_t suppressed_findings) {
     if (!result->device)
         return false;
     wc_text_printf(text, "%s, ", result->target ? result->target : "an unknown target");
     if (result->emulated)
-        wc_text_printf(text, "emulated");
+        wc_text_printf(text, "emulated%s", wc_get_options()->checks == WC_CHECKS_NONE ? ", checks off" : "");
     else
         wc_text_printf(text, "hardware (%s)", result->device);
+    if (suppressed_findings)
+        wc_text_printf(text, ", %" PRIu64 " finding%s suppressed", suppressed_findings,
+                       suppressed_findings == 1 ? "" : "s");
     return true;
 }
 

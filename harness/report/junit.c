@@ -85,7 +85,7 @@ static void write_case_details(wc_text *xml, const wc_result *result) {
 
 static void write_platform(wc_text *xml, const wc_result *result) {
     wc_text platform = {0};
-    if (wc_append_platform(&platform, result)) {
+    if (wc_append_platform(&platform, result, result->suppressed_findings)) {
         wc_text_printf(xml, "      <properties><property name=\"device\"");
         wc_xml_attribute(xml, "value", platform.data);
         wc_text_printf(xml, "/></properties>\n");

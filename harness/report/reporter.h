@@ -12,10 +12,10 @@ typedef struct wc_check_counts {
 } wc_check_counts;
 
 typedef struct wc_totals {
-    uint64_t cases[WC_STATUS_COUNT], flakes;
+    uint64_t cases[WC_STATUS_COUNT], flakes, suppressed_findings;
     wc_check_counts checks;
     double seconds;
-    wc_text device; /* of the first case that used one */
+    wc_text device; /* of the latest case that used one, with all the suppressed findings */
 } wc_totals;
 
 typedef struct wc_tag_count {
@@ -80,8 +80,8 @@ void wc_append_event_details(wc_text *text, const wc_event *event);
 /* Each line of `lines`, made printable, after `prefix`. */
 void wc_append_lines(wc_text *text, const char *prefix, const char *lines);
 void wc_append_tags(wc_text *text, const wc_strings *tags);
-/* "gfx942, emulated". False, appending nothing, if the case used no device. */
-bool wc_append_platform(wc_text *text, const wc_result *result);
+/* "gfx942, emulated, 2 findings suppressed". False, appending nothing, if the case used no device. */
+bool wc_append_platform(wc_text *text, const wc_result *result, uint64_t suppressed_findings);
 void wc_xml_text(wc_text *text, const char *content);
 /* Appends ` name="value"`, unless the value is null. */
 void wc_xml_attribute(wc_text *text, const char *name, const char *value);

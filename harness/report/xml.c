@@ -91,7 +91,7 @@ static void xml_begin(wc_reporter *reporter) {
 static void xml_result(wc_reporter *reporter, const wc_result *result) {
     wc_text *xml = &reporter->text, tags = {0}, platform = {0};
     wc_append_tags(&tags, &result->tags);
-    wc_append_platform(&platform, result);
+    wc_append_platform(&platform, result, result->suppressed_findings);
     wc_text_printf(xml, "  <TestCase");
     wc_xml_attribute(xml, "name", result->name);
     wc_xml_attribute(xml, "tags", tags.data);

@@ -95,6 +95,29 @@ TEST_CASE("fails.race_unless_checks_are_off") {
     check_passed(run_fixture((fixture_run){.name = "race", .options = {ON_EMULATOR, "--checks", "none"}}));
 }
 
+TEST_CASE("fails.race_when_the_option_overrides_the_variable") {
+    enter_scratch_folder();
+    const char *setting = "WAVECHECK_EMULATOR_CHECKS=none", *suite = WC_BINARY_DIR "/bin/device-fixtures";
+    CHECK_CONTAINS(RUN_EXPECTING(0, "env", setting, suite, ON_EMULATOR, "race").output, "checks off");
+    CHECK_CONTAINS(RUN_EXPECTING(42, "env", setting, suite, ON_EMULATOR, "--checks", "all", "race").output,
+                   "lds-race");
+}
+
+TEST_CASE("reports.suppressed_findings") {
+    const char *setting = wc_sprintf("WAVECHECK_EMULATOR_SUPPRESSIONS=%s/known.json", enter_scratch_folder());
+    write_file("known.json", "{\"version\": 1, \"suppressions\": [{\"kernel\": \"race\", \"kind\": "
+                             "\"lds-race\", \"reason\": \"shown\"}]}");
+    const wc_result *result =
+        run_fixture((fixture_run){.name = "race", .options = {ON_EMULATOR}, .environment = {setting}});
+    check_passed(result);
+    CHECK_EQ(result->suppressed_findings, on_emulator("race")->failed_checks);
+
+    const char *reporter = GENERATE((const char *)"console", "compact", "junit", "xml", "tap", "greatest");
+    const program_result report = RUN_EXPECTING(0, "env", setting, WC_BINARY_DIR "/bin/device-fixtures",
+                                                ON_EMULATOR, "-r", reporter, "race");
+    CHECK_CONTAINS(report.output, wc_sprintf("emulated, %d finding", (int)result->suppressed_findings));
+}
+
 TEST_CASE("reports.lane_map") {
     const wc_event *failure = check_failed(on_emulator("wrong_element"), WC_FAILURE_MISMATCH, "lane 5");
     int block = 0, wave = 0;
@@ -133,6 +156,8 @@ static const struct {
     {"stray_store", NULL, WC_FAILURE_FINDING, "store_at"},
     {"unchecked_stray_store", NULL, WC_FAILURE_FINDING, "store_at"},
     {"unchecked_launch_error", NULL, WC_FAILURE_RUNTIME_ERROR, "whose error the case left behind"},
+    {"overwritten_launch_error", NULL, WC_FAILURE_RUNTIME_ERROR, "4096"},
+    {.name = "collected_launch_error"},
     {"checks_only_statuses", NULL, WC_FAILURE_MISUSE, "check"},
 };
 

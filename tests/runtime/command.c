@@ -63,6 +63,13 @@ TEST_CASE("exec.a kernel with no code for the target fails a program that looks 
     CHECK_CONTAINS(errors, "0 launches, 1 that could not run");
 }
 
+TEST_CASE("exec.a rejected launch fails a program that never asks for the error") {
+    enter_scratch_folder();
+    CHECK_CONTAINS(EXEC(1, "--arch", FIRST_ARCH, PROGRAM, "oversize").errors, "1 that could not run");
+    CHECK_STR_EQ(EXEC(0, "--arch", FIRST_ARCH, PROGRAM, "oversize", "ask").output,
+                 "hipErrorInvalidConfiguration\n");
+}
+
 TEST_CASE("exec.passes on the program's own status") {
     enter_scratch_folder();
     CHECK_CONTAINS(EXEC(42, "--arch", "gfx942", "sh", "-c", "exit 42").errors, "0 launches");

@@ -102,6 +102,9 @@ int main(int argc, char **argv) {
         show(hipDeviceSynchronize());
     } else if (what == "cooperate") {
         cooperate();
+    } else if (what == "oversize") {
+        greet<<<1, 2048>>>();
+        show(argc > 2 ? hipGetLastError() : hipDeviceSynchronize());
     } else if (what == "graph") {
         show(hipGraphCreate(&graph, 0));
     } else {

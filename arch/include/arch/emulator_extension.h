@@ -44,7 +44,8 @@ typedef struct wc_emulator_finding {
 
 typedef struct wc_emulator_counts {
     uint64_t launches, findings, suppressed; /* since the process began */
-    uint64_t refused_launches;               /* never started, for want of code that the emulator can run */
+    /* Never started: for want of code that the emulator can run, or with an error that went unread. */
+    uint64_t refused_launches;
 } wc_emulator_counts;
 
 typedef struct wc_emulator_argument {

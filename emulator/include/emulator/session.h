@@ -19,6 +19,7 @@ void emu_session_counts(wc_emulator_counts *counts);
  * `error` then describes, or else EMU_FINDING_KINDS. */
 emu_status emu_session_dispatch(emu_dispatch dispatch, emu_finding_kind *ending, wc_error *error);
 void emu_session_count_refusal(void);
+void emu_session_withdraw_refusal(void);
 
 /* Tells the user on stderr, unless a harness has configured the session and reports for itself. */
 void emu_session_note(const char *format, ...) WC_PRINTF(1);

@@ -12,6 +12,7 @@ typedef WC_LIST(const char *) wc_arguments;
 
 /* The values of a choice are in the order of its words in the table. */
 typedef enum wc_device_choice { WC_DEVICE_AUTO, WC_DEVICE_HARDWARE, WC_DEVICE_EMULATOR } wc_device_choice;
+typedef enum wc_emulator_checks { WC_CHECKS_ALL, WC_CHECKS_NONE } wc_emulator_checks;
 typedef enum wc_order { WC_ORDER_DECLARED, WC_ORDER_LEXICAL, WC_ORDER_RANDOM } wc_order;
 typedef enum wc_verbosity { WC_VERBOSITY_NORMAL, WC_VERBOSITY_QUIET, WC_VERBOSITY_HIGH } wc_verbosity;
 typedef enum wc_tier { WC_TIER_QUICK, WC_TIER_NIGHTLY } wc_tier;
@@ -48,12 +49,12 @@ typedef struct wc_options {
     uint32_t abort_after;
 
     /* Target and device */
-    const char *arch;            /* --arch, WAVECHECK_ARCH */
-    wc_arguments arch_tables;    /* --arch-table, WAVECHECK_ARCH_TABLE */
-    wc_arguments caps, no_caps;  /* --cap, --no-cap */
-    wc_device_choice device;     /* --device, WAVECHECK_DEVICE */
-    const char *save_kernels;    /* --save-kernels DIR */
-    const char *checks;          /* --checks LIST, as typed */
+    const char *arch;           /* --arch, WAVECHECK_ARCH */
+    wc_arguments arch_tables;   /* --arch-table, WAVECHECK_ARCH_TABLE */
+    wc_arguments caps, no_caps; /* --cap, --no-cap */
+    wc_device_choice device;    /* --device, WAVECHECK_DEVICE */
+    const char *save_kernels;   /* --save-kernels DIR */
+    wc_emulator_checks checks;
     uint32_t threads;            /* --threads N */
     wc_arguments known_failures; /* --known-failures FILE, WAVECHECK_KNOWN_FAILURES */
     bool no_known_failures;      /* --no-known-failures */

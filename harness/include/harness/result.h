@@ -80,7 +80,7 @@ typedef struct wc_result {
     wc_status status;
     char *reason;    /* why it was skipped, is a known failure, or was not run */
     char *reproduce; /* a shell command, for a failure */
-    uint64_t passed_checks, failed_checks, launches;
+    uint64_t passed_checks, failed_checks, launches, suppressed_findings;
     double seconds;
     unsigned failed_attempts; /* earlier tries that failed; with WC_STATUS_PASSED, a flake */
     char *output, *errors;    /* what it printed, if that was captured */

@@ -31,6 +31,7 @@ bool wc_case_has_failed(void);
 bool wc_case_has_tag(const char *tag);
 /* A case tagged [gpu] that would pass without a launch fails. */
 void wc_count_launch(void);
+void wc_count_suppressed_findings(uint64_t count);
 
 /* What a case ran on. Known failures are matched against it. A version is null if unknown, and otherwise
  * holds a dotted number: "5.2.21153", "clang 22.1.0". */
