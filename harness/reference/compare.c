@@ -7,6 +7,8 @@
 #include "support/text.h"
 
 enum { SHOWN_ELEMENTS = 6 };
+/* Fewer elements than this may all lie near 0 by cancellation, through no fault of the tolerance. */
+enum { FEWEST_ELEMENTS_TO_JUDGE_TOLERANCE = 64 };
 
 wc_tolerance wc_exactly(void) {
     return (wc_tolerance){0};
@@ -106,10 +108,28 @@ static void require_comparable(const wc_tensor *tensor, const wc_expected *expec
                      tolerance.ulps, tolerance.norm);
 }
 
+/* Bounds and norm limits grow with K faster than the sums do, until a kernel that adds nothing up meets both.
+ */
+static bool zeros_would_pass(wc_number_type type, const wc_expected *expected, wc_tolerance tolerance) {
+    if (tolerance.norm > 0 && tolerance.norm <= 1)
+        return false;
+    size_t missed = 0;
+    for (size_t i = 0; i < expected->rows * expected->columns; i++) {
+        if (!is_near(type, 0, expected->values[i], expected->bounds ? expected->bounds[i] : 0, tolerance))
+            return false;
+        missed += round_to(type, expected->values[i]) != 0;
+    }
+    return missed >= FEWEST_ELEMENTS_TO_JUDGE_TOLERANCE;
+}
+
 wc_matrix_verdict wc_compare_matrix(wc_host_matrix actual, const wc_expected *expected,
                                     wc_tolerance tolerance, const wc_tiling *tiling) {
     require_comparable(&actual.tensor, expected, tolerance);
     wc_number_type type = actual.tensor.type;
+    if (zeros_would_pass(type, expected, tolerance))
+        wc_fail_case(NULL, 0, WC_FAILURE_MISUSE,
+                     "the tolerance is so wide that a matrix of zeros would pass; narrow it, or for a long K "
+                     "compare small integers exactly");
     size_t count = wc_tensor_count(&actual.tensor);
     double *values = WC_NEW(double, count);
     wc_tensor_read(&actual.tensor, actual.data, values);

@@ -116,6 +116,20 @@ static bool check_padding(const char *file, int line, wc_host_matrix d) {
     return true;
 }
 
+/* An infinity matches whatever else overflows, and an integer kernel wraps where the reference saturates. */
+static void require_results_fit(const char *file, int line, wc_number_type type,
+                                const wc_expected *expected) {
+    for (size_t i = 0; i < expected->rows * expected->columns; i++) {
+        double value = expected->values[i];
+        double stored = wc_number_decode(type, wc_number_encode(type, value));
+        if (wc_number_is_integer(type) ? stored != value : !isfinite(stored))
+            wc_fail_case(
+                file, line, WC_FAILURE_MISUSE,
+                "D would hold %g, which overflows %s and cannot be checked; make alpha or beta smaller",
+                value, wc_number_name(type));
+    }
+}
+
 static wc_matrix_order order_of(bool transposed) {
     return transposed ? WC_ROW_MAJOR : WC_COLUMN_MAJOR;
 }
@@ -146,6 +160,7 @@ bool wc_check_gemm(const char *file, int line, wc_kernel *kernel, const wc_gemm_
     wc_expected expected = wc_reference_gemm(
         wc_number_decode(scalars, wc_number_encode(scalars, trial.alpha)), a, b,
         wc_number_decode(scalars, wc_number_encode(scalars, trial.beta)), c, exact ? WC_NUMBER_I32 : scalars);
+    require_results_fit(file, line, form->d, &expected);
     bool has_norm = (size_t)sizes.m * sizes.n >= FEWEST_ELEMENTS_FOR_NORM;
     wc_tolerance tolerance =
         exact ? wc_exactly() : wc_within_bounds(has_norm ? wc_gemm_norm_limit(form->d, sizes.k) : 0);

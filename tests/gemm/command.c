@@ -37,6 +37,18 @@ TEST_CASE("command.reports_a_mismatch", "[command]") {
     CHECK_CONTAINS(result.errors, "elements are wrong");
 }
 
+TEST_CASE("command.refuses_results_that_overflow", "[command]") {
+    CHECK_CONTAINS(GEMM(2, RUN, "--alpha", "1e30").errors, "overflows f16");
+    CHECK_CONTAINS(GEMM(2, RUN, "--type", "i8", "--alpha", "1e9").errors, "overflows i32");
+}
+
+TEST_CASE("command.refuses_a_tolerance_that_zeros_meet", "[command]") {
+    program_result result =
+        GEMM(2, RUN, "--type", "bf16", "--macro-tile", "16x16", "--wave-tile", "16x16", "--waves", "1x1",
+             "--edges", "--m", "8", "--n", "8", "--k", "160000", "--checks", "none");
+    CHECK_CONTAINS(result.errors, "a matrix of zeros would pass");
+}
+
 static void restore_vector_code(void *unused) {
     (void)unused;
     unsetenv("WAVECHECK_EMULATOR_BASELINE");
@@ -66,6 +78,7 @@ TEST_CASE("command.refuses", "[command]") {
         {"--transposes", "NX", "NN, NT, TN or TT"},
         {"--store", "fast", "lds or direct"},
         {"--unroll-k", "1000000", "must be from 0 to 16"},
+        {"--save-kernels", "kept", "needs --run"},
         {"--arch", "gfx1030", "no matrix instructions"},
     };
     for (size_t i = 0; i < sizeof refusals / sizeof *refusals; i++) {

@@ -54,12 +54,12 @@ static const wc_flag flags[] = {
     {"ldd", "N", "D's", NUMBER(ldd), .least = 1},
     {"alpha", "X", "(default 2)", .real = &given.alpha},
     {"beta", "X", "(default 0.5, or 1 for integers); with 0, C is full of NaNs", .real = &given.beta},
-    {"exact", NULL, "use small integers, and compare exactly", .on = &given.exact},
+    {"exact", NULL, "compare small integers exactly; alpha and beta must not round", .on = &given.exact},
     {"device", "auto|hardware|emulator", "where to run it (default auto)", .text = &given.device},
     {"checks", "all|none", "the emulator's checks (default all)", .text = &given.checks},
     {"threads", "N", "the emulator's host threads", .text = &given.threads},
     {"rng-seed", "N", "varies the data and the order of waves", .text = &given.seed},
-    {"save-kernels", "DIR", "keep the kernel's .s and .co", .text = &given.save_kernels},
+    {"save-kernels", "DIR", "with --run, keep the kernel's .s and .co", .text = &given.save_kernels},
     {0},
 };
 
@@ -176,6 +176,9 @@ static int run(int operand_count, char **operands) {
     given.arch = given.arch ? given.arch : getenv(WC_ENVIRONMENT_ARCH);
     if (!given.arch)
         return wc_command_fail("name a target with --arch; `wavecheck archs` lists them");
+    if (given.save_kernels && !given.run)
+        return wc_command_fail(
+            "--save-kernels needs --run; without it, the assembly goes to standard output");
     wc_error error;
     wc_gemm_problem problem;
     gemm_run job = {.form = &problem.form};
