@@ -95,6 +95,11 @@ TEST_CASE("exec.names a call that is not supported") {
     CHECK_CONTAINS(result.errors, "hipGraphCreate is not supported");
 }
 
+TEST_CASE("exec.a launch that is not supported fails a program that ignores it") {
+    enter_scratch_folder();
+    CHECK_CONTAINS(EXEC(1, "--arch", FIRST_ARCH, PROGRAM, "graph-launch").errors, "1 that could not run");
+}
+
 TEST_CASE("exec.synchronises a cooperative grid") {
     enter_scratch_folder();
     const char *arch = GENERATE((const char *)"gfx90a", "gfx1030"),

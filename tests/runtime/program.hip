@@ -105,6 +105,8 @@ int main(int argc, char **argv) {
     } else if (what == "oversize") {
         greet<<<1, 2048>>>();
         show(argc > 2 ? hipGetLastError() : hipDeviceSynchronize());
+    } else if (what == "graph-launch") {
+        (void)hipGraphLaunch(nullptr, nullptr);
     } else if (what == "graph") {
         show(hipGraphCreate(&graph, 0));
     } else {
