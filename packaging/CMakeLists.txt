@@ -33,7 +33,7 @@ target_include_directories(wavecheck_shared INTERFACE
 # Before 1.0, a minor release may change the interface.
 set_target_properties(wavecheck_shared PROPERTIES
   OUTPUT_NAME wavecheck EXPORT_NAME wavecheck LINKER_LANGUAGE C
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  VERSION ${PROJECT_VERSION} SOVERSION 0
   LINK_DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/exports.map")
 add_dependencies(wavecheck_shared wavecheck-emulation)
 set_target_properties(wavecheck-cli PROPERTIES EXPORT_NAME cli)

@@ -12,7 +12,7 @@ if(WAVECHECK_EMULATOR)
   install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/wavecheck" DESTINATION lib USE_SOURCE_PERMISSIONS)
 endif()
 
-write_basic_package_version_file(wavecheck-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(wavecheck-config-version.cmake COMPATIBILITY AnyNewerVersion)
 configure_file(wavecheck-config.cmake.in wavecheck-config.cmake @ONLY)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/wavecheck-config.cmake"
   "${CMAKE_CURRENT_BINARY_DIR}/wavecheck-config-version.cmake" DESTINATION ${package_folder})
