@@ -111,7 +111,8 @@ EMU_INLINE uint32_t leading_signs(int64_t value, unsigned width) {
 }
 
 EMU_INLINE int32_t sign_extend(uint32_t bits, unsigned width) {
-    return (int32_t)(bits << (32 - width)) >> (32 - width);
+    const unsigned unused = (32 - width) % 32;
+    return (int32_t)(bits << unused) >> unused;
 }
 
 #endif

@@ -31,7 +31,8 @@ typedef enum wc_matrix_order { WC_COLUMN_MAJOR, WC_ROW_MAJOR } wc_matrix_order;
 /* Dimension 0 is the fastest. */
 wc_tensor wc_tensor_dense(wc_number_type type, unsigned rank, const size_t *sizes);
 /* Dimension 0 is the row and 1 the column, in either order. A leading dimension of 0 means dense. */
-wc_tensor wc_tensor_matrix(wc_number_type type, size_t rows, size_t columns, wc_matrix_order order, size_t leading);
+wc_tensor wc_tensor_matrix(wc_number_type type, size_t rows, size_t columns, wc_matrix_order order,
+                           size_t leading);
 
 /* A view of the same memory whose dimension i is the tensor's dimension order[i]. */
 wc_tensor wc_tensor_shuffle(const wc_tensor *tensor, const unsigned *order);
