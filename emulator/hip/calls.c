@@ -91,7 +91,7 @@ hip_status hip_unsupported(const char *call) {
     wc_error_set(&reason, "%s is not supported by the emulator", call);
     record(hipErrorNotSupported, reason.message);
     /* A program may probe for a feature and do without it, but work that never ran is no pass. */
-    if (strstr(call, "Launch"))
+    if (strstr(call, "Launch") && emu_session_arch(NULL))
         emu_session_count_refusal();
     for (size_t i = 0; i < named.count; i++)
         if (named.items[i] == call)
