@@ -60,8 +60,6 @@ static bool lower_target(emu_lowering *lowering, unsigned operand, control_plan 
         memcpy(&words, emu_op_bytes(lowering), sizeof words);
     plan->target_address = op->address + op->size + (uint64_t)(4 * (int64_t)words);
     plan->target = emu_routine_op_at(lowering->routine, plan->target_address);
-    if (plan->target)
-        lowering->routine->ops[plan->target - lowering->routine->ops].is_branch_target = true;
     return true;
 }
 

@@ -53,8 +53,7 @@ struct emu_op {
     uint64_t address;
     uint32_t size;
     bool transfers_control; /* the handler sets wave->next, and may change wave->state */
-    bool is_branch_target;
-    uint8_t site; /* where the inner loop calls it from */
+    uint8_t site;           /* where the inner loop calls it from */
 };
 
 /* One function, lowered. After the last operation stands one that reports running off the end. */

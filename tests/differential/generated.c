@@ -102,18 +102,21 @@ static void check_program(const char *level, bool other_wave_size, uint64_t inde
 
 static const struct {
     const char *name, *needs, *level;
-    bool other_wave_size;
+    bool other_wave_size, without_avx2;
 } levels[] = {
-    {"O0", NULL, "-O0", false},
-    {"O1", NULL, "-O1", false},
-    {"O3", NULL, "-O3", false},
-    {"O3_wave64", "HasWave32 HasWave64", "-O3", true},
+    {.name = "O0", .level = "-O0"},
+    {.name = "O1", .level = "-O1"},
+    {.name = "O3", .level = "-O3"},
+    {.name = "O3_wave64", .level = "-O3", .needs = "HasWave32 HasWave64", .other_wave_size = true},
+    {.name = "O3_without_avx2", .level = "-O3", .without_avx2 = true},
 };
 
 TEST_CASE_TABLE("differential.generated", "[gpu]", levels) {
     uint64_t programs = 1;
     REQUIRE(!program_count || wc_parse_unsigned(program_count, 100000, &programs));
     enter_scratch_folder();
+    if (row->without_avx2)
+        setenv("WAVECHECK_EMULATOR_BASELINE", "1", true);
     for (uint64_t i = 0; i < programs; i++)
         check_program(row->level, row->other_wave_size, i);
 }
