@@ -18,7 +18,8 @@ static INLINE uint32_t from_other_lane(uint32_t received) {
 
 /* After a register is swapped with a copy of itself, one of the two holds the other lane's value. */
 struct swapped {
-    uint32_t __attribute__((ext_vector_type(2))) registers;
+    typedef uint32_t register_pair __attribute__((ext_vector_type(2)));
+    register_pair registers;
     unsigned distance;
 };
 
