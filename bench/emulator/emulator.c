@@ -54,7 +54,7 @@ static double time_integers(unsigned *values, size_t count, unsigned rounds, boo
     return time_launch("integers", (emu_dispatch){.grid = {count, 1, 1},
                                                   .block = {256, 1, 1},
                                                   .arguments = (void *[]){(void *)&values, &rounds},
-                                                  .checks = checks,
+                                                  .checks = checks ? WC_CHECK_SET_DEFAULT : WC_CHECK_SET_NONE,
                                                   .threads = 1});
 }
 
@@ -97,7 +97,8 @@ static double time_gemm(unsigned size, unsigned threads, bool checks) {
         best = fmin(best, time_launch("gemm", (emu_dispatch){.grid = {size, size, 1},
                                                              .block = {TILE, TILE, 1},
                                                              .arguments = arguments,
-                                                             .checks = checks,
+                                                             .checks = checks ? WC_CHECK_SET_DEFAULT
+                                                                              : WC_CHECK_SET_NONE,
                                                              .threads = threads}));
     verify_product(matrices[0], matrices[1], matrices[2], size);
     for (unsigned i = 0; i < 3; i++)

@@ -85,6 +85,14 @@ void emu_report(const emu_wave *wave, const emu_op *op, const emu_op *producer, 
                 int lane, const char *format, ...) {
     emu_worker *worker = wave->group->worker;
     emu_grid *grid = worker->grid;
+    static const wc_check_set check_of[EMU_FINDING_KINDS] = {
+        [EMU_MISSING_WAIT] = WC_CHECK_MISSING_WAIT,
+        [EMU_MISSING_WAIT_STATES] = WC_CHECK_MISSING_WAIT_STATES,
+        [EMU_LDS_RACE] = WC_CHECK_LDS_RACE,
+        [EMU_BEYOND_DESCRIPTOR] = WC_CHECK_BEYOND_DESCRIPTOR,
+    };
+    if (!(grid->launch->checks & check_of[kind]))
+        return;
     if (worker->last_reported.op == op && worker->last_reported.kind == kind)
         return;
     worker->last_reported = (emu_reported){op, kind};

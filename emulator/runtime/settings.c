@@ -55,9 +55,8 @@ static bool read_number(const char *name, uint64_t limit, uint64_t *number, wc_e
 
 static bool read_checks(emu_settings *settings, wc_error *error) {
     const char *text = variable(WC_ENVIRONMENT_CHECKS);
-    settings->checks = !text || strcmp(text, "all") == 0;
-    return settings->checks || strcmp(text, "none") == 0 ||
-           wc_error_set(error, WC_ENVIRONMENT_CHECKS " is \"%s\", not all or none", text);
+    return wc_check_set_parse(text ? text : "all", &settings->checks, error) ||
+           wc_error_prefix(error, WC_ENVIRONMENT_CHECKS);
 }
 
 static bool read_suppressions(emu_settings *settings, wc_error *error) {
@@ -134,7 +133,10 @@ bool emu_settings_override(emu_settings *settings, const wc_emulator_settings *w
         !choose_mutation(settings, wanted->mutation, error))
         return false;
     settings->seed = wanted->seed;
-    settings->checks = !wanted->checks_off;
+    settings->checks = wanted->checks_off ? WC_CHECK_SET_NONE : WC_CHECK_SET_DEFAULT;
+    if (wanted->version >= 2 && wanted->checks &&
+        !wc_check_set_parse(wanted->checks, &settings->checks, error))
+        return false;
     if (wanted->threads)
         settings->threads = wanted->threads;
     return true;

@@ -2,6 +2,7 @@
 #ifndef EMULATOR_RUNTIME_SETTINGS_H
 #define EMULATOR_RUNTIME_SETTINGS_H
 
+#include "arch/check_set.h"
 #include "arch/emulator_extension.h"
 #include "emulator/suppressions.h"
 #include <wavecheck/arch.h>
@@ -9,7 +10,7 @@
 typedef struct emu_settings {
     const wc_arch *arch;
     uint64_t seed, threads, instruction_limit;
-    bool checks;
+    wc_check_set checks;
     struct emu_mutation *mutation;
     emu_suppressions suppressions;
     wc_emulator_counts *shared_counts; /* with `wavecheck exec` and the program's other processes, or null */

@@ -82,7 +82,7 @@ TEST_CASE_TABLE("loader.runs", "", whole_images) {
     const emu_dispatch dispatch = {.kernel = kernel,
                                    .grid = {10, 3, 4},
                                    .block = {5, 3, 1},
-                                   .checks = true,
+                                   .checks = WC_CHECK_SET_DEFAULT,
                                    .threads = 1,
                                    .arguments =
                                        (void *[]){&(signed char){-7}, (void *)&output, &(double){1e6}},

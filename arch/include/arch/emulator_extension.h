@@ -12,13 +12,13 @@
 #include <wavecheck/error.h>
 
 #define WC_EMULATOR_SYMBOL "wavecheck_emulator_extension"
-enum { WC_EMULATOR_VERSION = 1 };
+enum { WC_EMULATOR_VERSION = 2 };
 
 /* The settings of a program that does not call `configure`. `wavecheck exec` sets them. */
 #define WC_ENVIRONMENT_ARCH "WAVECHECK_ARCH"                  /* the name of a built-in row */
 #define WC_ENVIRONMENT_ARCH_ROW "WAVECHECK_EMULATOR_ROW"      /* as `arch_row`; it wins over the name */
 #define WC_ENVIRONMENT_SEED "WAVECHECK_EMULATOR_SEED"         /* a number */
-#define WC_ENVIRONMENT_CHECKS "WAVECHECK_EMULATOR_CHECKS"     /* "all" or "none" */
+#define WC_ENVIRONMENT_CHECKS "WAVECHECK_EMULATOR_CHECKS"     /* as `checks` */
 #define WC_ENVIRONMENT_THREADS "WAVECHECK_EMULATOR_THREADS"   /* a number */
 #define WC_ENVIRONMENT_MUTATION "WAVECHECK_EMULATOR_MUTATION" /* as `mutation` */
 #define WC_ENVIRONMENT_SUPPRESSIONS "WAVECHECK_EMULATOR_SUPPRESSIONS" /* paths, one to a line */
@@ -33,6 +33,8 @@ typedef struct wc_emulator_settings {
     bool checks_off;      /* stray accesses, unmodelled instructions and hangs still end a launch */
     unsigned threads;     /* 0 for the environment's choice, or else one for each processor */
     const char *mutation; /* the fault to inject; null for the environment's choice, or else none */
+    /* From version 2 on. */
+    const char *checks; /* as arch/check_set.h parses it; it wins over `checks_off` */
 } wc_emulator_settings;
 
 typedef struct wc_emulator_finding {

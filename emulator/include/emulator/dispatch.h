@@ -27,7 +27,7 @@ typedef struct emu_dispatch {
     size_t packed_size;
 
     /* As in emu_launch. */
-    bool checks;
+    wc_check_set checks;
     unsigned threads;
     uint64_t seed, instruction_limit;
     struct emu_mutation *mutation;

@@ -2,6 +2,7 @@
 #ifndef EMULATOR_LAUNCH_H
 #define EMULATOR_LAUNCH_H
 
+#include "arch/check_set.h"
 #include "emulator/finding.h"
 #include "emulator/module.h"
 
@@ -17,7 +18,7 @@ typedef struct emu_launch {
     uint32_t scratch_bytes; /* per work-item, a dynamic stack included */
     uint64_t kernarg, dispatch_packet, queue; /* device addresses */
 
-    bool checks;
+    wc_check_set checks;
     unsigned threads;           /* 0: one for each processor */
     uint64_t seed;              /* of the garbage in registers and LDS, and of the order of waves */
     uint64_t instruction_limit; /* per workgroup, past which a loop counts as endless; 0: the default */
