@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "emulator/memory.h"
+#include "runtime/findings.h"
 #include "runtime/settings.h"
 #include "support/random.h"
 
-/* Looking up a source line takes a process, and a flood of findings helps nobody. All are counted. */
-enum { FULL_REPORT_LIMIT = 50, NOTE_LIMIT = 20 };
+enum { NOTE_LIMIT = 20 };
 
 static struct {
     enum { UNREAD, READ, UNREADABLE } state;
@@ -20,8 +20,6 @@ static struct {
     bool configured;
     wc_emulator_counts counts;
     uint64_t launches_since_seed;
-    WC_LIST(wc_emulator_finding) waiting;
-    WC_LIST(uint64_t) seen;
     unsigned notes;
 } session;
 
@@ -109,69 +107,14 @@ void emu_session_withdraw_refusal(void) {
 
 size_t emu_session_take_findings(void (*receive)(const wc_emulator_finding *finding, void *context),
                                  void *context) {
-    const size_t taken = session.waiting.count;
-    for (size_t i = 0; i < taken; i++) {
-        receive(&session.waiting.items[i], context);
-        free((void *)session.waiting.items[i].kernel);
-        free((void *)session.waiting.items[i].message);
-    }
-    session.waiting.count = 0;
-    return taken;
+    return emu_findings_take(receive, context);
 }
 
 typedef struct watched_launch {
     const emu_kernel *kernel;
-    char *readable_name;
     emu_finding_kind *ending;
     wc_error *error;
 } watched_launch;
-
-static void append_source(wc_text *report, const char *label, const emu_module *module, uint64_t address) {
-    char *line = address ? emu_module_source_line(module, address) : NULL;
-    if (line)
-        wc_text_printf(report, "\n  %s: %s", label, line);
-    free(line);
-}
-
-static char *full_report(const watched_launch *launch, emu_finding finding, bool with_source) {
-    finding.kernel = launch->readable_name;
-    char *description = emu_finding_describe(&finding);
-    wc_text report = {0};
-    wc_text_printf(&report, "%s", description);
-    free(description);
-    if (with_source) {
-        append_source(&report, "source", launch->kernel->module, finding.address);
-        append_source(&report, "source of the other instruction", launch->kernel->module,
-                      finding.producer_address);
-    }
-    return wc_text_take(&report);
-}
-
-/* A program may launch one faulty kernel a thousand times. */
-static bool is_repeat(const emu_finding *finding) {
-    const uint64_t key = wc_hash_string(wc_mix64(finding->address) + finding->kind, finding->kernel);
-    for (size_t i = 0; i < session.seen.count; i++)
-        if (session.seen.items[i] == key)
-            return true;
-    WC_PUSH(&session.seen, key);
-    return false;
-}
-
-static void deliver(const watched_launch *launch, const emu_finding *finding) {
-    COUNT(findings);
-    if (session.configured) {
-        char *report = full_report(launch, *finding, session.waiting.count < FULL_REPORT_LIMIT);
-        WC_PUSH(&session.waiting,
-                (wc_emulator_finding){emu_finding_kind_name(finding->kind), wc_strdup(finding->kernel),
-                                      report, emu_finding_ends_launch(finding->kind)});
-    } else if (session.counts.findings <= FULL_REPORT_LIMIT || emu_finding_ends_launch(finding->kind)) {
-        char *report = full_report(launch, *finding, true);
-        fprintf(stderr, "wavecheck: %s\n", report);
-        free(report);
-    } else if (session.counts.findings == FULL_REPORT_LIMIT + 1) {
-        fprintf(stderr, "wavecheck: further findings are counted, and not shown\n");
-    }
-}
 
 static void receive_finding(void *context, const emu_finding *finding) {
     watched_launch *launch = context;
@@ -180,14 +123,12 @@ static void receive_finding(void *context, const emu_finding *finding) {
         wc_error_set(launch->error, "kernel %.400s ended early (%s): %s", finding->kernel,
                      emu_finding_kind_name(finding->kind), finding->message);
     }
-    if (!session.configured && is_repeat(finding))
-        return;
-    if (!launch->readable_name)
-        launch->readable_name = emu_demangle(finding->kernel);
-    if (emu_suppressions_match(&session.settings.suppressions, finding, launch->readable_name))
+    const emu_finding_fate fate =
+        emu_findings_add(finding, launch->kernel->module, &session.settings.suppressions, session.configured);
+    if (fate == EMU_FINDING_REPORTED)
+        COUNT(findings);
+    else if (fate == EMU_FINDING_SUPPRESSED)
         COUNT(suppressed);
-    else
-        deliver(launch, finding);
 }
 
 emu_status emu_session_dispatch(emu_dispatch dispatch, emu_finding_kind *ending, wc_error *error) {
@@ -203,6 +144,5 @@ emu_status emu_session_dispatch(emu_dispatch dispatch, emu_finding_kind *ending,
     const emu_status status = emu_dispatch_run(&dispatch, error);
     if (status == EMU_OK)
         COUNT(launches);
-    free(launch.readable_name);
     return status;
 }
