@@ -16,7 +16,7 @@ static function_attributes attributes_of(const emu_kernel *kernel) {
         .scratch_bytes = kernel->descriptor.private_segment_fixed_size,
         .most_dynamic_lds_bytes = (int)WC_MAX(lds_limit - kernel->descriptor.group_segment_fixed_size, 0),
         .most_threads = (int)WC_MIN(kernel->most_work_items, (uint32_t)EMU_WORK_ITEMS_PER_WORKGROUP),
-        .registers = (int)kernel->vgpr_count,
+        .registers = (int)kernel->usage.vgprs,
         .static_lds_bytes = kernel->descriptor.group_segment_fixed_size,
     };
 }

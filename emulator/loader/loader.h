@@ -20,6 +20,7 @@ typedef struct emu_image {
     WC_LIST(emu_segment) segments;
     WC_LIST(emu_function) functions;
     WC_LIST(emu_variable) variables; /* sorted by name */
+    wc_metadata metadata;            /* it owns the names and the arguments of the module's kernels */
 } emu_image;
 
 /* Whether `size` bytes at `offset` lie within `length`, whatever the numbers. */
@@ -47,7 +48,7 @@ bool emu_read_symbols(emu_image *image, wc_error *error);
 /* Sorts the functions, drops aliases, and gives each a size. */
 void emu_settle_functions(emu_image *image);
 
-/* Adds the kernels of one metadata note to the module, each with its descriptor. */
-bool emu_read_metadata(emu_module *module, const char *note, size_t length, wc_error *error);
+/* Adds the kernels to the module, each with its descriptor. */
+bool emu_read_metadata(emu_module *module, wc_error *error);
 
 #endif

@@ -7,7 +7,6 @@
 enum {
     OSABI_AMDGPU_HSA = 64,
     XNACK_ON = 0x300,
-    NOTE_AMDGPU_METADATA = 32,
     OLDEST_VERSION = 4,
     NEWEST_VERSION = 6,
     SECTION_LIMIT = 4096
@@ -42,40 +41,16 @@ static emu_status check_header(Elf *elf, const char *processor, wc_error *error)
     return EMU_OK;
 }
 
-/* A file linked from several objects has a note from each. */
-static bool read_notes(emu_module *module, Elf_Data *data, unsigned *note_count, wc_error *error) {
-    static const char owner[] = "AMDGPU";
-    GElf_Nhdr note;
-    size_t name = 0, contents = 0;
-    for (size_t next = gelf_getnote(data, 0, &note, &name, &contents); next;
-         next = gelf_getnote(data, next, &note, &name, &contents)) {
-        const char *bytes = data->d_buf;
-        if (note.n_type != NOTE_AMDGPU_METADATA || note.n_namesz != sizeof owner ||
-            memcmp(bytes + name, owner, sizeof owner) != 0)
-            continue;
-        if (!emu_read_metadata(module, bytes + contents, note.n_descsz, error))
-            return false;
-        ++*note_count;
-    }
-    return true;
-}
-
-static bool read_sections(emu_module *module, wc_error *error) {
-    Elf *elf = module->image->elf;
+static bool has_section(Elf *elf, const char *wanted) {
     size_t names = 0;
-    unsigned note_count = 0;
     elf_getshdrstrndx(elf, &names);
     for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
         GElf_Shdr header;
-        if (!gelf_getshdr(section, &header))
-            continue;
-        const char *name = elf_strptr(elf, names, header.sh_name);
-        if (name && strcmp(name, ".debug_line") == 0)
-            module->has_line_table = true;
-        if (header.sh_type == SHT_NOTE && !read_notes(module, elf_getdata(section, NULL), &note_count, error))
-            return false;
+        const char *name = gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        if (name && strcmp(name, wanted) == 0)
+            return true;
     }
-    return note_count || wc_error_set(error, "it has no metadata; assembly needs an .amdgpu_metadata block");
+    return false;
 }
 
 static emu_status load(emu_module *module, wc_error *error) {
@@ -88,12 +63,13 @@ static emu_status load(emu_module *module, wc_error *error) {
     const bool mapped = emu_map_segments(image, error);
     module->base = (uintptr_t)image->memory;
     if (!mapped || !emu_read_symbols(image, error) || !emu_relocate(image, error) ||
-        !read_sections(module, error)) {
+        !emu_read_metadata(module, error)) {
         wc_error_prefix(error, "the code object is invalid");
         return EMU_INVALID_IMAGE;
     }
     emu_settle_functions(image);
     module->xnack_on = (elf64_getehdr(image->elf)->e_flags & XNACK_ON) == XNACK_ON;
+    module->has_line_table = has_section(image->elf, ".debug_line");
     module->elf = (const uint8_t *)image->file.data;
     module->elf_size = image->file.length;
     module->functions = image->functions.items;
@@ -122,14 +98,6 @@ void emu_module_unload(emu_module *module) {
         return;
     if (module->code)
         emu_code_free(module->code);
-    for (size_t i = 0; i < module->kernels.count; i++) {
-        const emu_kernel *kernel = &module->kernels.items[i];
-        free((void *)kernel->name);
-        free(kernel->arguments.items);
-        for (size_t hidden = 0; hidden < kernel->hidden_arguments.count; hidden++)
-            free(kernel->hidden_arguments.items[hidden].kind);
-        free(kernel->hidden_arguments.items);
-    }
     free(module->kernels.items);
 
     emu_image *image = module->image;
@@ -137,6 +105,7 @@ void emu_module_unload(emu_module *module) {
     free(image->segments.items);
     free(image->functions.items);
     free(image->variables.items);
+    wc_metadata_free(&image->metadata);
     elf_end(image->elf);
     wc_text_free(&image->file);
     free(image);

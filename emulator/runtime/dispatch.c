@@ -69,7 +69,7 @@ unsigned emu_resident_workgroups(const emu_kernel *kernel, unsigned work_items, 
     if (work_items == 0 || work_items > kernel->most_work_items || dynamic_lds_bytes > lds_limit(kernel))
         return 0;
     const uint64_t lanes = divide_up(work_items, kernel->wave_size) * kernel->wave_size;
-    const uint64_t registers = divide_up(WC_MAX(kernel->vgpr_count, 1U), 8) * 8;
+    const uint64_t registers = divide_up(WC_MAX(kernel->usage.vgprs, 1U), 8) * 8;
     const uint64_t lds = kernel->descriptor.group_segment_fixed_size + dynamic_lds_bytes;
     const uint64_t by_registers = WC_MAX(EMU_REGISTERS_PER_MULTIPROCESSOR / (lanes * registers), 1U);
     const uint64_t resident = WC_MIN(EMU_WORK_ITEMS_PER_MULTIPROCESSOR / lanes, by_registers);
@@ -203,7 +203,7 @@ static emu_status write_arguments(const running_dispatch *running, uint8_t *segm
     if (!write_explicit_arguments(running->request, segment, error))
         return EMU_INVALID_VALUE;
     for (size_t i = 0; i < kernel->hidden_arguments.count; i++) {
-        const emu_hidden_argument *argument = &kernel->hidden_arguments.items[i];
+        const wc_hidden_argument *argument = &kernel->hidden_arguments.items[i];
         if (strcmp(argument->kind, "hidden_printf_buffer") == 0)
             return EMU_REFUSE(EMU_UNSUPPORTED, error,
                               "buffered printf is not supported: build with -mprintf-kind=hostcall");

@@ -92,6 +92,12 @@ TEST_CASE_TABLE("loader.runs", "", whole_images) {
     CHECK_MEM_EQ(output, expected, sizeof expected);
 }
 
+/* HIP's grids are whole workgroups, which the metadata can say from version 5 on. */
+TEST_CASE("loader.reads whether a kernel needs uniform workgroups") {
+    CHECK_FALSE(load(read_image("v4.co"), "gfx942")->kernels.items[0].needs_uniform_workgroups);
+    CHECK(load(read_image("v5.co"), "gfx942")->kernels.items[0].needs_uniform_workgroups);
+}
+
 /* LLVM no longer writes these, but programs built by ROCm 6.1 have them. */
 TEST_CASE("loader.reads a bundle of version 1, compressed with zlib") {
     const image plain = read_image("plain.bundle");

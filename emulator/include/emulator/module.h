@@ -7,6 +7,7 @@
 #include <wavecheck/arch.h>
 
 #include "arch/emulator_extension.h"
+#include "arch/metadata.h"
 #include "emulator/status.h"
 #include "support/memory.h"
 
@@ -49,11 +50,6 @@ typedef struct emu_module {
     struct emu_image *image; /* the loader's own */
 } emu_module;
 
-typedef struct emu_hidden_argument {
-    char *kind; /* as the metadata has it: "hidden_block_count_x" */
-    uint32_t offset, size;
-} emu_hidden_argument;
-
 typedef struct emu_kernel {
     const char *name;
     emu_module *module;
@@ -62,12 +58,13 @@ typedef struct emu_kernel {
     uint64_t descriptor_address;
     unsigned wave_size;
     /* The rest is the metadata's. */
-    WC_LIST(wc_emulator_argument) arguments;
-    WC_LIST(emu_hidden_argument) hidden_arguments;
+    wc_explicit_arguments arguments;
+    wc_hidden_arguments hidden_arguments;
     uint32_t kernarg_size, kernarg_alignment;
     uint32_t most_work_items;
     uint32_t required_block[3]; /* zeros if any shape will do */
-    uint32_t vgpr_count;
+    bool needs_uniform_workgroups;
+    wc_kernel_usage usage;
     bool uses_dynamic_stack;
 } emu_kernel;
 
