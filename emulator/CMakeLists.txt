@@ -1,6 +1,8 @@
 pkg_check_modules(EMULATOR_LIBRARIES REQUIRED IMPORTED_TARGET libelf libzstd zlib)
 
-file(GLOB sources CONFIGURE_DEPENDS loader/*.c memory/*.c runtime/*.c decode/*.c exec/*.c matrix/*.c checks/*.c mutation/*.c)
+set(layers memory loader machine instructions decode checks mutation schedule runtime)
+list(TRANSFORM layers APPEND /*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layers})
 add_library(wavecheck_emulator STATIC ${sources})
 target_include_directories(wavecheck_emulator PUBLIC include PRIVATE .)
 target_link_libraries(wavecheck_emulator PUBLIC wavecheck_arch PkgConfig::EMULATOR_LIBRARIES Threads::Threads m)
@@ -10,6 +12,4 @@ target_compile_options(wavecheck_emulator PRIVATE -ffp-contract=off -fno-math-er
                        -fno-strict-aliasing -ftree-vectorize "$<$<C_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>"
                        "$<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>")
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/hip/CMakeLists.txt")
-  add_subdirectory(hip)
-endif()
+add_subdirectory(hip)

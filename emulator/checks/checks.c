@@ -13,8 +13,8 @@ static void prepare_op(emu_routine_check *shared, emu_op *op) {
     check->lds_use = emu_lds_use_of(shared->routine, op);
     check->waits_at_barrier = wc_mnemonic_matches(op->instruction->mnemonic, "s_barrier s_barrier_wait");
     check->follows_lds_write = op > shared->routine->ops && op[-1].check->lds_use == EMU_LDS_WRITE;
-    check->has_duties = check->traits.joins || check->traits.drains || check->traits.is_wait ||
-                        check->waits_at_barrier || check->follows_lds_write;
+    check->needs_slow_path = check->traits.joins || check->traits.drains || check->traits.is_wait ||
+                             check->waits_at_barrier || check->follows_lds_write;
 }
 
 void emu_check_prepare(emu_routine *routine) {
@@ -65,7 +65,7 @@ __attribute__((noinline)) static void issue_in_full(emu_wave *wave, const emu_op
     if (is_blocked)
         emu_scoreboard_investigate(wave, op);
     emu_path_follow(wave, &wave->check->cursor, op);
-    if (!op->check->has_duties)
+    if (!op->check->needs_slow_path)
         return;
     emu_wave_lds *lds = &wave->check->lds;
     /* A write cannot branch, so its wave comes straight here. */
@@ -78,7 +78,7 @@ __attribute__((noinline)) static void issue_in_full(emu_wave *wave, const emu_op
 
 void emu_check_issue(emu_wave *wave, const emu_op *op) {
     const bool is_blocked = emu_scoreboard_blocks(&wave->check->scoreboard, &op->check->registers);
-    if (is_blocked || op->check->has_duties)
+    if (is_blocked || op->check->needs_slow_path)
         issue_in_full(wave, op, is_blocked);
     else
         emu_path_follow(wave, &wave->check->cursor, op);

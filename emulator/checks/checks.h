@@ -2,7 +2,7 @@
 #ifndef EMULATOR_CHECKS_CHECKS_H
 #define EMULATOR_CHECKS_CHECKS_H
 
-#include "exec/machine.h"
+#include "machine/wave.h"
 
 /* Once for each routine, before its first checked launch: fills in op->check. */
 void emu_check_prepare(emu_routine *routine);

@@ -8,7 +8,7 @@
 #define EMULATOR_CHECKS_LDS_H
 
 #include "arch/waits.h"
-#include "exec/machine.h"
+#include "machine/wave.h"
 #include "support/memory.h"
 
 typedef enum emu_lds_use {

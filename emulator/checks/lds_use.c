@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "checks/lds.h"
-#include "exec/grid.h"
+#include "machine/grid.h"
 
 enum { LONGEST_POLLING_LOOP = 16 };
 

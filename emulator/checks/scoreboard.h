@@ -4,7 +4,7 @@
 
 #include "arch/registers.h"
 #include "arch/waits.h"
-#include "exec/machine.h"
+#include "machine/wave.h"
 #include "support/memory.h"
 
 /* Each register has two locks: one against any use, while a load fills it or if the kernel does not own it,

@@ -15,7 +15,7 @@ typedef struct emu_routine_check {
 
 struct emu_op_check {
     /* False for most operations, which need only the test of their probes and one step along their path. */
-    bool has_duties;
+    bool needs_slow_path;
     bool follows_lds_write, waits_at_barrier;
     emu_lds_use lds_use;
     emu_op_registers registers;

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 #include "arch/hazards.h"
-#include "exec/machine.h"
+#include "machine/wave.h"
 
 typedef struct emu_path {
     _Atomic(const struct emu_step *) steps;

@@ -1,7 +1,7 @@
 #ifndef EMULATOR_DECODE_CODE_H
 #define EMULATOR_DECODE_CODE_H
 
-#include "exec/machine.h"
+#include "machine/wave.h"
 
 /* The operation at an address of the launch's module; its function is decoded and lowered on first use. Safe
  * on any thread. On failure `kind` tells a wild jump from a decoder that failed. */

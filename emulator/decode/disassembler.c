@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "exec/grid.h"
+#include "machine/grid.h"
 #include "support/file.h"
 #include "support/process.h"
 

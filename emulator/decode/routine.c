@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "decode/spelling.h"
-#include "exec/lowering.h"
+#include "instructions/lowering.h"
 #include "support/memory.h"
 
 enum { ALIGNMENT = 32, ARENA_BLOCK = 64 * 1024 };

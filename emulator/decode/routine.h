@@ -2,7 +2,7 @@
 #ifndef EMULATOR_DECODE_ROUTINE_H
 #define EMULATOR_DECODE_ROUTINE_H
 
-#include "exec/machine.h"
+#include "machine/wave.h"
 
 typedef struct emu_line {
     uint64_t address;

@@ -42,7 +42,7 @@ static unsigned used_bits_of(const emu_wave *wave, const emu_op *op) {
         result->written && (result->kind == WC_OPERAND_VGPR || result->kind == WC_OPERAND_AGPR);
     for (uint64_t left = is_vector ? emu_exec(wave) : 0; left; left &= left - 1)
         for (unsigned i = 0; i < result->count; i++)
-            used |= wave->v[emu_row_of(result) + i][__builtin_ctzll(left)];
+            used |= wave->v[emu_vgpr_index(result) + i][__builtin_ctzll(left)];
     return used ? 32 - (unsigned)__builtin_clz(used) : 32;
 }
 
@@ -67,7 +67,7 @@ static void list_mutants(const emu_wave *wave, const emu_op *op, unsigned effect
 
 /* What an ALU instruction can write: two vector operands, and the scalar registers. */
 typedef struct results {
-    emu_row rows[2][32];
+    emu_vgpr vgprs[2][32];
     uint32_t scalars[WC_SGPR_FILE_SIZE];
 } results;
 
@@ -78,15 +78,15 @@ static void exchange_results(emu_wave *wave, const wc_instruction *instruction, 
     memcpy(saved->scalars, wave->s, sizeof saved->scalars);
     if (earlier)
         memcpy(wave->s, earlier->scalars, sizeof earlier->scalars);
-    for (unsigned i = 0; i < WC_COUNT(saved->rows); i++) {
+    for (unsigned i = 0; i < WC_COUNT(saved->vgprs); i++) {
         const wc_operand *operand =
             &instruction->operands[i && instruction->dual_operand ? instruction->dual_operand : i];
         if (!operand->written || (operand->kind != WC_OPERAND_VGPR && operand->kind != WC_OPERAND_AGPR))
             continue;
-        const size_t size = WC_MIN((size_t)operand->count, WC_COUNT(saved->rows[i])) * sizeof(emu_row);
-        memcpy(saved->rows[i], wave->v[emu_row_of(operand)], size);
+        const size_t size = WC_MIN((size_t)operand->count, WC_COUNT(saved->vgprs[i])) * sizeof(emu_vgpr);
+        memcpy(saved->vgprs[i], wave->v[emu_vgpr_index(operand)], size);
         if (earlier)
-            memcpy(wave->v[emu_row_of(operand)], earlier->rows[i], size);
+            memcpy(wave->v[emu_vgpr_index(operand)], earlier->vgprs[i], size);
     }
 }
 
@@ -99,7 +99,7 @@ static bool run_both_ways(emu_wave *wave, const emu_op *op) {
     exchange_results(wave, op->instruction, &swapped, &before);
     between->run(wave, op);
     exchange_results(wave, op->instruction, &after, NULL);
-    return memcmp(after.rows, swapped.rows, sizeof after.rows) != 0 ||
+    return memcmp(after.vgprs, swapped.vgprs, sizeof after.vgprs) != 0 ||
            memcmp(after.scalars, swapped.scalars, sizeof after.scalars) != 0;
 }
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "arch/waits.h"
-#include "exec/grid.h"
+#include "machine/grid.h"
 #include "support/memory.h"
 #include "support/random.h"
 

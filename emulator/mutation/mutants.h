@@ -2,7 +2,7 @@
 #ifndef EMULATOR_MUTATION_MUTANTS_H
 #define EMULATOR_MUTATION_MUTANTS_H
 
-#include "exec/machine.h"
+#include "machine/wave.h"
 
 typedef enum emu_mutant_action {
     EMU_MUTANT_REWRITE, /* `change` is the new instruction */

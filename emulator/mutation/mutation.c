@@ -57,7 +57,7 @@ static void flip_lowest_bit(emu_wave *wave, const wc_operand *operand) {
     if (operand->kind == WC_OPERAND_SGPR)
         wave->s[operand->first] ^= 1;
     for (unsigned lane = 0; operand->kind != WC_OPERAND_SGPR && lane < wave->lanes; lane++)
-        wave->v[emu_row_of(operand)][lane] ^= 1;
+        wave->v[emu_vgpr_index(operand)][lane] ^= 1;
 }
 
 static void run_flipping_source(emu_wave *wave, const emu_op *op) {
@@ -82,7 +82,7 @@ static void run_flipping_result(emu_wave *wave, const emu_op *op) {
     if (result->kind == WC_OPERAND_SGPR)
         wave->s[result->first + lane / 32] ^= 1U << lane % 32;
     else
-        wave->v[emu_row_of(result) + bit / 32][lane] ^= 1U << bit % 32;
+        wave->v[emu_vgpr_index(result) + bit / 32][lane] ^= 1U << bit % 32;
 }
 
 /* With no mnemonic, it is not even a wait state. */

@@ -1,0 +1,228 @@
+#include "instructions/memory/spaces.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "checks/checks.h"
+#include "machine/grid.h"
+#include "machine/vgpr.h"
+
+bool emu_lower_memory(emu_lowering *lowering, emu_memory_plan *plan) {
+    plan->move = emu_transfer_pick();
+    return emu_lower_transfer(lowering, &plan->transfer);
+}
+
+bool emu_lower_memory_operands(emu_lowering *lowering, unsigned data_operand, emu_memory_plan *plan) {
+    const wc_instruction *instruction = lowering->instruction;
+    const unsigned registers = emu_transfer_registers(&plan->transfer);
+    const unsigned data_registers = emu_atomic_has_second(plan->transfer.atomic) ? 2 * registers : registers;
+    if (plan->transfer.access != WC_ACCESS_LOAD &&
+        !emu_lower_vgprs(lowering, data_operand, data_registers, &plan->data))
+        return false;
+    plan->second = (uint16_t)(plan->data + data_registers - registers);
+    plan->result = plan->data;
+    const bool has_own_result = instruction->access == WC_ACCESS_LOAD ||
+                                (instruction->access == WC_ACCESS_ATOMIC_RETURN && data_operand != 0);
+    return !has_own_result || emu_lower_vgprs(lowering, 0, registers, &plan->result);
+}
+
+/* The lanes whose value is above the limit. Usually there is none, which is quicker to see. */
+EMU_INLINE void find_above(const uint32_t *values, uint32_t limit, unsigned lanes, uint64_t *mask) {
+    uint32_t highest = 0;
+    EMU_FOR_LANES(lane, lanes)
+        highest = WC_MAX(highest, values[lane]);
+    *mask = 0;
+    if (highest <= limit)
+        return;
+    emu_vgpr above;
+    EMU_FOR_LANES(lane, lanes)
+        above[lane] = values[lane] > limit ? UINT32_MAX : 0;
+    *mask = emu_vgpr_to_mask(above, lanes);
+}
+EMU_VARIANTS(find_above, (const uint32_t *values, uint32_t limit, unsigned lanes, uint64_t *mask),
+             (values, limit, lanes, mask))
+
+static uint64_t lanes_outside(const emu_access *access, const uint32_t *offsets, uint64_t active,
+                              uint32_t size) {
+    uint64_t outside = active;
+    if (size >= access->transfer->bytes)
+        EMU_PICK(find_above)(offsets, size - access->transfer->bytes, access->wave->lanes, &outside);
+    return outside & active;
+}
+
+static void require_aligned_atomics(const emu_access *access, const uint32_t *addresses, uint64_t active) {
+    const unsigned bytes = access->transfer->bytes;
+    EMU_FOR_ACTIVE(lane, access->transfer->atomic.operation ? active : 0) {
+        if (addresses[lane] & (bytes - 1))
+            emu_fault(access->wave, access->op, EMU_STRAY_ACCESS, (int)lane,
+                      "a %u-byte atomic on an address that ends in 0x%02x, which is not aligned to its size",
+                      bytes, addresses[lane] & 0xff);
+    }
+}
+
+/* Hardware reads zero from beyond the workgroup's LDS and drops writes there, so the launch can go on. */
+void emu_access_lds(const emu_access *access, const uint32_t *addresses, uint64_t active) {
+    emu_wave *wave = access->wave;
+    const emu_transfer *transfer = access->transfer;
+    const uint64_t outside = lanes_outside(access, addresses, active, wave->group->lds_bytes);
+    if (outside) {
+        const unsigned lane = emu_first_lane(outside);
+        emu_report(wave, access->op, NULL, EMU_BEYOND_DESCRIPTOR, (int)lane,
+                   "a %u-byte %s at LDS address %u, but the workgroup has %u bytes of LDS; raise "
+                   ".amdhsa_group_segment_fixed_size, or the launch's dynamic LDS",
+                   transfer->bytes, emu_transfer_noun(transfer), addresses[lane], wave->group->lds_bytes);
+        active &= ~outside;
+    }
+    require_aligned_atomics(access, addresses, active);
+    const bool is_deposit = access->op->instruction->access == WC_ACCESS_LOAD_TO_LDS;
+    if (wave->check && active)
+        emu_check_lds(wave, access->op, addresses, active, transfer->bytes,
+                      is_deposit ? WC_ACCESS_LOAD_TO_LDS : transfer->access);
+    access->move(transfer, access->vgprs, wave->group->lds, addresses, active, wave->lanes);
+    if (outside)
+        emu_transfer_zero(transfer, access->vgprs, outside);
+}
+
+void emu_deposit_in_lds(const emu_access *load, const uint32_t *addresses, unsigned bytes) {
+    const emu_transfer store = {.access = WC_ACCESS_STORE, .bytes = bytes};
+    const emu_access deposit = {
+        load->wave, load->op, &store, load->move, {.data = (const emu_vgpr *)load->vgprs.result}};
+    emu_access_lds(&deposit, addresses, emu_exec(load->wave));
+}
+
+void emu_deposit_at_m0(const emu_access *load, uint32_t offset) {
+    const unsigned bytes = WC_MAX(load->transfer->bytes, 4U), stride = bytes > 4 ? 16 : 4;
+    emu_vgpr addresses;
+    for (unsigned lane = 0; lane < EMU_MAX_LANES; lane++)
+        addresses[lane] = (load->wave->s[WC_SGPR_M0] & 0x3ffff) + offset + lane * stride;
+    emu_deposit_in_lds(load, addresses, bytes);
+}
+
+static uint32_t interleaved(uint32_t offset, unsigned lane, unsigned lanes) {
+    return (offset & ~3U) * lanes + 4 * lane + offset % 4;
+}
+
+/* An atomic, or bytes that straddle dwords: worked on in a copy that is contiguous. */
+static void access_scratch_by_bytes(const emu_access *access, const uint32_t *offsets, uint64_t active) {
+    static const emu_vgpr no_offsets;
+    const emu_wave *wave = access->wave;
+    EMU_FOR_ACTIVE(lane, active) {
+        uint8_t copy[16] __attribute__((aligned(8)));
+        for (unsigned i = 0; i < access->transfer->bytes; i++)
+            copy[i] = wave->scratch[interleaved(offsets[lane] + i, (unsigned)lane, wave->lanes)];
+        access->move(access->transfer, access->vgprs, copy, no_offsets, 1ULL << lane, wave->lanes);
+        for (unsigned i = 0; i < access->transfer->bytes; i++)
+            wave->scratch[interleaved(offsets[lane] + i, (unsigned)lane, wave->lanes)] = copy[i];
+    }
+}
+
+void emu_access_scratch(const emu_access *access, const uint32_t *offsets, uint64_t active) {
+    const emu_wave *wave = access->wave;
+    const unsigned bytes = access->transfer->bytes, lanes = wave->lanes;
+    const uint64_t outside = lanes_outside(access, offsets, active, wave->scratch_bytes);
+    if (outside)
+        emu_fault(wave, access->op, EMU_STRAY_ACCESS, (int)emu_first_lane(outside),
+                  "a %u-byte %s at offset %d of the private segment, which has %u bytes: an index out of "
+                  "range, or a "
+                  "stack overflow",
+                  bytes, emu_transfer_noun(access->transfer), (int32_t)offsets[emu_first_lane(outside)],
+                  wave->scratch_bytes);
+    emu_transfer piece = *access->transfer;
+    piece.bytes = WC_MIN(bytes, 4U);
+    emu_vgpr places, misaligned;
+    EMU_FOR_LANES(lane, lanes) {
+        places[lane] = interleaved(offsets[lane], (unsigned)lane, lanes);
+        misaligned[lane] = offsets[lane] & (piece.bytes - 1) ? UINT32_MAX : 0;
+    }
+    if (piece.atomic.operation || emu_vgpr_to_mask(misaligned, lanes) & active) {
+        access_scratch_by_bytes(access, offsets, active);
+        return;
+    }
+    for (size_t i = 0; i < emu_transfer_registers(access->transfer); i++)
+        access->move(&piece, (emu_transfer_vgprs){access->vgprs.result + i, access->vgprs.data + i, NULL},
+                     wave->scratch + 4 * i * lanes, places, active, lanes);
+}
+
+static bool holds(const emu_region *region, uint64_t address, unsigned bytes) {
+    return address - region->start < region->size && bytes <= region->start + region->size - address;
+}
+
+const emu_region *emu_region_of(emu_wave *wave, uint64_t address, unsigned bytes) {
+    for (size_t i = 0; i < WC_COUNT(wave->recent); i++)
+        if (holds(&wave->recent[i], address, bytes))
+            return &wave->recent[i];
+    emu_region region;
+    if (!emu_memory_find(address, &region) || !holds(&region, address, bytes))
+        return NULL;
+    memmove(wave->recent + 1, wave->recent, sizeof wave->recent - sizeof region);
+    wave->recent[0] = region;
+    return wave->recent;
+}
+
+void emu_fault_stray(const emu_wave *wave, const emu_op *op, int lane, const char *noun, uint64_t address,
+                     unsigned bytes) {
+    emu_region region;
+    const bool starts_inside = emu_memory_find(address, &region);
+    char place[256];
+    emu_memory_describe(starts_inside ? region.start + region.size : address, place, sizeof place);
+    emu_fault(wave, op, EMU_STRAY_ACCESS, lane, "a %u-byte %s at 0x%" PRIx64 "%s %s", bytes, noun, address,
+              starts_inside ? " reaches" : ":", place);
+}
+
+/* Offsets from `start`; all ones for an address that is not within 4 GiB above it. */
+EMU_INLINE void find_offsets(const emu_addresses *addresses, uint64_t start, unsigned lanes,
+                             uint32_t *offsets) {
+    const uint32_t low = (uint32_t)start, high = (uint32_t)(start >> 32);
+    EMU_FOR_LANES(lane, lanes) {
+        const uint32_t above = addresses->high[lane] - high - (addresses->low[lane] < low);
+        offsets[lane] = above ? UINT32_MAX : addresses->low[lane] - low;
+    }
+}
+EMU_VARIANTS(find_offsets,
+             (const emu_addresses *addresses, uint64_t start, unsigned lanes, uint32_t *offsets),
+             (addresses, start, lanes, offsets))
+
+/* One pass for each allocation that the lanes touch: nearly always one. */
+void emu_access_global(const emu_access *access, const emu_addresses *addresses, uint64_t active) {
+    const uint64_t reach = 1U << 30; /* of one pass, on either side of its first lane */
+    emu_wave *wave = access->wave;
+    const emu_transfer *transfer = access->transfer;
+    const bool writes = transfer->access != WC_ACCESS_LOAD;
+    require_aligned_atomics(access, addresses->low, active);
+    wave->group->wrote_memory |= writes && active;
+    while (active) {
+        const unsigned lane = emu_first_lane(active);
+        const uint64_t address = addresses->low[lane] | (uint64_t)addresses->high[lane] << 32;
+        const emu_region *region = emu_region_of(wave, address, transfer->bytes);
+        if (!region)
+            emu_fault_stray(wave, access->op, (int)lane, emu_transfer_noun(transfer), address,
+                            transfer->bytes);
+        if (writes && !region->writable)
+            emu_fault(wave, access->op, EMU_STRAY_ACCESS, (int)lane,
+                      "a %u-byte %s at 0x%" PRIx64 ", which is read-only", transfer->bytes,
+                      emu_transfer_noun(transfer), address);
+        const uint64_t start = address - WC_MIN(address - region->start, reach);
+        const uint64_t size = WC_MIN(region->start + region->size - start, 2 * reach);
+        emu_vgpr offsets;
+        EMU_PICK(find_offsets)(addresses, start, wave->lanes, offsets);
+        const uint64_t elsewhere = lanes_outside(access, offsets, active, (uint32_t)size);
+        access->move(transfer, access->vgprs, emu_host_pointer(start), offsets, active & ~elsewhere,
+                     wave->lanes);
+        active = elsewhere;
+    }
+}
+
+static void run_fence(emu_wave *wave, const emu_op *op) {
+    (void)op;
+    /* An atomic update is a full fence, and one that thread sanitizers accept. */
+    __atomic_fetch_or(&wave->s[EMU_SGPR_SINK], 0, __ATOMIC_SEQ_CST);
+}
+
+bool emu_lower_cache_operation(emu_lowering *lowering) {
+    if (!emu_is(lowering, "*_inv *_inv_vol *_invl2 *_wb *_wb_vol *_wbl2 *_wbinv* *_prefetch_* s_atc_probe*"))
+        return emu_refuse_mnemonic(lowering);
+    emu_take_cache_policy(lowering);
+    emu_take(lowering, "offset");
+    lowering->op->run = run_fence;
+    return true;
+}

@@ -1,0 +1,60 @@
+/* The three address spaces. Each checks its addresses, then carries a transfer out. */
+#ifndef EMULATOR_EXEC_SPACES_H
+#define EMULATOR_EXEC_SPACES_H
+
+#include "instructions/memory/transfer.h"
+
+/* The part of a plan that all vector memory instructions share. */
+typedef struct emu_memory_plan {
+    emu_transfer transfer;
+    emu_transfer_function *move;
+    uint16_t result, data, second; /* VGPRs */
+} emu_memory_plan;
+
+bool emu_lower_memory(emu_lowering *lowering, emu_memory_plan *plan);
+/* The result and data operands, where the transfer has them. A compare-and-swap has both of its values in
+ * one. */
+bool emu_lower_memory_operands(emu_lowering *lowering, unsigned data_operand, emu_memory_plan *plan);
+
+static inline emu_transfer_vgprs emu_memory_vgprs(emu_wave *wave, const emu_memory_plan *plan) {
+    return (emu_transfer_vgprs){&wave->v[plan->result], (const emu_vgpr *)&wave->v[plan->data],
+                                (const emu_vgpr *)&wave->v[plan->second]};
+}
+
+/* One execution of a memory instruction. */
+typedef struct emu_access {
+    emu_wave *wave;
+    const emu_op *op;
+    const emu_transfer *transfer;
+    emu_transfer_function *move;
+    emu_transfer_vgprs vgprs;
+} emu_access;
+
+static inline emu_access emu_access_begin(emu_wave *wave, const emu_op *op, const emu_memory_plan *plan) {
+    return (emu_access){wave, op, &plan->transfer, plan->move, emu_memory_vgprs(wave, plan)};
+}
+
+/* 64-bit addresses, in halves as the registers hold them. */
+typedef struct emu_addresses {
+    emu_vgpr low, high;
+} emu_addresses;
+
+/* In all three, the addresses are none of the wave's registers. */
+void emu_access_lds(const emu_access *access, const uint32_t *addresses, uint64_t active);
+void emu_access_scratch(const emu_access *access, const uint32_t *offsets, uint64_t active);
+void emu_access_global(const emu_access *access, const emu_addresses *addresses, uint64_t active);
+
+/* The second half of a load to LDS, whose first half loaded into `rows`. */
+void emu_deposit_in_lds(const emu_access *load, const uint32_t *addresses, unsigned bytes);
+/* The same, for the forms that write lane after lane, from M0 + `offset`. */
+void emu_deposit_at_m0(const emu_access *load, uint32_t offset);
+
+/* The region that holds all of [address, address + bytes), or null. */
+const emu_region *emu_region_of(emu_wave *wave, uint64_t address, unsigned bytes);
+__attribute__((noreturn)) void emu_fault_stray(const emu_wave *wave, const emu_op *op, int lane,
+                                               const char *noun, uint64_t address, unsigned bytes);
+
+/* Cache invalidations and write-backs: a fence between the host's threads. */
+emu_family emu_lower_cache_operation;
+
+#endif

@@ -1,0 +1,43 @@
+/* What a memory instruction does once its addresses are known; the same for LDS, scratch and global memory.
+ */
+#ifndef EMULATOR_EXEC_TRANSFER_H
+#define EMULATOR_EXEC_TRANSFER_H
+
+#include "instructions/lowering.h"
+#include "instructions/memory/atomic.h"
+
+typedef struct emu_transfer {
+    wc_access access; /* a load to LDS counts as a load */
+    unsigned bytes;   /* in memory, for each lane */
+    bool sign_extends;
+    wc_half half; /* d16: the half of the register that is loaded or stored */
+    bool clears_other_half;
+    emu_atomic atomic;
+} emu_transfer;
+
+/* The registers of one execution. `second` is the other operand of a compare-and-swap or a masked OR. */
+typedef struct emu_transfer_vgprs {
+    emu_vgpr *result;
+    const emu_vgpr *data, *second;
+} emu_transfer_vgprs;
+
+/* From the words of the mnemonic that follow its unit, such as "load_ubyte_d16_hi" or "add_rtn_u64". */
+bool emu_lower_transfer(emu_lowering *lowering, emu_transfer *transfer);
+
+static inline unsigned emu_transfer_registers(const emu_transfer *transfer) {
+    return (transfer->bytes + 3) / 4;
+}
+
+/* Each active lane works on the bytes at base + offsets[lane], which the caller has checked. `offsets` is
+ * none of the registers. */
+typedef void emu_transfer_function(const emu_transfer *transfer, emu_transfer_vgprs vgprs, uint8_t *base,
+                                   const uint32_t *offsets, uint64_t active, unsigned lanes);
+emu_transfer_function *emu_transfer_pick(void);
+
+/* Gives the lanes what hardware returns for an access that is out of range: zero. */
+void emu_transfer_zero(const emu_transfer *transfer, emu_transfer_vgprs vgprs, uint64_t lanes);
+
+/* "load", "store" or "atomic". */
+const char *emu_transfer_noun(const emu_transfer *transfer);
+
+#endif

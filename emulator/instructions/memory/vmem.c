@@ -1,0 +1,160 @@
+/* Global, scratch and flat instructions. */
+#include "instructions/memory/spaces.h"
+#include "instructions/scalar_operand.h"
+#include "machine/vgpr.h"
+
+/* The address is the scalar, plus the vector times `scale`, plus the offset. Either may be absent. */
+typedef struct vmem_plan {
+    emu_memory_plan memory;
+    emu_scalar scalar;
+    uint16_t vector;
+    unsigned vector_registers;
+    bool vector_is_signed;
+    unsigned scale;
+    int32_t offset;
+    uint16_t lds_address; /* of an asynchronous load */
+    bool is_asynchronous;
+} vmem_plan;
+
+EMU_INLINE void find_addresses(const emu_wave *wave, const vmem_plan *plan, emu_addresses *addresses) {
+    const uint64_t base = emu_scalar64(wave, &plan->scalar) + (uint64_t)(int64_t)plan->offset;
+    const uint32_t base_low = (uint32_t)base, base_high = (uint32_t)(base >> 32);
+    const uint32_t *low = wave->v[plan->vector], *high = low + EMU_MAX_LANES;
+    const unsigned lanes = wave->lanes;
+    emu_addresses widened;
+    if (plan->vector_registers == 1) {
+        const int64_t sign = plan->vector_is_signed ? 1LL << 31 : 0, scale = plan->scale;
+        if (scale == 1)
+            EMU_FOR_LANES(lane, lanes)
+                widened.high[lane] = low[lane] & (uint32_t)sign ? UINT32_MAX : 0;
+        else
+            EMU_FOR_LANES(lane, lanes) {
+                const uint64_t scaled = (uint64_t)(((low[lane] ^ sign) - sign) * scale);
+                widened.low[lane] = (uint32_t)scaled;
+                widened.high[lane] = (uint32_t)(scaled >> 32);
+            }
+        low = scale == 1 ? low : widened.low;
+        high = widened.high;
+    }
+    EMU_FOR_LANES(lane, lanes) {
+        addresses->low[lane] = low[lane] + base_low;
+        addresses->high[lane] = high[lane] + base_high + (addresses->low[lane] < base_low);
+    }
+}
+
+EMU_INLINE void run_global(emu_wave *wave, const emu_op *op) {
+    const vmem_plan *plan = op->plan;
+    const emu_access access = emu_access_begin(wave, op, &plan->memory);
+    emu_addresses addresses;
+    find_addresses(wave, plan, &addresses);
+    emu_access_global(&access, &addresses, emu_exec(wave));
+}
+EMU_HANDLER_VARIANTS(run_global)
+
+static void run_global_to_lds(emu_wave *wave, const emu_op *op) {
+    const vmem_plan *plan = op->plan;
+    emu_vgpr loaded[4] = {{0}}, lds_addresses;
+    emu_access access = emu_access_begin(wave, op, &plan->memory);
+    access.vgprs.result = loaded;
+    emu_addresses addresses;
+    find_addresses(wave, plan, &addresses);
+    emu_access_global(&access, &addresses, emu_exec(wave));
+    if (!plan->is_asynchronous) {
+        emu_deposit_at_m0(&access, (uint32_t)plan->offset);
+        return;
+    }
+    EMU_FOR_LANES(lane, wave->lanes)
+        lds_addresses[lane] = wave->v[plan->lds_address][lane] + (uint32_t)plan->offset;
+    emu_deposit_in_lds(&access, lds_addresses, access.transfer->bytes);
+}
+
+EMU_INLINE void run_scratch(emu_wave *wave, const emu_op *op) {
+    const vmem_plan *plan = op->plan;
+    const emu_access access = emu_access_begin(wave, op, &plan->memory);
+    const uint32_t base = emu_scalar32(wave, &plan->scalar) + (uint32_t)plan->offset;
+    const uint32_t scale = plan->vector_registers ? plan->scale : 0, *vector = wave->v[plan->vector];
+    emu_vgpr offsets;
+    EMU_FOR_LANES(lane, wave->lanes)
+        offsets[lane] = base + vector[lane] * scale;
+    emu_access_scratch(&access, offsets, emu_exec(wave));
+}
+EMU_HANDLER_VARIANTS(run_scratch)
+
+static void require_own_scratch(const emu_wave *wave, const emu_op *op, const uint32_t *high,
+                                uint64_t active) {
+    EMU_FOR_ACTIVE(lane, active) {
+        if (high[lane] != EMU_PRIVATE_APERTURE &&
+            high[lane] != (EMU_SCRATCH_WINDOW | lane << EMU_SCRATCH_WINDOW_LANE_SHIFT))
+            emu_fault(wave, op, EMU_NOT_MODELLED, (int)lane,
+                      "an access to another lane's scratch is not modelled");
+    }
+}
+
+EMU_INLINE void run_flat(emu_wave *wave, const emu_op *op) {
+    const vmem_plan *plan = op->plan;
+    const emu_access access = emu_access_begin(wave, op, &plan->memory);
+    const uint64_t exec = emu_exec(wave);
+    emu_addresses addresses;
+    emu_vgpr is_shared, is_private;
+    find_addresses(wave, plan, &addresses);
+    EMU_FOR_LANES(lane, wave->lanes) {
+        const uint32_t high = addresses.high[lane];
+        is_shared[lane] = high == EMU_SHARED_APERTURE ? UINT32_MAX : 0;
+        is_private[lane] =
+            ((high == EMU_PRIVATE_APERTURE) | (high / EMU_SCRATCH_WINDOW == 1)) ? UINT32_MAX : 0;
+    }
+    const uint64_t shared = emu_vgpr_to_mask(is_shared, wave->lanes) & exec;
+    const uint64_t private = emu_vgpr_to_mask(is_private, wave->lanes) & exec;
+    if (shared)
+        emu_access_lds(&access, addresses.low, shared);
+    if (private) {
+        require_own_scratch(wave, op, addresses.high, private);
+        emu_access_scratch(&access, addresses.low, private);
+    }
+    emu_access_global(&access, &addresses, exec & ~shared & ~private);
+}
+EMU_HANDLER_VARIANTS(run_flat)
+
+static bool lower_address(emu_lowering *lowering, unsigned vector, unsigned scalar, vmem_plan *plan) {
+    const wc_instruction *instruction = lowering->instruction;
+    const bool is_scratch = instruction->unit == WC_UNIT_SCRATCH;
+    const bool has_scalar =
+        scalar < instruction->explicit_count && instruction->operands[scalar].kind != WC_OPERAND_NULL;
+    plan->offset = (int32_t)emu_take_number(lowering, "offset", 0);
+    plan->scale = emu_take(lowering, "scale_offset") ? plan->memory.transfer.bytes : 1;
+    plan->vector_is_signed = wc_arch_has(lowering->arch, "HasSignedVectorOffset");
+    if (has_scalar && !emu_lower_scalar(lowering, scalar, is_scratch ? EMU_u32 : EMU_u64, &plan->scalar))
+        return false;
+    if (is_scratch && instruction->operands[vector].kind == WC_OPERAND_NULL)
+        return true;
+    plan->vector_registers = is_scratch || has_scalar ? 1 : 2;
+    return emu_lower_vgprs(lowering, vector, plan->vector_registers, &plan->vector);
+}
+
+/* [result or LDS address,] vector address [, data] [, scalar address] */
+bool emu_lower_vmem(emu_lowering *lowering) {
+    const wc_instruction *instruction = lowering->instruction;
+    if (instruction->access == WC_ACCESS_NONE)
+        return emu_lower_cache_operation(lowering);
+    vmem_plan *plan = EMU_NEW_PLAN(lowering, vmem_plan);
+    if (emu_is(lowering, "cluster_*") || !emu_lower_memory(lowering, &plan->memory))
+        return emu_refuse_mnemonic(lowering);
+
+    if (instruction->access == WC_ACCESS_LOAD_TO_LDS) {
+        if (instruction->unit != WC_UNIT_GLOBAL)
+            return emu_refuse(lowering, "a load from scratch to LDS is not modelled");
+        emu_take(lowering, "lds");
+        plan->is_asynchronous = emu_is(lowering, "*_async_*");
+        lowering->op->run = run_global_to_lds;
+        return (!plan->is_asynchronous || emu_lower_vgprs(lowering, 0, 1, &plan->lds_address)) &&
+               lower_address(lowering, plan->is_asynchronous, plan->is_asynchronous + 1U, plan);
+    }
+    if (instruction->unit == WC_UNIT_GLOBAL)
+        lowering->op->run = EMU_PICK(run_global);
+    else
+        lowering->op->run = instruction->unit == WC_UNIT_FLAT ? EMU_PICK(run_flat) : EMU_PICK(run_scratch);
+    const unsigned vector =
+        instruction->access == WC_ACCESS_LOAD || instruction->access == WC_ACCESS_ATOMIC_RETURN;
+    return emu_lower_memory_operands(lowering, vector + 1, &plan->memory) &&
+           lower_address(lowering, vector, vector + (instruction->access == WC_ACCESS_LOAD ? 1 : 2), plan);
+}

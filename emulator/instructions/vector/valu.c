@@ -1,0 +1,285 @@
+/* What happens around a lane loop: fetching and modifying the sources, and writing the active lanes. */
+#include "instructions/vector/valu.h"
+
+#include "instructions/arithmetic.h"
+#include "instructions/scalar/special_registers.h"
+#include "machine/vgpr.h"
+
+EMU_INLINE void broadcast(emu_wave *wave, size_t sgpr) {
+    if (!emu_is_broadcast(wave, sgpr))
+        emu_vgpr_fill(wave->broadcast[sgpr], wave->s[sgpr], EMU_MAX_LANES);
+}
+
+EMU_INLINE const uint32_t *fetch(emu_wave *wave, const emu_source *source) {
+    if (source->kind == EMU_SOURCE_SCALAR) {
+        broadcast(wave, source->scalar.first);
+        if (source->scalar.mask >> 32)
+            broadcast(wave, source->scalar.first + 1);
+    }
+    return emu_place_vgprs(wave, source->unmodified);
+}
+
+static bool is_real(emu_type type) {
+    return type == EMU_f16 || type == EMU_f32 || type == EMU_f64;
+}
+
+/* `keep_f32` is the MODE bit for f32; that for f16 and f64 is two places higher. */
+static bool flushes(const emu_wave *wave, emu_type type, uint32_t keep_f32) {
+    return is_real(type) && !(wave->mode & (type == EMU_f32 ? keep_f32 : keep_f32 << 2));
+}
+
+static void flush_denormals(emu_vgpr vgprs[2], emu_type type, unsigned lanes) {
+    const uint32_t exponent = type == EMU_f16 ? 0x7c00 : type == EMU_f32 ? 0x7f800000 : 0x7ff00000;
+    uint32_t *top = vgprs[emu_type_registers(type) - 1];
+    for (unsigned lane = 0; lane < lanes; lane++) {
+        if (top[lane] & exponent)
+            continue;
+        const uint32_t sign = top[lane] & (type == EMU_f16 ? 0x8000 : 0x80000000);
+        vgprs[0][lane] = 0;
+        top[lane] = sign;
+    }
+}
+
+EMU_INLINE void modify(const emu_source *source, const uint32_t *from, emu_vgpr to[2], unsigned lanes) {
+    const bool is_pair = emu_type_registers(source->type) == 2;
+    const unsigned unused = 32U - source->field.bits, left = unused - source->field.shift;
+    uint32_t *top = to[is_pair];
+    if (is_pair)
+        EMU_FOR_LANES(lane, lanes) {
+            to[0][lane] = from[lane];
+            to[1][lane] = from[EMU_MAX_LANES + lane];
+        }
+    else if (source->field.sign_extends)
+        EMU_FOR_LANES(lane, lanes)
+            top[lane] = (uint32_t)((int32_t)(from[lane] << left) >> unused);
+    else
+        EMU_FOR_LANES(lane, lanes)
+            top[lane] = from[lane] << left >> unused;
+
+    if (source->widened_from == EMU_f16)
+        EMU_FOR_LANES(lane, lanes)
+            top[lane] = wc_f32_bits(emu_from_f16(top[lane]));
+    else if (source->widened_from == EMU_bf16)
+        EMU_FOR_LANES(lane, lanes)
+            top[lane] <<= 16;
+    const uint32_t kept = ~source->cleared, flipped = source->flipped;
+    if (source->cleared | flipped)
+        EMU_FOR_LANES(lane, lanes)
+            top[lane] = (top[lane] & kept) ^ flipped;
+}
+
+static unsigned indexed_vgpr(const emu_wave *wave, const emu_op *op, unsigned vgpr, unsigned operand) {
+    const emu_valu_plan *plan = op->plan;
+    const uint32_t m0 = wave->s[WC_SGPR_M0];
+    uint64_t indexed = vgpr;
+    if (plan->relative & operand)
+        indexed += m0;
+    else if (wave->mode & EMU_MODE_GPR_INDEXING && m0 >> 12 & operand)
+        indexed += m0 & 0xff;
+    if (indexed != vgpr && indexed >= EMU_FIRST_AGPR)
+        emu_fault(wave, op, EMU_STRAY_ACCESS, EMU_NO_LANE, "M0 = %u indexes past the last VGPR", m0);
+    return (unsigned)indexed;
+}
+
+EMU_INLINE const uint32_t *prepare_source(emu_wave *wave, const emu_op *op, unsigned index, emu_vgpr spare[2],
+                                          uint64_t *written) {
+    const emu_valu_plan *plan = op->plan;
+    const emu_source *source = &plan->sources[index];
+    if (source->type == EMU_none)
+        return NULL;
+    const uint32_t *vgprs = fetch(wave, source);
+    if (source->kind == EMU_SOURCE_VECTOR && (plan->relative || wave->mode & EMU_MODE_GPR_INDEXING))
+        vgprs = wave->v[indexed_vgpr(wave, op, source->vgpr, EMU_RELATIVE_SOURCE0 << index)];
+    if (plan->dpp && index == plan->dpp_source) {
+        for (unsigned vgpr = 0; vgpr < emu_type_registers(source->type); vgpr++)
+            *written = emu_lanes_gather(wave, plan->dpp, vgprs + (size_t)vgpr * EMU_MAX_LANES, spare[vgpr]);
+        vgprs = spare[0];
+    }
+    const bool flush = flushes(wave, source->type, EMU_MODE_KEEP_F32_INPUTS);
+    if (!source->is_modified && !flush)
+        return vgprs;
+    modify(source, vgprs, spare, wave->lanes);
+    if (flush)
+        flush_denormals(spare, source->type, wave->lanes);
+    return spare[0];
+}
+
+/* clamp makes 0 of a NaN. */
+static double scale_and_clamp(const emu_result *result, double value) {
+    value *= result->multiplier != 0 ? result->multiplier : 1;
+    return result->clamps ? (value > 0 ? WC_MIN(value, 1) : 0) : value;
+}
+
+static void apply_output_modifiers(const emu_result *result, emu_vgpr vgprs[2], unsigned lanes) {
+    for (unsigned lane = 0; lane < lanes; lane++) {
+        uint32_t *low = &vgprs[0][lane], *high = &vgprs[1][lane];
+        if (result->type == EMU_f64) {
+            const uint64_t bits =
+                wc_f64_bits(scale_and_clamp(result, emu_from_f64(*low | (uint64_t)*high << 32)));
+            *low = (uint32_t)bits;
+            *high = (uint32_t)(bits >> 32);
+        } else if (result->type == EMU_f32) {
+            *low = emu_to_f32((float)scale_and_clamp(result, emu_from_f32(*low)));
+        } else if (result->type == EMU_f16) {
+            *low = emu_to_f16((float)scale_and_clamp(result, emu_from_f16(*low)));
+        } else {
+            *low = emu_to_bf16((float)scale_and_clamp(result, emu_from_bf16(*low)));
+        }
+    }
+}
+
+EMU_INLINE void load_flags(const emu_wave *wave, const emu_valu_plan *plan, uint32_t *flags, unsigned lanes) {
+    if (plan->flags & EMU_FLAG_IN)
+        emu_vgpr_from_mask(flags, emu_scalar64(wave, &plan->flag_in), lanes);
+    else if (plan->flags & EMU_FLAG_IMMEDIATE)
+        emu_vgpr_fill(flags, (uint32_t)plan->flag_in.constant, lanes);
+}
+
+/* An inactive lane's bit becomes 0. */
+EMU_INLINE void store_flags(emu_wave *wave, const emu_valu_plan *plan, const uint32_t *flags,
+                            uint64_t written, unsigned lanes) {
+    if (!(plan->flags & EMU_FLAG_OUT))
+        return;
+    const uint64_t mask = (emu_vgpr_to_mask(flags, lanes) ^ (plan->inverts_flag ? UINT64_MAX : 0)) & written;
+    if (lanes == 64)
+        emu_set_scalar_pair(wave, plan->flag_out, mask);
+    else
+        wave->s[plan->flag_out] = (uint32_t)mask;
+    if (plan->writes_exec)
+        emu_set_scalar_pair(wave, WC_SGPR_EXEC, mask);
+}
+
+EMU_INLINE void prepare(emu_wave *wave, const emu_op *op) {
+    const emu_valu_plan *plan = op->plan;
+    for (unsigned left = plan->unready_sources; left; left &= left - 1) {
+        const int i = __builtin_ctz(left);
+        const uint32_t *vgprs = fetch(wave, &plan->sources[i]);
+        if (plan->sources[i].is_modified)
+            modify(&plan->sources[i], vgprs, wave->modified[i], wave->lanes);
+    }
+}
+
+static bool alters_result(const emu_result *result) {
+    return result->multiplier != 0 || result->clamps;
+}
+
+EMU_INLINE const emu_lane_places *begin(emu_wave *wave, const emu_op *op) {
+    const emu_valu_plan *plan = op->plan;
+    const bool is_usual = emu_modes_are_usual(wave, &plan->loop) && !plan->relative;
+    emu_outcome *out = &wave->outcomes[plan->half];
+    out->places = plan->loop.places;
+    out->written = emu_exec(wave);
+    out->vgpr = plan->result.vgpr;
+    if (is_usual && !plan->dpp) {
+        prepare(wave, op);
+    } else {
+        out->vgpr =
+            indexed_vgpr(wave, op, out->vgpr, plan->result.type == EMU_none ? 0 : EMU_RELATIVE_RESULT);
+        for (unsigned i = 0; i < 3; i++)
+            out->places.sources[i] =
+                emu_place_at(prepare_source(wave, op, i, wave->modified[i], &out->written));
+    }
+    out->is_in_place = is_usual && out->written == wave->all_lanes && plan->result.field.bits == 32 &&
+                       !alters_result(&plan->result) && !plan->is_scalar && !plan->is_deferred;
+    if (!out->is_in_place)
+        out->places.result = emu_place_at((uint32_t *)out->vgprs);
+    out->places.flags = emu_place_at(out->flags);
+    load_flags(wave, plan, out->flags, wave->lanes);
+    return &out->places;
+}
+
+EMU_INLINE void commit(emu_wave *wave, const emu_valu_plan *plan) {
+    emu_outcome *out = &wave->outcomes[plan->half];
+    const emu_field field = plan->result.field;
+    const unsigned lanes = wave->lanes, unused = 32U - field.bits, right = unused - field.shift;
+    uint32_t *vgpr = out->vgprs[0];
+    if (unused && field.sign_extends)
+        EMU_FOR_LANES(lane, lanes)
+            vgpr[lane] = (uint32_t)((int32_t)(vgpr[lane] << unused) >> right);
+    else if (unused)
+        EMU_FOR_LANES(lane, lanes)
+            vgpr[lane] = vgpr[lane] << unused >> right;
+    const uint32_t bits = plan->result.keeps_rest ? UINT32_MAX << unused >> right : UINT32_MAX;
+    for (unsigned i = 0; i < emu_type_registers(plan->result.type); i++)
+        emu_vgpr_merge(wave->v[out->vgpr + i], out->vgprs[i], out->written, bits, lanes);
+}
+
+EMU_INLINE void end(emu_wave *wave, const emu_op *op) {
+    const emu_valu_plan *plan = op->plan;
+    emu_outcome *out = &wave->outcomes[plan->half];
+    if (!out->is_in_place) {
+        if (alters_result(&plan->result))
+            apply_output_modifiers(&plan->result, out->vgprs, wave->lanes);
+        if (flushes(wave, plan->result.type, EMU_MODE_KEEP_F32_RESULTS))
+            flush_denormals(out->vgprs, plan->result.type, wave->lanes);
+        if (!plan->is_scalar && !plan->is_deferred)
+            commit(wave, plan);
+    }
+    if (!plan->is_scalar)
+        store_flags(wave, plan, out->flags, out->written, wave->lanes);
+    else if (plan->flags & EMU_FLAG_OUT)
+        wave->s[WC_SGPR_SCC] = (out->flags[0] != 0) != plan->inverts_flag;
+    else
+        wave->s[plan->result.vgpr] = out->vgprs[0][0];
+}
+
+/* clang-format off */
+#define EXPORT(attribute, variant) \
+    attribute void emu_valu_prepare_##variant(emu_wave *wave, const emu_op *op) { prepare(wave, op); } \
+    attribute const emu_lane_places *emu_valu_begin_##variant(emu_wave *wave, const emu_op *op) { \
+        return begin(wave, op); \
+    } \
+    attribute void emu_valu_end_##variant(emu_wave *wave, const emu_op *op) { end(wave, op); }
+EXPORT(EMU_AVX2, avx2)
+EXPORT(, baseline)
+/* clang-format on */
+
+void emu_valu_complete(emu_valu_plan *plan, unsigned wave_size) {
+    emu_lane_plan *loop = &plan->loop;
+    const emu_result *result = &plan->result;
+    loop->watched_lanes = UINT64_MAX >> (64 - wave_size);
+    loop->places.result = emu_place_in_wave(offsetof(emu_wave, v) + result->vgpr * sizeof(emu_vgpr));
+    for (unsigned i = 0; i < 3; i++) {
+        const emu_source *source = &plan->sources[i];
+        loop->places.sources[i] =
+            source->is_modified ? emu_place_in_wave(offsetof(emu_wave, modified) + 2 * sizeof(emu_vgpr) * i)
+                                : source->unmodified;
+        if (!source->is_modified && source->kind != EMU_SOURCE_SCALAR)
+            continue;
+        const bool is_only_an_sgpr =
+            !plan->unready_sources && !source->is_modified && !(source->scalar.mask >> 32);
+        loop->path = is_only_an_sgpr ? EMU_PATH_BROADCAST_SGPR : EMU_PATH_PREPARE_SOURCES;
+        loop->sgpr = source->scalar.first;
+        plan->unready_sources |= 1U << i;
+    }
+    if (plan->dpp || plan->relative || plan->flags || plan->is_scalar || alters_result(result) ||
+        result->field.bits < 32)
+        loop->path = EMU_PATH_SLOW;
+}
+
+static void run_in_turn(emu_wave *wave, const emu_op *op) {
+    const emu_valu_pair *pair = op->plan;
+    pair->halves[0].run(wave, &pair->halves[0]);
+    pair->halves[1].run(wave, &pair->halves[1]);
+}
+
+EMU_INLINE void run_together(emu_wave *wave, const emu_op *op) {
+    const emu_valu_pair *pair = op->plan;
+    run_in_turn(wave, op);
+    commit(wave, pair->plans[0]);
+}
+EMU_HANDLER_VARIANTS(run_together)
+
+emu_handler *emu_valu_pair_handler(const emu_valu_pair *pair) {
+    emu_valu_plan *first = pair->plans[0], *second = pair->plans[1];
+    const unsigned start = first->result.vgpr, past = start + emu_type_registers(first->result.type);
+    second->half = 1;
+    for (unsigned i = 0; i < 3; i++) {
+        const emu_source *source = &second->sources[i];
+        first->is_deferred |= source->type != EMU_none && source->kind == EMU_SOURCE_VECTOR &&
+                              source->vgpr < past && start < source->vgpr + emu_type_registers(source->type);
+    }
+    if (first->is_deferred)
+        first->loop.path = EMU_PATH_SLOW;
+    return first->is_deferred ? EMU_PICK(run_together) : run_in_turn;
+}

@@ -1,0 +1,118 @@
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "machine/grid.h"
+#include "support/text.h"
+
+const char *emu_finding_kind_name(emu_finding_kind kind) {
+    static const char *const names[EMU_FINDING_KINDS] = {
+        [EMU_MISSING_WAIT] = "missing-wait", [EMU_MISSING_WAIT_STATES] = "missing-wait-states",
+        [EMU_LDS_RACE] = "lds-race",         [EMU_BEYOND_DESCRIPTOR] = "beyond-descriptor",
+        [EMU_STRAY_ACCESS] = "stray-access", [EMU_DEADLOCK] = "deadlock",
+        [EMU_ENDLESS_LOOP] = "endless-loop", [EMU_TRAP] = "trap",
+        [EMU_NOT_MODELLED] = "not-modelled",
+    };
+    return names[kind];
+}
+
+char *emu_finding_describe(const emu_finding *finding) {
+    wc_text text = {0};
+    wc_text_printf(&text, "%s in kernel %s, workgroup (%u, %u, %u), wave %u",
+                   emu_finding_kind_name(finding->kind), finding->kernel, finding->workgroup[0],
+                   finding->workgroup[1], finding->workgroup[2], finding->wave);
+    if (finding->lane != EMU_NO_LANE)
+        wc_text_printf(&text, ", lane %d", finding->lane);
+    if (finding->instruction[0])
+        wc_text_printf(&text, "\n  0x%" PRIx64 ": %s", finding->address, finding->instruction);
+    wc_text_printf(&text, "\n  %s", finding->message);
+    return wc_text_take(&text);
+}
+
+void emu_refuse_launch(const emu_launch *launch, emu_finding_kind kind, const char *message) {
+    launch->on_finding(launch->context, &(emu_finding){.kind = kind,
+                                                       .kernel = launch->kernel->name,
+                                                       .address = launch->kernel->entry,
+                                                       .instruction = "",
+                                                       .lane = EMU_NO_LANE,
+                                                       .message = message});
+}
+
+static emu_finding place(const emu_wave *wave, const emu_op *op, emu_finding_kind kind, int lane) {
+    const emu_group *group = wave->group;
+    return (emu_finding){.kind = kind,
+                         .kernel = group->launch->kernel->name,
+                         .address = op->address,
+                         .instruction = op->instruction->text,
+                         .workgroup = {group->id[0], group->id[1], group->id[2]},
+                         .wave = wave->index,
+                         .lane = lane};
+}
+
+__attribute__((format(printf, 3, 0))) static void deliver(const emu_launch *launch, emu_finding finding,
+                                                          const char *format, va_list arguments) {
+    wc_text message = {0};
+    wc_text_vprintf(&message, format, arguments);
+    finding.message = wc_text_string(&message);
+    launch->on_finding(launch->context, &finding);
+    wc_text_free(&message);
+}
+
+void emu_fault(const emu_wave *wave, const emu_op *op, emu_finding_kind kind, int lane, const char *format,
+               ...) {
+    emu_worker *worker = wave->group->worker;
+    emu_grid *grid = worker->grid;
+    pthread_mutex_lock(&grid->lock);
+    if (!atomic_exchange(&grid->stopped, true)) {
+        va_list arguments;
+        va_start(arguments, format);
+        deliver(grid->launch, place(wave, op, kind, lane), format, arguments);
+        va_end(arguments);
+    }
+    pthread_mutex_unlock(&grid->lock);
+    longjmp(worker->escape, 1);
+}
+
+static bool is_new(emu_grid *grid, emu_reported finding) {
+    for (size_t i = 0; i < grid->reported.count; i++)
+        if (grid->reported.items[i].op == finding.op && grid->reported.items[i].kind == finding.kind)
+            return false;
+    WC_PUSH(&grid->reported, finding);
+    return true;
+}
+
+void emu_report(const emu_wave *wave, const emu_op *op, const emu_op *producer, emu_finding_kind kind,
+                int lane, const char *format, ...) {
+    emu_worker *worker = wave->group->worker;
+    emu_grid *grid = worker->grid;
+    static const wc_check_set check_of[EMU_FINDING_KINDS] = {
+        [EMU_MISSING_WAIT] = WC_CHECK_MISSING_WAIT,
+        [EMU_MISSING_WAIT_STATES] = WC_CHECK_MISSING_WAIT_STATES,
+        [EMU_LDS_RACE] = WC_CHECK_LDS_RACE,
+        [EMU_BEYOND_DESCRIPTOR] = WC_CHECK_BEYOND_DESCRIPTOR,
+    };
+    if (!(grid->launch->checks & check_of[kind]))
+        return;
+    if (worker->last_reported.op == op && worker->last_reported.kind == kind)
+        return;
+    worker->last_reported = (emu_reported){op, kind};
+    pthread_mutex_lock(&grid->lock);
+    if (is_new(grid, worker->last_reported)) {
+        emu_finding finding = place(wave, op, kind, lane);
+        finding.producer_address = producer ? producer->address : 0;
+        va_list arguments;
+        va_start(arguments, format);
+        deliver(grid->launch, finding, format, arguments);
+        va_end(arguments);
+    }
+    pthread_mutex_unlock(&grid->lock);
+}
+
+void emu_ask_host(const emu_wave *wave) {
+    emu_grid *grid = wave->group->worker->grid;
+    if (!grid->launch->on_host_request)
+        return;
+    pthread_mutex_lock(&grid->lock);
+    grid->launch->on_host_request(grid->launch->context);
+    pthread_mutex_unlock(&grid->lock);
+}

@@ -1,0 +1,150 @@
+/* The state of a running launch, and the lowered form of its code. Every instruction takes effect at once and
+ * in order; whether hardware would have needed a wait is the business of the checks. */
+#ifndef EMULATOR_EXEC_MACHINE_H
+#define EMULATOR_EXEC_MACHINE_H
+
+#include "arch/instruction.h"
+#include "emulator/launch.h"
+#include "emulator/memory.h"
+#include "machine/simd.h"
+#include "support/error.h"
+
+enum {
+    EMU_MAX_LANES = 64,
+    EMU_MAX_WAVES = 32,
+    EMU_FIRST_AGPR = 256, /* a0 is VGPR 256 */
+    EMU_VECTOR_REGISTERS = 512,
+    EMU_SGPR_SINK = WC_SGPR_FILE_SIZE, /* a pair that takes what is written to `null` */
+};
+
+/* One vector register. A wave32 uses the first half. */
+typedef uint32_t emu_vgpr[EMU_MAX_LANES] __attribute__((aligned(32)));
+
+/* Where some VGPRs are: in the wave, or at a fixed address. A 64-bit value takes two consecutive VGPRs. */
+typedef struct emu_place {
+    uintptr_t wave_mask, offset;
+} emu_place;
+
+/* What a lane loop works on. The result may be one of the sources. */
+typedef struct emu_lane_places {
+    emu_place result, sources[3], flags;
+} emu_lane_places;
+
+/* A VALU result on its way to the registers. */
+typedef struct emu_outcome {
+    emu_vgpr vgprs[2], flags;
+    emu_lane_places places;
+    uint64_t written; /* lanes */
+    unsigned vgpr;
+    bool is_in_place;
+} emu_outcome;
+
+typedef struct emu_op emu_op;
+typedef struct emu_wave emu_wave;
+typedef void emu_handler(emu_wave *wave, const emu_op *op);
+
+#define EMU_HANDLER_VARIANTS(name) EMU_VARIANTS(name, (emu_wave * wave, const emu_op *op), (wave, op))
+
+struct emu_op {
+    emu_handler *run;
+    const void *plan;           /* what the handler worked out when it was lowered */
+    struct emu_op_check *check; /* likewise, for the checks */
+    const wc_instruction *instruction;
+    uint64_t address;
+    uint32_t size;
+    bool transfers_control; /* the handler sets wave->next, and may change wave->state */
+    uint8_t site;           /* where the inner loop calls it from */
+};
+
+/* One function, lowered. After the last operation stands one that reports running off the end. */
+typedef struct emu_routine {
+    const emu_module *module;
+    const emu_function *function;
+    unsigned wave_size;
+    emu_op *ops;
+    size_t op_count;
+    struct emu_arena *arena;
+} emu_routine;
+
+/* Zeroed memory, aligned like a VGPR, that lives as long as the routine. */
+void *emu_routine_alloc(emu_routine *routine, size_t size);
+/* The operation that starts at `address`, or null. */
+const emu_op *emu_routine_op_at(const emu_routine *routine, uint64_t address);
+/* Parses and lowers `text` into `op`. What cannot be lowered becomes an operation that refuses to run. */
+void emu_lower_text(emu_routine *routine, emu_op *op, const char *text);
+
+typedef enum emu_wave_state {
+    EMU_WAVE_READY,
+    EMU_WAVE_YIELDED, /* ready again after the other waves' turns */
+    EMU_WAVE_AT_BARRIER,
+    EMU_WAVE_ENDED,
+} emu_wave_state;
+
+typedef struct emu_group {
+    const emu_launch *launch;
+    struct emu_worker *worker;
+    uint32_t id[3];
+    emu_wave *waves[EMU_MAX_WAVES];
+    unsigned wave_count, live_waves;
+    uint8_t *lds;
+    uint32_t lds_bytes;
+    unsigned barrier_arrivals;
+    uint64_t barriers_completed;
+    bool slept, wrote_memory;      /* since the scheduler last looked */
+    struct emu_group_check *check; /* null when the checks are off */
+} emu_group;
+
+struct emu_wave {
+    emu_vgpr v[EMU_VECTOR_REGISTERS];
+    emu_vgpr broadcast[WC_SGPR_FILE_SIZE]; /* each SGPR in every lane, as it was when a VALU last read it */
+    emu_vgpr modified[3][2];               /* the running instruction's sources, after their modifiers */
+    emu_outcome outcomes[2];               /* the second is for the other half of a pair */
+    uint32_t s[EMU_SGPR_SINK + 2];         /* VCC, EXEC, M0 and SCC too */
+    unsigned lanes;                        /* 32 or 64 */
+    uint64_t all_lanes;
+    uint32_t mode; /* the MODE register */
+    unsigned index;
+    emu_wave_state state;
+    const emu_op *next;
+    uint64_t barriers_signalled, barriers_passed;
+    uint64_t awaited_grid_barrier; /* its number, from 1; or 0 */
+    uint8_t *scratch;              /* interleaved by dword, as on the hardware */
+    uint32_t scratch_bytes;        /* per lane */
+    emu_region recent[4];          /* the regions that this wave touched last */
+    emu_group *group;
+    struct emu_wave_check *check; /* null when the checks are off */
+};
+
+static inline uint64_t emu_scalar_pair(const emu_wave *wave, unsigned first) {
+    return wave->s[first] | (uint64_t)wave->s[first + 1] << 32;
+}
+
+static inline void emu_set_scalar_pair(emu_wave *wave, unsigned first, uint64_t value) {
+    wave->s[first] = (uint32_t)value;
+    wave->s[first + 1] = (uint32_t)(value >> 32);
+}
+
+static inline uint64_t emu_exec(const emu_wave *wave) {
+    return emu_scalar_pair(wave, WC_SGPR_EXEC) & wave->all_lanes;
+}
+
+/* The VGPR of a VGPR or AGPR operand. Lowering has checked that all of the operand is inside the file. */
+static inline unsigned emu_vgpr_index(const wc_operand *operand) {
+    return operand->first + (operand->kind == WC_OPERAND_AGPR ? EMU_FIRST_AGPR : 0U);
+}
+
+/* What a kernel's descriptor lets it use. */
+typedef struct emu_allocation {
+    unsigned wave_size, vgprs, agprs, sgprs;
+} emu_allocation;
+
+emu_allocation emu_kernel_allocation(const emu_kernel *kernel);
+
+/* Ends the launch with a finding. */
+__attribute__((noreturn)) void emu_fault(const emu_wave *wave, const emu_op *op, emu_finding_kind kind,
+                                         int lane, const char *format, ...) WC_PRINTF(5);
+/* Records a finding, unless `op` already has one of this kind, and lets the launch go on. */
+void emu_report(const emu_wave *wave, const emu_op *op, const emu_op *producer, emu_finding_kind kind,
+                int lane, const char *format, ...) WC_PRINTF(6);
+
+#endif

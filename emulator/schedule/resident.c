@@ -1,0 +1,230 @@
+#include "schedule/resident.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "checks/checks.h"
+#include "machine/entry.h"
+#include "schedule/slice.h"
+#include "support/random.h"
+
+enum {
+    INSTRUCTIONS_PER_SAMPLE = 1 << 16, /* between two looks at whether the state repeats */
+    SLEEPS_PER_TURN = 256,
+    PAGE = 4096,
+};
+
+struct emu_resident {
+    emu_group group;
+    void *storage;
+    size_t storage_bytes;
+    uint8_t order[EMU_MAX_WAVES];
+    uint64_t instructions;
+    /* Brent's search for a cycle: the state is compared with an anchor, which moves at doubling intervals. */
+    uint64_t anchor, samples_since_anchor, anchor_interval;
+};
+
+uint64_t emu_instruction_limit(const emu_launch *launch) {
+    return launch->instruction_limit ? launch->instruction_limit : 1U << 30;
+}
+
+static size_t round_up(size_t size, size_t unit) {
+    return (size + unit - 1) / unit * unit;
+}
+
+emu_resident *emu_resident_create(emu_worker *worker) {
+    const emu_launch *launch = worker->grid->launch;
+    const unsigned lanes = worker->grid->allocation.wave_size;
+    const unsigned waves = (launch->block[0] * launch->block[1] * launch->block[2] + lanes - 1) / lanes;
+    const size_t lane_scratch = round_up(launch->scratch_bytes, 4);
+    const size_t wave_bytes = round_up(sizeof(emu_wave) + lane_scratch * lanes, 64);
+    /* Mapped, so that only the registers and stack that a kernel uses ever take up memory. */
+    const size_t bytes = round_up(waves * wave_bytes + launch->lds_bytes + 4, PAGE);
+    uint8_t *storage =
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (storage == MAP_FAILED)
+        return NULL;
+    madvise(storage, bytes, MADV_NOHUGEPAGE);
+
+    emu_resident *resident = wc_calloc(1, sizeof *resident);
+    resident->storage = storage;
+    resident->storage_bytes = bytes;
+    emu_group *group = &resident->group;
+    *group = (emu_group){.launch = launch,
+                         .worker = worker,
+                         .wave_count = waves,
+                         .lds = storage + waves * wave_bytes,
+                         .lds_bytes = launch->lds_bytes};
+    for (unsigned i = 0; i < waves; i++) {
+        emu_wave *wave = group->waves[i] = (emu_wave *)(storage + i * wave_bytes);
+        wave->group = group;
+        wave->index = i;
+        wave->lanes = lanes;
+        wave->all_lanes = UINT64_MAX >> (64 - lanes);
+        wave->scratch = (uint8_t *)(wave + 1);
+        wave->scratch_bytes = (uint32_t)lane_scratch;
+    }
+    if (launch->checks)
+        emu_check_group_create(group);
+    return resident;
+}
+
+void emu_resident_free(emu_resident *resident) {
+    if (!resident)
+        return;
+    if (resident->group.check)
+        emu_check_group_free(&resident->group);
+    munmap(resident->storage, resident->storage_bytes);
+    free(resident);
+}
+
+void emu_resident_start(emu_resident *resident, uint64_t index) {
+    emu_group *group = &resident->group;
+    emu_group_enter(group, index);
+    if (group->check)
+        emu_check_group_start(group);
+    uint64_t random = wc_mix64(group->launch->seed + index);
+    for (unsigned i = 0; i < group->wave_count; i++) {
+        const unsigned other = (uint32_t)wc_next_random(&random) % (i + 1);
+        resident->order[i] = resident->order[other];
+        resident->order[other] = (uint8_t)i;
+    }
+    resident->instructions = resident->anchor = resident->samples_since_anchor = 0;
+    resident->anchor_interval = 1;
+}
+
+static void wake(emu_wave *wave) {
+    if (wave->state == EMU_WAVE_AT_BARRIER && wave->group->barriers_completed > wave->barriers_passed) {
+        wave->barriers_passed++;
+        wave->state = EMU_WAVE_READY;
+        if (wave->check)
+            emu_check_barrier_pass(wave);
+    } else if (wave->state == EMU_WAVE_YIELDED) {
+        wave->state = EMU_WAVE_READY;
+    }
+}
+
+static const emu_wave *first_wave_in(const emu_group *group, emu_wave_state state) {
+    for (unsigned i = 0; i < group->wave_count; i++)
+        if (group->waves[i]->state == state)
+            return group->waves[i];
+    return NULL;
+}
+
+/* One slice for each wave that can run. */
+static uint64_t run_round(emu_resident *resident) {
+    const emu_group *group = &resident->group;
+    uint64_t count = 0;
+    for (unsigned i = 0; i < group->wave_count; i++) {
+        emu_wave *wave = group->waves[resident->order[i]];
+        wake(wave);
+        count += emu_run_slice(wave);
+    }
+    const emu_wave *waiting = count ? NULL : first_wave_in(group, EMU_WAVE_AT_BARRIER);
+    if (waiting)
+        emu_fault(
+            waiting, waiting->next - 1, EMU_DEADLOCK, EMU_NO_LANE,
+            "this barrier can never complete: all %u running waves wait for it, and %u signalled it; each "
+            "wave needs an s_barrier_signal before its s_barrier_wait",
+            group->live_waves, group->barrier_arrivals);
+    return count;
+}
+
+static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
+    uint64_t sum = 0, word = 0;
+    for (size_t at = 0; at < size; at += sizeof word) {
+        memcpy(&word, (const uint8_t *)bytes + at, size - at < sizeof word ? sizeof(uint32_t) : sizeof word);
+        const unsigned __int128 product =
+            (unsigned __int128)(word ^ at * 0xd6e8feb86659fd93U) * 0x9e3779b97f4a7c15U;
+        sum += (uint64_t)product ^ (uint64_t)(product >> 64);
+    }
+    return wc_mix64(hash + sum);
+}
+
+/* Of everything that decides what the group does next, global memory apart. */
+static uint64_t fingerprint(const emu_group *group) {
+    const emu_allocation *allocation = &group->worker->grid->allocation;
+    uint64_t hash = hash_bytes(group->barrier_arrivals, group->lds, group->lds_bytes);
+    for (unsigned i = 0; i < group->wave_count; i++) {
+        const emu_wave *wave = group->waves[i];
+        hash = hash_bytes(hash + (uintptr_t)wave->next + wave->state, wave->s, sizeof wave->s);
+        hash = hash_bytes(hash, wave->v, allocation->vgprs * sizeof(emu_vgpr));
+        hash = hash_bytes(hash, &wave->v[EMU_FIRST_AGPR], allocation->agprs * sizeof(emu_vgpr));
+        hash = hash_bytes(hash, wave->scratch, (size_t)wave->scratch_bytes * wave->lanes);
+    }
+    return hash;
+}
+
+void emu_resident_fault_endless(const emu_resident *resident, const char *evidence) {
+    const emu_group *group = &resident->group;
+    const emu_wave *waiting = first_wave_in(group, EMU_WAVE_AT_BARRIER);
+    const emu_wave *looping = first_wave_in(group, EMU_WAVE_READY);
+    looping = looping ? looping : first_wave_in(group, EMU_WAVE_YIELDED);
+    char barrier[96] = "";
+    if (looping && waiting)
+        snprintf(barrier, sizeof barrier, "; wave %u waits for it at the barrier at 0x%" PRIx64,
+                 waiting->index, waiting->next[-1].address);
+    looping = looping ? looping : waiting;
+    const uint64_t active = emu_exec(looping);
+    emu_fault(looping, looping->next, EMU_ENDLESS_LOOP, active ? __builtin_ctzll(active) : EMU_NO_LANE,
+              "this loop does not end: %s%s", evidence, barrier);
+}
+
+static void check_limit(const emu_resident *resident) {
+    const uint64_t limit = emu_instruction_limit(resident->group.launch);
+    if (resident->instructions <= limit)
+        return;
+    char evidence[160];
+    snprintf(evidence, sizeof evidence,
+             "the workgroup has run %" PRIu64
+             " instructions (WAVECHECK_EMULATOR_LOOP_LIMIT raises that limit)",
+             limit);
+    emu_resident_fault_endless(resident, evidence);
+}
+
+/* Returns whether the state repeats. */
+static bool sample(emu_resident *resident, bool *anchor_moved) {
+    const uint64_t state = fingerprint(&resident->group);
+    const bool repeats = state == resident->anchor;
+    if (repeats) {
+        resident->anchor_interval = resident->samples_since_anchor + 1;
+        resident->samples_since_anchor = 0;
+    } else if (++resident->samples_since_anchor >= resident->anchor_interval) {
+        resident->anchor = state;
+        resident->samples_since_anchor = 0;
+        resident->anchor_interval = WC_MIN(2 * resident->anchor_interval, 64U);
+        *anchor_moved = true;
+    }
+    return repeats;
+}
+
+emu_turn emu_resident_run(emu_resident *resident, uint64_t *polling) {
+    emu_group *group = &resident->group;
+    const uint64_t before = resident->instructions;
+    uint64_t sampled_at = before;
+    bool anchor_moved = false, repeats = false;
+    unsigned sleeps = 0;
+    group->wrote_memory = false;
+    while (!repeats && sleeps < SLEEPS_PER_TURN) {
+        group->slept = false;
+        resident->instructions += run_round(resident);
+        if (!group->live_waves || atomic_load_explicit(&group->worker->grid->stopped, memory_order_relaxed))
+            return EMU_TURN_FINISHED;
+        check_limit(resident);
+        if (group->slept || resident->instructions - sampled_at >= INSTRUCTIONS_PER_SAMPLE) {
+            sampled_at = resident->instructions;
+            sleeps += group->slept;
+            repeats = sample(resident, &anchor_moved);
+        }
+    }
+    if (repeats && !anchor_moved && !group->wrote_memory) {
+        resident->instructions = before; /* waiting for others is not its own doing */
+        return EMU_TURN_IDLE;
+    }
+    if (!repeats || !anchor_moved)
+        *polling += resident->instructions - before;
+    return EMU_TURN_WAITING;
+}

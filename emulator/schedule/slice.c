@@ -1,0 +1,64 @@
+/* The emulator's inner loop. It is this, unrolled 256 times:
+ *
+ *     for (;; op++) { op->run(wave, op); if (op->transfers_control) op = wave->next - 1; }
+ *
+ * A processor predicts an indirect call best when the call always goes to one place; with history-based
+ * prediction turned off, as it often is under a hypervisor, it predicts no other. So instruction i of a
+ * function is always called from site i mod 256, and within a loop of up to that length every site has one
+ * target. */
+#include "schedule/slice.h"
+
+#include "checks/checks.h"
+
+enum { BRANCHES_PER_SLICE = 1024 };
+
+/* clang-format off */
+#define FOUR(X, n) X(n##0) X(n##1) X(n##2) X(n##3)
+#define SIXTEEN(X, n) FOUR(X, n##0) FOUR(X, n##1) FOUR(X, n##2) FOUR(X, n##3)
+#define SIXTY_FOUR(X, n) SIXTEEN(X, n##0) SIXTEEN(X, n##1) SIXTEEN(X, n##2) SIXTEEN(X, n##3)
+#define EACH_SITE(X) SIXTY_FOUR(X, 0) SIXTY_FOUR(X, 1) SIXTY_FOUR(X, 2) SIXTY_FOUR(X, 3)
+
+#define ADDRESS(n) &&site_##n,
+
+/* The empty asm differs from site to site, so that the compiler does not fold their jumps into one. */
+#define SITE(n) \
+    site_##n: \
+        BEFORE_EACH; \
+        op->run(wave, op); \
+        if (__builtin_expect(op++->transfers_control, 0)) { \
+            bytes += (uintptr_t)op - (uintptr_t)wave->next; \
+            op = wave->next; \
+            if (wave->state != EMU_WAVE_READY || --branches == 0) \
+                goto done; \
+            const void *target = sites[op->site]; \
+            __asm__ volatile("/* " #n " */" : "+r"(target)); \
+            goto *target; \
+        }
+
+/* Operations are counted by how far `op` has moved, less its jumps. */
+#define RUN_SLICE \
+    static const void *const sites[] = {EACH_SITE(ADDRESS)}; \
+    const emu_op *op = wave->next; \
+    unsigned branches = BRANCHES_PER_SLICE; \
+    uintptr_t bytes = -(uintptr_t)op; \
+    goto *sites[op->site]; \
+    for (;;) { \
+        EACH_SITE(SITE) \
+    } \
+    done: \
+    return (bytes + (uintptr_t)op) / sizeof *op;
+
+/* NOLINTBEGIN(readability-function-size, readability-function-cognitive-complexity) */
+#define BEFORE_EACH
+static uint64_t run_unchecked(emu_wave *wave) { RUN_SLICE }
+#undef BEFORE_EACH
+#define BEFORE_EACH emu_check_issue(wave, op)
+static uint64_t run_checked(emu_wave *wave) { RUN_SLICE }
+/* NOLINTEND(readability-function-size, readability-function-cognitive-complexity) */
+/* clang-format on */
+
+uint64_t emu_run_slice(emu_wave *wave) {
+    if (wave->state != EMU_WAVE_READY)
+        return 0;
+    return wave->check ? run_checked(wave) : run_unchecked(wave);
+}
