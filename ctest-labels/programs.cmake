@@ -37,6 +37,7 @@ function(_wavecheck_add_sources target sources archs options)
   _wavecheck_compiler(compiler ${processors})
   message(STATUS "wavecheck: ${target}: ${compiler}")
   _wavecheck_program_command(command "${compiler}" "${processors}")
+  _wavecheck_line_table_flags(line_tables ${WAVECHECK_KERNEL_OPTIONS} ${options})
   set(includes "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
   set(definitions "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
   foreach(source IN LISTS hip_sources)
@@ -47,7 +48,7 @@ function(_wavecheck_add_sources target sources archs options)
     string(SUBSTRING ${hash} 0 6 hash)
     set(object "${CMAKE_CURRENT_BINARY_DIR}/${target}.${name}.${hash}.o")
     add_custom_command(OUTPUT "${object}"
-      COMMAND ${command} -O3 -fPIC ${WAVECHECK_KERNEL_OPTIONS} ${options}
+      COMMAND ${command} -O3 -fPIC ${line_tables} ${WAVECHECK_KERNEL_OPTIONS} ${options}
         "$<$<BOOL:${includes}>:-I$<JOIN:${includes},;-I>>" "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
         -MD -MF "${object}.d" -c "${source}" -o "${object}"
       DEPENDS "${source}" "${compiler}" DEPFILE "${object}.d"

@@ -87,6 +87,15 @@ function(_wavecheck_processor_flags out compiler processor wave_size)
   set(${out} "${flags}" PARENT_SCOPE)
 endfunction()
 
+# Line tables give findings their source lines, unless the options that follow choose otherwise. The front end
+# is asked directly: given any -g, ROCm's driver also makes functions spill registers for the debugger.
+function(_wavecheck_line_table_flags out)
+  set(${out} "" PARENT_SCOPE)
+  if(NOT ";${ARGN};" MATCHES ";-g([0-3]?|gdb[0-3]?|line-[a-z-]+|dwarf[-0-9]*);")
+    set(${out} -Xclang -debug-info-kind=line-tables-only -Xclang -dwarf-version=5 PARENT_SCOPE)
+  endif()
+endfunction()
+
 # The command, less its input and output, that compiles HIP to a bare code object.
 function(_wavecheck_device_command out compiler processor wave_size)
   _wavecheck_common_flags(common "${compiler}")
