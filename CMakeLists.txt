@@ -42,6 +42,7 @@ endif()
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
 
 include(ctest-labels/wavecheck.cmake)
 _wavecheck_read_table("${PROJECT_SOURCE_DIR}/arch/targets.json")

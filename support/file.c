@@ -13,7 +13,7 @@
 
 #include "support/memory.h"
 
-static bool read_to_end(int descriptor, const char *path, size_t limit, wc_text *contents, wc_error *error) {
+bool wc_read_to_end(int descriptor, const char *path, size_t limit, wc_text *contents, wc_error *error) {
     char chunk[65536];
     for (size_t total = 0; total <= limit;) {
         const ssize_t length = read(descriptor, chunk, sizeof chunk);
@@ -33,7 +33,7 @@ bool wc_file_read(const char *path, size_t limit, wc_text *contents, wc_error *e
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return wc_error_set(error, "cannot open %s: %s", path, strerror(errno));
-    const bool whole = read_to_end(descriptor, path, limit, contents, error);
+    const bool whole = wc_read_to_end(descriptor, path, limit, contents, error);
     close(descriptor);
     return whole;
 }
@@ -58,13 +58,13 @@ bool wc_file_write(const char *path, const void *bytes, size_t length, wc_error 
     return !cause || wc_error_set(error, "cannot write %s: %s", path, strerror(cause));
 }
 
-bool wc_make_directories(const char *path, wc_error *error) {
+static bool make_directories(const char *path, mode_t mode, wc_error *error) {
     char *partial = wc_format("%s/", path);
     bool made = true;
     for (char *slash = strchr(partial + 1, '/'); slash && made; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         struct stat status;
-        if (mkdir(partial, 0777) != 0) {
+        if (mkdir(partial, mode) != 0) {
             const int cause = errno == EEXIST ? ENOTDIR : errno;
             if (stat(partial, &status) != 0 || !S_ISDIR(status.st_mode))
                 made = wc_error_set(error, "cannot create the folder %s: %s", partial, strerror(cause));
@@ -73,6 +73,14 @@ bool wc_make_directories(const char *path, wc_error *error) {
     }
     free(partial);
     return made;
+}
+
+bool wc_make_directories(const char *path, wc_error *error) {
+    return make_directories(path, 0777, error);
+}
+
+bool wc_make_private_directories(const char *path, wc_error *error) {
+    return make_directories(path, 0700, error);
 }
 
 bool wc_memory_file_open(wc_memory_file *file, const void *bytes, size_t length, wc_error *error) {

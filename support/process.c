@@ -22,7 +22,8 @@ static int64_t milliseconds_now(void) {
 }
 
 /* Returns 0 or an errno. On success the caller owns the descriptors in `streams`. */
-static int start(const char *const argv[], pid_t *child, struct pollfd streams[STREAMS]) {
+static int start(const char *const argv[], char *const environment[], pid_t *child,
+                 struct pollfd streams[STREAMS]) {
     int pipes[STREAMS][2] = {{-1, -1}, {-1, -1}};
     int cause = pipe2(pipes[OUTPUT], O_CLOEXEC) == 0 && pipe2(pipes[ERRORS], O_CLOEXEC) == 0 ? 0 : errno;
     if (!cause) {
@@ -31,7 +32,7 @@ static int start(const char *const argv[], pid_t *child, struct pollfd streams[S
         posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
         posix_spawn_file_actions_adddup2(&actions, pipes[OUTPUT][1], STDOUT_FILENO);
         posix_spawn_file_actions_adddup2(&actions, pipes[ERRORS][1], STDERR_FILENO);
-        cause = posix_spawnp(child, argv[0], &actions, NULL, (char *const *)argv, environ);
+        cause = posix_spawnp(child, argv[0], &actions, NULL, (char *const *)argv, environment);
         posix_spawn_file_actions_destroy(&actions);
     }
     for (int stream = 0; stream < STREAMS; stream++) {
@@ -70,7 +71,9 @@ static void collect(struct pollfd streams[STREAMS], int64_t deadline, wc_process
             close(streams[stream].fd);
 }
 
-/* A program that ignores SIGCHLD leaves no status to collect; that counts as a plain exit. */
+enum { NO_STATUS = -1 };
+
+/* Leaves `status` alone if there is none to collect. */
 static bool reap(pid_t child, int64_t deadline, int *status) {
     for (useconds_t pause = 50; waitpid(child, status, WNOHANG) == 0; pause = WC_MIN(2 * pause, 10000U)) {
         if (milliseconds_now() >= deadline)
@@ -82,22 +85,30 @@ static bool reap(pid_t child, int64_t deadline, int *status) {
 
 bool wc_process_run(const char *const argv[], unsigned timeout_seconds, wc_process_result *result,
                     wc_error *error) {
+    return wc_process_run_in(argv, environ, timeout_seconds, result, error);
+}
+
+bool wc_process_run_in(const char *const argv[], char *const environment[], unsigned timeout_seconds,
+                       wc_process_result *result, wc_error *error) {
     *result = (wc_process_result){.exit_code = -1};
     pid_t child = 0;
     struct pollfd streams[STREAMS];
-    const int cause = start(argv, &child, streams);
+    const int cause = start(argv, environment, &child, streams);
     if (cause)
         return wc_error_set(error, "cannot run %s: %s", argv[0], strerror(cause));
 
     const int64_t deadline = milliseconds_now() + (int64_t)timeout_seconds * 1000;
-    int status = 0;
+    int status = NO_STATUS;
     collect(streams, deadline, result);
     if (milliseconds_now() >= deadline || !reap(child, deadline, &status)) {
         kill(child, SIGKILL);
         reap(child, milliseconds_now() + 1000, &status);
         return wc_error_set(error, "%s did not finish in %u s", argv[0], timeout_seconds);
     }
-    if (WIFSIGNALED(status))
+    result->status_lost = status == NO_STATUS;
+    if (result->status_lost)
+        result->exit_code = 0;
+    else if (WIFSIGNALED(status))
         result->signal = WTERMSIG(status);
     else
         result->exit_code = WEXITSTATUS(status);

@@ -22,6 +22,7 @@ static const char *const our_libraries[] = {LIBRARY_DIR "/libwavecheck.a",
                                             LIBRARY_DIR "/libwavecheck_arch.a",
                                             LIBRARY_DIR "/libwavecheck_support.a",
                                             "-ljansson",
+                                            "-lsodium",
                                             "-lm",
                                             NULL};
 static const char *const catch2_libraries[] = {"-L" CATCH2_LIBRARIES, "-Wl,-rpath," CATCH2_LIBRARIES,

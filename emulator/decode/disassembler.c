@@ -6,10 +6,7 @@
 #include <string.h>
 
 #include "machine/grid.h"
-#include "support/file.h"
-#include "support/process.h"
-
-enum { TIMEOUT_SECONDS = 120 };
+#include "support/llvm.h"
 
 /* A line is "\tv_mov_b32_e32 v0, 0    // 000000001600: 7E000280". */
 static void visit_lines(char *listing, emu_line_visitor *visit, void *context) {
@@ -25,25 +22,8 @@ static void visit_lines(char *listing, emu_line_visitor *visit, void *context) {
     }
 }
 
-static bool run_objdump(const char *const argv[], wc_process_result *result, wc_error *error) {
-    if (!wc_process_run(argv, TIMEOUT_SECONDS, result, error))
-        return false;
-    if (result->signal)
-        return wc_error_set(error, "%s crashed on this code (%s)", argv[0], strsignal(result->signal));
-    const char *complaint = wc_text_string(&result->errors);
-    complaint += strspn(complaint, "\n");
-    return result->exit_code == 0 ||
-           wc_error_set(error, "%s failed: %.*s", argv[0], (int)strcspn(complaint, "\n"), complaint);
-}
-
 static bool disassemble(const emu_module *module, const uint8_t *elf, unsigned wave_size, uint64_t start,
-                        uint64_t end, wc_process_result *result, wc_error *error) {
-    char *objdump = wc_find_llvm_tool("llvm-objdump", error);
-    wc_memory_file file;
-    if (!objdump || !wc_memory_file_open(&file, elf, module->elf_size, error)) {
-        free(objdump);
-        return false;
-    }
+                        uint64_t end, wc_text *listing, wc_error *error) {
     /* The same bytes print differently under these features: s4 or s[4:5], v128 or v0.h. */
     char features[64], from[48], to[48];
     snprintf(features, sizeof features, "--mattr=+wavefrontsize%u%s", wave_size,
@@ -51,12 +31,8 @@ static bool disassemble(const emu_module *module, const uint8_t *elf, unsigned w
     snprintf(from, sizeof from, "--start-address=%" PRIu64, start);
     snprintf(to, sizeof to, "--stop-address=%" PRIu64, end);
     const char *const argv[] = {
-        objdump, "--disassemble", "--disassemble-zeroes", features, from, to, file.path, NULL};
-
-    const bool decoded = run_objdump(argv, result, error);
-    wc_memory_file_close(&file);
-    free(objdump);
-    return decoded;
+        "llvm-objdump", "--disassemble", "--disassemble-zeroes", features, from, to, wc_llvm_input, NULL};
+    return wc_llvm_run(argv, elf, module->elf_size, listing, error);
 }
 
 /* LLVM 15 sets the abs and neg bits of a v_permlane16 or v_permlanex16 that has bound control. They mean
@@ -88,16 +64,16 @@ static bool clear_stray_bits(const emu_module *module, const char *listing, uint
 
 bool emu_disassemble(const emu_module *module, unsigned wave_size, uint64_t start, uint64_t end,
                      emu_line_visitor *visit, void *context, wc_error *error) {
-    wc_process_result result = {0};
+    wc_text listing = {0};
     uint8_t *copy = NULL;
     bool decoded = false;
     do {
-        wc_process_result_free(&result);
-        decoded = disassemble(module, copy ? copy : module->elf, wave_size, start, end, &result, error);
-    } while (decoded && clear_stray_bits(module, wc_text_string(&result.output), end, &copy));
+        wc_text_free(&listing);
+        decoded = disassemble(module, copy ? copy : module->elf, wave_size, start, end, &listing, error);
+    } while (decoded && clear_stray_bits(module, wc_text_string(&listing), end, &copy));
     if (decoded)
-        visit_lines(result.output.data, visit, context);
-    wc_process_result_free(&result);
+        visit_lines(listing.data, visit, context);
+    wc_text_free(&listing);
     free(copy);
     return decoded;
 }

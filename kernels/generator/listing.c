@@ -108,10 +108,10 @@ static void write_metadata(wc_text *out, const wc_emitter *e) {
 char *wc_write_listing(const wc_emitter *e) {
     const char *processor = wc_arch_processor(e->kernel.arch);
     wc_text out = {0};
-    wc_text_printf(&out, "// Assemble with: clang -target amdgcn-amd-amdhsa -mcpu=%s %s\n", processor,
-                   wc_wave_size_option(&e->kernel));
-    wc_text_printf(&out, ".amdgcn_target \"" TARGET_PREFIX "%s\"\n.amdhsa_code_object_version 5\n",
-                   processor);
+    wc_text_printf(&out,
+                   "// Assemble with: clang -target amdgcn-amd-amdhsa -mcpu=%s %s -mcode-object-version=5\n",
+                   processor, wc_wave_size_option(&e->kernel));
+    wc_text_printf(&out, ".amdgcn_target \"" TARGET_PREFIX "%s\"\n", processor);
     write_code(&out, e);
     write_descriptor(&out, e);
     write_metadata(&out, e);

@@ -48,6 +48,22 @@ const char *enter_scratch_folder(void) {
     return path;
 }
 
+/* Takes "NAME=VALUE", or "NAME" for a variable that was not set. */
+static void apply_setting(void *setting) {
+    char *value = setting;
+    const char *name = strsep(&value, "=");
+    if (value)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
+}
+
+void set_variable(const char *name, const char *value) {
+    const char *earlier = getenv(name);
+    wc_defer(apply_setting, wc_sprintf("%s%s%s", name, earlier ? "=" : "", earlier ? earlier : ""));
+    apply_setting(wc_sprintf("%s%s%s", name, value ? "=" : "", value ? value : ""));
+}
+
 static const char *keep(wc_text *text) {
     char *string = wc_text_take(text);
     wc_defer(free, string);

@@ -9,6 +9,9 @@
  * variables through which a surrounding run would steer the suites that the case starts. Returns its path. */
 const char *enter_scratch_folder(void);
 
+/* Sets an environment variable until the case ends. A null `value` removes it. */
+void set_variable(const char *name, const char *value);
+
 #define BUILT_PROGRAM(name) wc_sprintf("%s/bin/%s", WC_BINARY_DIR, name)
 #define SOURCE_FILE(path) wc_sprintf("%s/%s", WC_SOURCE_DIR, path)
 

@@ -1,0 +1,1 @@
+wavecheck_add_self_test(cache SOURCES *.c LIBRARIES test_common)
