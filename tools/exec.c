@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "arch/check_set.h"
 #include "arch/emulator_extension.h"
 #include "arch/table.h"
 #include "command.h"
@@ -19,13 +20,17 @@ enum { EXIT_FINDINGS = 1, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGN
 
 static const char *arch_name, *checks = "all";
 static uint64_t threads, seed, loop_limit;
+static wc_check_set check_set;
+static bool require_kernel;
 static wc_flag_values suppression_files;
 static volatile sig_atomic_t child;
 
 static const wc_flag flags[] = {
     {"arch", "TARGET", "the GPU to emulate (default $" WC_ENVIRONMENT_ARCH ")", .text = &arch_name},
     {"arch-table", "FILE", "add the rows of FILE", .apply = wc_arch_table_load},
-    {"checks", "all|none", "look for missing waits and races (default all)", .text = &checks},
+    {"checks", "LIST", "all (the default), none, or names: \"all,api\" makes a failed HIP call a finding",
+     .text = &checks},
+    {"require-kernel", NULL, "fail if no kernel ran on the emulator", .on = &require_kernel},
     {"suppressions", "FILE", "count the findings listed in FILE, and pass them",
      .values = &suppression_files},
     {"threads", "N", "host threads (default one for each processor)", .number = &threads, .least = 1,
@@ -57,8 +62,8 @@ static bool export_suppressions(wc_error *error) {
 }
 
 static bool export_settings(const wc_arch *arch, const wc_memory_file *counts, wc_error *error) {
-    if (strcmp(checks, "all") != 0 && strcmp(checks, "none") != 0)
-        return wc_error_set(error, "--checks is all or none, not \"%s\"", checks);
+    if (!wc_check_set_parse(checks, &check_set, error))
+        return wc_error_prefix(error, "--checks");
     export(WC_ENVIRONMENT_ARCH_ROW, wc_arch_to_text(arch));
     export(WC_ENVIRONMENT_CHECKS, wc_strdup(checks));
     export(WC_ENVIRONMENT_SEED, wc_format("%" PRIu64, seed));
@@ -149,8 +154,16 @@ static void summarise(const wc_arch *arch, const wc_emulator_counts *counts) {
     append_count(&line, counts->findings, "finding", "findings");
     if (counts->suppressed)
         append_count(&line, counts->suppressed, "suppressed", "suppressed");
-    fprintf(stderr, "wavecheck: emulated %s%s: %s\n", wc_arch_name(arch),
-            strcmp(checks, "none") == 0 ? ", checks off" : "", line.data);
+    if (counts->failed_calls)
+        append_count(&line, counts->failed_calls, "failed HIP call", "failed HIP calls");
+    char *chosen = wc_check_set_text(check_set);
+    const bool usual = check_set == WC_CHECK_SET_DEFAULT;
+    fprintf(stderr, "wavecheck: emulated %s%s%s: %s\n", wc_arch_name(arch), usual ? "" : ", checks ",
+            usual       ? ""
+            : check_set ? chosen
+                        : "off",
+            line.data);
+    free(chosen);
     wc_text_free(&line);
 }
 
@@ -163,7 +176,11 @@ static int run_and_judge(const wc_arch *arch, const wc_memory_file *counts_file,
     if (pread(counts_file->descriptor, &counts, sizeof counts, 0) != (ssize_t)sizeof counts)
         return wc_command_fail("cannot read the count of findings");
     summarise(arch, &counts);
-    return status == 0 && (counts.findings || counts.refused_launches) ? EXIT_FINDINGS : status;
+    const bool lacks_kernel = require_kernel && counts.launches == 0;
+    if (lacks_kernel)
+        wc_command_fail("no kernel ran on the emulator, and --require-kernel was given");
+    return status == 0 && (counts.findings || counts.refused_launches || lacks_kernel) ? EXIT_FINDINGS
+                                                                                       : status;
 }
 
 static int run(int operand_count, char **operands) {

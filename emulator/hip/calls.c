@@ -14,8 +14,12 @@ static _Thread_local struct {
     const char *call; /* the outermost */
     hip_status of_latest_call, latest_failure;
     wc_error reason;
-    bool has_unread_failure; /* the latest failure is a launch's, and no call has returned it */
+    /* A launch that was refused, and whose error the program has not asked for. */
+    enum { NO_REFUSAL, REFUSAL_RETURNED, REFUSAL_COUNTED } refusal;
+    hip_status of_refusal;
 } this_thread;
+
+static const char *name_of_error(hip_status status);
 
 static struct {
     hip_status status;
@@ -49,7 +53,6 @@ void hip_leave(const hip_status *entered) {
 
 static void record(hip_status status, const char *reason) {
     this_thread.of_latest_call = this_thread.latest_failure = status;
-    this_thread.has_unread_failure = false;
     wc_error_set(&this_thread.reason, "%s", reason);
 }
 
@@ -61,7 +64,7 @@ void hip_record_failure(hip_status status, const char *format, ...) {
     va_end(arguments);
     record(status, reason.message);
     if (this_thread.call)
-        emu_session_note("%s returns %s: %s", this_thread.call, hipGetErrorName(status), reason.message);
+        emu_session_call_failed(this_thread.call, status, name_of_error(status), reason.message);
 }
 
 const char *hip_last_failure(void) {
@@ -91,7 +94,7 @@ hip_status hip_unsupported(const char *call) {
     wc_error_set(&reason, "%s is not supported by the emulator", call);
     record(hipErrorNotSupported, reason.message);
     /* A program may probe for a feature and do without it, but work that never ran is no pass. */
-    if (strstr(call, "Launch") && emu_session_arch(NULL))
+    if (emu_session_arch(NULL) && strstr(call, "Launch"))
         emu_session_count_refusal();
     for (size_t i = 0; i < named.count; i++)
         if (named.items[i] == call)
@@ -118,7 +121,14 @@ void hip_defer_fault(emu_finding_kind kind, const wc_error *error) {
     fault.reason = *error;
 }
 
+static void count_refusal(void) {
+    emu_session_count_refusal();
+    this_thread.refusal = REFUSAL_COUNTED;
+}
+
 hip_status hip_synchronize(void) {
+    if (this_thread.refusal == REFUSAL_RETURNED)
+        count_refusal();
     const hip_status status = fault.status;
     fault.status = hipSuccess;
     if (status != hipSuccess)
@@ -145,17 +155,21 @@ hip_status hip_check_handle(hip_handle_kind kind, const void *handle) {
     return HIP_FAIL(hipErrorInvalidHandle, "%p is not %s, or is one no longer", handle, nouns[kind]);
 }
 
-void hip_count_unread_failure(void) {
-    emu_session_count_refusal();
-    this_thread.has_unread_failure = true;
+void hip_note_refused_launch(hip_status status, bool returned) {
+    this_thread.of_refusal = status;
+    if (returned)
+        this_thread.refusal = REFUSAL_RETURNED;
+    else
+        count_refusal();
 }
 
 static hip_status read_error(hip_status status) {
-    if (status != hipSuccess && this_thread.has_unread_failure) {
-        HIP_LOCK();
+    if (this_thread.refusal == NO_REFUSAL || status != this_thread.of_refusal)
+        return status;
+    HIP_LOCK();
+    if (this_thread.refusal == REFUSAL_COUNTED)
         emu_session_withdraw_refusal();
-        this_thread.has_unread_failure = false;
-    }
+    this_thread.refusal = NO_REFUSAL;
     return status;
 }
 
@@ -198,12 +212,21 @@ static const error_row *row_of_error(hip_status status) {
     return unknown;
 }
 
-const char *hipGetErrorName(hip_status status) {
+static const char *name_of_error(hip_status status) {
     return row_of_error(status)->name;
 }
 
+/* A program that has a launch's status put into words has seen it. */
+static hip_status read_returned(hip_status status) {
+    return this_thread.refusal == REFUSAL_RETURNED ? read_error(status) : status;
+}
+
+const char *hipGetErrorName(hip_status status) {
+    return name_of_error(read_returned(status));
+}
+
 const char *hipGetErrorString(hip_status status) {
-    const error_row *row = row_of_error(status);
+    const error_row *row = row_of_error(read_returned(status));
     return row->text ? row->text : row->name;
 }
 

@@ -67,8 +67,9 @@ hip_status hip_translate(emu_status status, const wc_error *error);
 hip_status hip_unsupported(const char *call);
 const char *hip_last_failure(void);
 
-/* Counts this thread's failed launch against the program, until the program reads the error. */
-void hip_count_unread_failure(void);
+/* A refused launch counts against a program that does not ask for the error: at once if <<<>>> has dropped
+ * the status, and if the status was `returned`, when the thread goes on to wait for the device. */
+void hip_note_refused_launch(hip_status status, bool returned);
 
 /* A kernel's fault is reported by the next call that would wait for the kernel, once. */
 void hip_defer_fault(emu_finding_kind kind, const wc_error *error);

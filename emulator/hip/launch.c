@@ -77,8 +77,8 @@ static hip_status launch(launch_request request) {
     const hip_status status = run(&request);
     if (status == hipErrorNoBinaryForGpu || status == hipErrorInvalidImage || status == hipErrorNotSupported)
         emu_session_count_refusal();
-    else if (status != hipSuccess && discarded)
-        hip_count_unread_failure();
+    else if (status != hipSuccess)
+        hip_note_refused_launch(status, !discarded);
     return status;
 }
 

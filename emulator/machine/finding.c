@@ -11,12 +11,15 @@ const char *emu_finding_kind_name(emu_finding_kind kind) {
         [EMU_LDS_RACE] = "lds-race",         [EMU_BEYOND_DESCRIPTOR] = "beyond-descriptor",
         [EMU_STRAY_ACCESS] = "stray-access", [EMU_DEADLOCK] = "deadlock",
         [EMU_ENDLESS_LOOP] = "endless-loop", [EMU_TRAP] = "trap",
-        [EMU_NOT_MODELLED] = "not-modelled",
+        [EMU_NOT_MODELLED] = "not-modelled", [EMU_FAILED_CALL] = "api",
     };
     return names[kind];
 }
 
 char *emu_finding_describe(const emu_finding *finding) {
+    if (finding->kind == EMU_FAILED_CALL)
+        return wc_format("api in %s, which returns %s\n  %s", finding->kernel, finding->instruction,
+                         finding->message);
     wc_text text = {0};
     wc_text_printf(&text, "%s in kernel %s, workgroup (%u, %u, %u), wave %u",
                    emu_finding_kind_name(finding->kind), finding->kernel, finding->workgroup[0],

@@ -18,6 +18,7 @@ static struct {
     wc_error environment_error;
     emu_settings environment, settings;
     bool configured;
+    uint32_t caller_version;
     wc_emulator_counts counts;
     uint64_t launches_since_seed;
     unsigned notes;
@@ -73,6 +74,7 @@ bool emu_session_configure(const wc_emulator_settings *settings, wc_error *error
         return false;
     session.settings = chosen;
     session.configured = true;
+    session.caller_version = settings->version;
     session.launches_since_seed = 0;
     emu_memory_seed(chosen.seed);
     return true;
@@ -92,7 +94,8 @@ void emu_session_note(const char *format, ...) {
 }
 
 void emu_session_counts(wc_emulator_counts *counts) {
-    *counts = session.counts;
+    memcpy(counts, &session.counts,
+           session.caller_version >= 2 ? sizeof *counts : offsetof(wc_emulator_counts, failed_calls));
 }
 
 void emu_session_count_refusal(void) {
@@ -110,6 +113,29 @@ size_t emu_session_take_findings(void (*receive)(const wc_emulator_finding *find
     return emu_findings_take(receive, context);
 }
 
+static void add_finding(const emu_finding *finding, const emu_module *module) {
+    const emu_finding_fate fate =
+        emu_findings_add(finding, module, &session.settings.suppressions, session.configured);
+    if (fate == EMU_FINDING_REPORTED)
+        COUNT(findings);
+    else if (fate == EMU_FINDING_SUPPRESSED)
+        COUNT(suppressed);
+}
+
+void emu_session_call_failed(const char *call, unsigned code, const char *status_name, const char *reason) {
+    COUNT(failed_calls);
+    if (session.settings.checks & WC_CHECK_API)
+        add_finding(&(emu_finding){.kind = EMU_FAILED_CALL,
+                                   .kernel = call,
+                                   .address = code, /* so that another status is no repeat */
+                                   .instruction = status_name,
+                                   .lane = EMU_NO_LANE,
+                                   .message = reason},
+                    NULL);
+    else
+        emu_session_note("%s returns %s: %s", call, status_name, reason);
+}
+
 typedef struct watched_launch {
     const emu_kernel *kernel;
     emu_finding_kind *ending;
@@ -123,12 +149,7 @@ static void receive_finding(void *context, const emu_finding *finding) {
         wc_error_set(launch->error, "kernel %.400s ended early (%s): %s", finding->kernel,
                      emu_finding_kind_name(finding->kind), finding->message);
     }
-    const emu_finding_fate fate =
-        emu_findings_add(finding, launch->kernel->module, &session.settings.suppressions, session.configured);
-    if (fate == EMU_FINDING_REPORTED)
-        COUNT(findings);
-    else if (fate == EMU_FINDING_SUPPRESSED)
-        COUNT(suppressed);
+    add_finding(finding, launch->kernel->module);
 }
 
 emu_status emu_session_dispatch(emu_dispatch dispatch, emu_finding_kind *ending, wc_error *error) {

@@ -70,6 +70,34 @@ TEST_CASE("exec.a rejected launch fails a program that never asks for the error"
                  "hipErrorInvalidConfiguration\n");
 }
 
+TEST_CASE("exec.a launch call that is refused fails a program that waits for it unawares") {
+    enter_scratch_folder();
+    CHECK_CONTAINS(EXEC(1, "--arch", FIRST_ARCH, PROGRAM, "refused").errors, "1 that could not run");
+    CHECK_CONTAINS(EXEC(0, "--arch", FIRST_ARCH, PROGRAM, "refused", "show").errors, "1 failed HIP call\n");
+}
+
+TEST_CASE("exec.failed calls are counted, and are findings on request") {
+    enter_scratch_folder();
+    CHECK_CONTAINS(EXEC(0, "--arch", FIRST_ARCH, PROGRAM, "bad-calls").errors,
+                   "0 findings, 2 failed HIP calls");
+    const char *errors = EXEC(1, "--arch", FIRST_ARCH, "--checks", "all,api", PROGRAM, "bad-calls").errors;
+    CHECK_CONTAINS(errors, "api in hipSetDevice, which returns hipErrorInvalidDevice");
+    CHECK_CONTAINS(errors, "checks all,api: 0 launches, 2 findings");
+    write_file("known.json",
+               "{\"version\": 1, \"suppressions\": [{\"kernel\": \"hipFree\", \"kind\": \"api\", "
+               "\"instruction\": \"hipErrorInvalidValue\", \"reason\": \"shown\"}]}");
+    CHECK_CONTAINS(
+        EXEC(1, "--arch", FIRST_ARCH, "--checks", "api", "--suppressions", "known.json", PROGRAM, "bad-calls")
+            .errors,
+        "1 finding, 1 suppressed");
+}
+
+TEST_CASE("exec.can require that a kernel runs") {
+    enter_scratch_folder();
+    EXEC(0, "--arch", FIRST_ARCH, "--require-kernel", EXAMPLE "-mended");
+    CHECK_CONTAINS(EXEC(1, "--arch", FIRST_ARCH, "--require-kernel", "true").errors, "no kernel ran");
+}
+
 TEST_CASE("exec.passes on the program's own status") {
     enter_scratch_folder();
     CHECK_CONTAINS(EXEC(42, "--arch", "gfx942", "sh", "-c", "exit 42").errors, "0 launches");
@@ -83,7 +111,7 @@ TEST_CASE("exec.refuses bad options") {
     CHECK_CONTAINS(EXEC(2, "--arch", "gfx942").errors, "and a program");
     CHECK_CONTAINS(EXEC(2, "--arch", "gfx9420", "true").errors, "gfx942");
     CHECK_CONTAINS(EXEC(2, "--arch", "sm_90", "true").errors, "cannot be emulated");
-    CHECK_CONTAINS(EXEC(2, "--arch", "gfx942", "--checks", "some", "true").errors, "all or none");
+    CHECK_CONTAINS(EXEC(2, "--arch", "gfx942", "--checks", "some", "true").errors, "--checks: ");
     CHECK_CONTAINS(EXEC(2, "--arch", "gfx942", "--suppressions", "absent.json", "true").errors,
                    "absent.json");
 }

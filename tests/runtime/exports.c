@@ -89,3 +89,26 @@ TEST_CASE("exports.each library behaves as its version does") {
         CALL(library, "hip_4.2", "hipPointerGetAttributes", (void *, void *), (void *)attributes, &version),
         major >= 6 ? 0 : INVALID_VALUE);
 }
+
+TEST_CASE("exports.are found by name") {
+    enum { INVALID_VALUE = 1, NOT_FOUND = 1 };
+    void *library = open_library(library_path(GENERATE(6, 7))), *function = NULL;
+    const wc_emulator_extension *emulator = dlsym(library, WC_EMULATOR_SYMBOL);
+    REQUIRE(emulator->configure(&(wc_emulator_settings){.version = 1, .arch = "gfx942"}, NULL));
+    int result = -1;
+#define FIND(name, version)                                                                            \
+    CALL(library, "hip_6.1", "hipGetProcAddress", (const char *, void **, int, uint64_t, int *), name, \
+         &function, version, 0, &result)
+    CHECK(FIND("hipGetDeviceProperties", 60300000) == 0 && result == 0);
+    CHECK(function == dlsym(library, "hipGetDevicePropertiesR0600"));
+    CHECK(FIND("hipGetDeviceProperties", 500) == 0 && function == dlsym(library, "hipGetDeviceProperties"));
+    CHECK(FIND("hipAbsent", 600) == INVALID_VALUE && result == NOT_FOUND);
+
+    /* A caller of version 1 has no room for the count of failed calls. */
+    wc_emulator_counts counts = {.failed_calls = UINT64_MAX};
+    emulator->counts(&counts);
+    CHECK_EQ(counts.failed_calls, UINT64_MAX);
+    REQUIRE(emulator->configure(&(wc_emulator_settings){.version = 2}, NULL));
+    emulator->counts(&counts);
+    CHECK(counts.failed_calls > 0 && counts.failed_calls < UINT64_MAX);
+}

@@ -105,6 +105,15 @@ int main(int argc, char **argv) {
     } else if (what == "oversize") {
         greet<<<1, 2048>>>();
         show(argc > 2 ? hipGetLastError() : hipDeviceSynchronize());
+    } else if (what == "refused") {
+        const hipError_t status =
+            hipLaunchKernel(reinterpret_cast<const void *>(greet), 1, 2048, nullptr, 0, nullptr);
+        if (argc > 2)
+            show(status);
+        return hipDeviceSynchronize();
+    } else if (what == "bad-calls") {
+        (void)hipSetDevice(99);
+        (void)hipFree(&graph);
     } else if (what == "graph-launch") {
         (void)hipGraphLaunch(nullptr, nullptr);
     } else if (what == "graph") {

@@ -48,6 +48,8 @@ typedef struct wc_emulator_counts {
     uint64_t launches, findings, suppressed; /* since the process began */
     /* Never started: for want of code that the emulator can run, or with an error that went unread. */
     uint64_t refused_launches;
+    /* From version 2 on: `counts` writes these only for a caller that has configured with such a version. */
+    uint64_t failed_calls; /* HIP calls that returned an error; an answer such as hipErrorNotReady is none */
 } wc_emulator_counts;
 
 typedef struct wc_emulator_argument {

@@ -20,6 +20,8 @@ void emu_session_counts(wc_emulator_counts *counts);
 emu_status emu_session_dispatch(emu_dispatch dispatch, emu_finding_kind *ending, wc_error *error);
 void emu_session_count_refusal(void);
 void emu_session_withdraw_refusal(void);
+/* Counts a call that returns the status `code`, and explains it: as a finding if the `api` check is on. */
+void emu_session_call_failed(const char *call, unsigned code, const char *status_name, const char *reason);
 
 /* Tells the user on stderr, unless a harness has configured the session and reports for itself. */
 void emu_session_note(const char *format, ...) WC_PRINTF(1);
