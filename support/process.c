@@ -1,4 +1,5 @@
 #include "support/process.h"
+#include "support/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,18 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "support/memory.h"
 
 enum { OUTPUT, ERRORS, STREAMS };
-
-static int64_t milliseconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 /* Returns 0 or an errno. On success the caller owns the descriptors in `streams`. */
 static int start(const char *const argv[], char *const environment[], pid_t *child,
@@ -57,9 +51,9 @@ static void drain(struct pollfd *stream, wc_text *text) {
     }
 }
 
-static void collect(struct pollfd streams[STREAMS], int64_t deadline, wc_process_result *result) {
+static void collect(struct pollfd streams[STREAMS], double deadline, wc_process_result *result) {
     wc_text *const texts[STREAMS] = {&result->output, &result->errors};
-    while ((streams[OUTPUT].fd >= 0 || streams[ERRORS].fd >= 0) && milliseconds_now() < deadline) {
+    while ((streams[OUTPUT].fd >= 0 || streams[ERRORS].fd >= 0) && wc_now() < deadline) {
         if (poll(streams, STREAMS, 100) <= 0)
             continue;
         for (int stream = 0; stream < STREAMS; stream++)
@@ -74,9 +68,9 @@ static void collect(struct pollfd streams[STREAMS], int64_t deadline, wc_process
 enum { NO_STATUS = -1 };
 
 /* Leaves `status` alone if there is none to collect. */
-static bool reap(pid_t child, int64_t deadline, int *status) {
+static bool reap(pid_t child, double deadline, int *status) {
     for (useconds_t pause = 50; waitpid(child, status, WNOHANG) == 0; pause = WC_MIN(2 * pause, 10000U)) {
-        if (milliseconds_now() >= deadline)
+        if (wc_now() >= deadline)
             return false;
         usleep(pause);
     }
@@ -97,12 +91,12 @@ bool wc_process_run_in(const char *const argv[], char *const environment[], unsi
     if (cause)
         return wc_error_set(error, "cannot run %s: %s", argv[0], strerror(cause));
 
-    const int64_t deadline = milliseconds_now() + (int64_t)timeout_seconds * 1000;
+    const double deadline = wc_now() + timeout_seconds;
     int status = NO_STATUS;
     collect(streams, deadline, result);
-    if (milliseconds_now() >= deadline || !reap(child, deadline, &status)) {
+    if (wc_now() >= deadline || !reap(child, deadline, &status)) {
         kill(child, SIGKILL);
-        reap(child, milliseconds_now() + 1000, &status);
+        reap(child, wc_now() + 1, &status);
         return wc_error_set(error, "%s did not finish in %u s", argv[0], timeout_seconds);
     }
     result->status_lost = status == NO_STATUS;

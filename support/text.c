@@ -83,6 +83,25 @@ bool wc_ends_with(const char *text, const char *suffix) {
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+bool wc_glob_matches(const char *pattern, const char *text) {
+    const char *after_star = NULL, *resume = NULL;
+    while (*text) {
+        if (*pattern == '*') {
+            after_star = ++pattern;
+            resume = text;
+        } else if (*pattern == *text) {
+            pattern++;
+            text++;
+        } else if (after_star) {
+            pattern = after_star;
+            text = ++resume;
+        } else {
+            return false;
+        }
+    }
+    return pattern[strspn(pattern, "*")] == '\0';
+}
+
 bool wc_parse_unsigned(const char *text, uint64_t limit, uint64_t *value) {
     if (!isdigit((unsigned char)text[0]))
         return false;

@@ -12,29 +12,12 @@
  *     WC_COMMAND(.name = "demo", .operands = "FILE...", .summary = "shows the idea", .flags = flags, .run =
  * run)
  *
- * The parser supplies --help, accepts "--flag value" and "--flag=value", and ends the flags at "--".
+ * Every command also has --help.
  */
 #ifndef TOOLS_COMMAND_H
 #define TOOLS_COMMAND_H
 
-#include "support/memory.h"
-#include "support/text.h"
-
-typedef WC_LIST(const char *) wc_flag_values;
-
-/* Give exactly one of the destinations. */
-typedef struct wc_flag {
-    const char *name;        /* without the dashes */
-    const char *placeholder; /* null for a switch */
-    const char *help;
-    bool *on;
-    const char **text;
-    wc_flag_values *values; /* the flag may be repeated */
-    uint64_t *number;
-    double *real;
-    bool (*apply)(const char *value, wc_error *error); /* called at once, each time */
-    uint64_t least, most;                              /* for `number`; a `most` of 0 means no limit */
-} wc_flag;
+#include "support/flags.h"
 
 typedef struct wc_command {
     const char *name;

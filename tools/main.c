@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "flags.h"
+#include "command.h"
 
 static WC_LIST(wc_command) commands;
 static const wc_command *running;
@@ -38,6 +38,38 @@ static int print_usage(FILE *stream, int status) {
     return status;
 }
 
+static int print_help(const wc_command *command) {
+    printf("wavecheck %s: %s\n\n", command->name, command->summary);
+    printf("usage: wavecheck %s [OPTIONS] %s\n\n", command->name, command->operands ? command->operands : "");
+    wc_flags_print_help(command->flags, WC_HELP_PLAIN);
+    if (command->details)
+        printf("\n%s\n", command->details);
+    return 0;
+}
+
+static int run_with(const wc_command *command, char **arguments) {
+    bool wants_help = false;
+    WC_LIST(wc_flag) flags = {0};
+    for (const wc_flag *flag = command->flags; flag && flag->name; flag++)
+        WC_PUSH(&flags, *flag);
+    WC_PUSH(&flags, (wc_flag){"help", .on = &wants_help, .letter = 'h'});
+    WC_PUSH(&flags, (wc_flag){0});
+
+    static wc_command_line line;
+    line.operands_end_flags = command->operands_end_flags;
+    wc_error error;
+    const bool parsed = wc_flags_parse(flags.items, arguments, &line, &error);
+    free(flags.items);
+    if (!parsed)
+        return wc_command_fail("%s", error.message);
+    if (line.operands.count > 0 && !command->operands)
+        return wc_command_fail("unexpected argument '%s'", line.operands.items[0]);
+    if (wants_help)
+        return print_help(command);
+    WC_PUSH(&line.operands, NULL);
+    return command->run((int)line.operands.count - 1, (char **)line.operands.items);
+}
+
 static int run_command(const char *name, char **arguments) {
     wc_nearest nearest = {.word = name};
     for (size_t i = 0; i < commands.count; i++) {
@@ -50,14 +82,7 @@ static int run_command(const char *name, char **arguments) {
     if (!running)
         return print_usage(stderr, wc_command_fail("unknown command '%s'", name));
 
-    wc_error error;
-    wc_parsed_arguments parsed;
-    if (!wc_flags_parse(running, arguments, &parsed, &error))
-        return wc_command_fail("%s", error.message);
-    if (!parsed.wants_help)
-        return running->run(parsed.operand_count, arguments);
-    wc_flags_print_help(running);
-    return 0;
+    return run_with(running, arguments);
 }
 
 static int dispatch(int argc, char **argv) {

@@ -2,16 +2,10 @@
 #define BENCH_EMULATOR_COMMON_H
 
 #include <stddef.h>
-#include <time.h>
 
+#include "support/clock.h"
 #include "support/error.h"
 #include "support/random.h"
-
-static inline double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 /* Small integers, so that the product is exact. */
 static inline void fill_matrix(float *matrix, size_t size, uint64_t seed) {

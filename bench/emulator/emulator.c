@@ -38,10 +38,10 @@ static double time_launch(const char *kernel, emu_dispatch dispatch) {
     wc_error error;
     dispatch.kernel = emu_module_kernel(module, kernel, &error);
     dispatch.on_finding = stop_at_finding;
-    const double start = seconds_now();
+    const double start = wc_now();
     if (!dispatch.kernel || emu_dispatch_run(&dispatch, &error) != EMU_OK)
         wc_panic("%s", error.message);
-    return seconds_now() - start;
+    return wc_now() - start;
 }
 
 static void print_ratio(const char *work, double seconds, const char *beside, double other_seconds) {
@@ -59,9 +59,9 @@ static double time_integers(unsigned *values, size_t count, unsigned rounds, boo
 }
 
 static double time_native(void (*scramble)(unsigned *, size_t, unsigned), unsigned *values) {
-    const double start = seconds_now();
+    const double start = wc_now();
     scramble(values, INTEGERS, STEPS);
-    return seconds_now() - start;
+    return wc_now() - start;
 }
 
 static void compare_integers(void) {

@@ -2,24 +2,18 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <wavecheck/gemm_generator.h>
 #include <wavecheck/gemm_trial.h>
 #include <wavecheck/wavecheck.h>
 
 #include "arch/formats.h"
 #include "harness/blas.h"
+#include "support/clock.h"
 
 enum { SIZE = 1024, ELEMENTS = SIZE * SIZE, ROUNDS = 7 };
 
 typedef void sgemm_function(int order, int transpose_a, int transpose_b, int m, int n, int k, float alpha,
                             const float *a, int lda, const float *b, int ldb, float beta, float *c, int ldc);
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (1e-9 * (double)time.tv_nsec);
-}
 
 static double gigaflops(double seconds) {
     return 2e-9 * SIZE * ELEMENTS / seconds;
@@ -38,11 +32,11 @@ static wc_kernel *make_kernel(wc_gemm_problem *problem) {
         wc_error error;
         if (generated)
             wc_generated_free(generated);
-        double start = now();
+        double start = wc_now();
         REQUIRE_OK(generated = wc_gemm_generate(wc_target(), problem, &error), error);
-        generating = fmin(generating, now() - start);
+        generating = fmin(generating, wc_now() - start);
         REQUIRE_OK(wc_generated_assemble(generated, &error), error);
-        in_all = fmin(in_all, now() - start);
+        in_all = fmin(in_all, wc_now() - start);
     }
     printf("%s: %zu instructions, generated in %.3f s, and assembled too in %.3f s\n", generated->name,
            wc_generated_count(generated, "*"), generating, in_all);
@@ -73,13 +67,13 @@ TEST_CASE("gemm", "[gpu]") {
     double emulated = INFINITY;
     double native = INFINITY;
     for (unsigned round = 0; round < ROUNDS; round++) {
-        double start = now();
+        double start = wc_now();
         WC_LAUNCH_GEMM(kernel, &problem.form, trial, matrices);
-        double middle = now();
+        double middle = wc_now();
         sgemm(WC_BLAS_COLUMN_MAJOR, WC_BLAS_NO_TRANSPOSE, WC_BLAS_NO_TRANSPOSE, SIZE, SIZE, SIZE, 2, floats,
               SIZE, floats, SIZE, 0.5F, product, SIZE);
         emulated = fmin(emulated, middle - start);
-        native = fmin(native, now() - middle);
+        native = fmin(native, wc_now() - middle);
     }
     printf(
         "%d^3 on one thread, best of %d: emulated %s %.1f GFLOP/s, OpenBLAS sgemm %.1f GFLOP/s, ratio %.2f\n",

@@ -1,8 +1,8 @@
 /* Streams and events. Work is done as it is issued, which is one of the orders that any streams allow. */
 #include <stdlib.h>
-#include <time.h>
 
 #include "hip.h"
+#include "support/clock.h"
 
 enum { LAST_BUILT_IN_STREAM = 2 }; /* after the null stream come the legacy and the per-thread one */
 enum { STREAM_NON_BLOCKING = 1, EVENT_WITHOUT_TIMING = 2, GREATEST_PRIORITY = -1, LEAST_PRIORITY = 1 };
@@ -15,7 +15,7 @@ struct hip_stream {
 struct hip_event {
     unsigned flags;
     bool recorded;
-    struct timespec time;
+    double time;
 };
 
 static bool is_built_in(const hip_stream *stream) {
@@ -165,7 +165,7 @@ hip_status hipEventRecord(hip_event *event, hip_stream *stream) {
     HIP_TRY(hip_check_handle(HIP_EVENT, event));
     HIP_TRY(hip_check_stream(stream));
     event->recorded = true;
-    clock_gettime(CLOCK_MONOTONIC, &event->time);
+    event->time = wc_now();
     return hipSuccess;
 }
 HIP_PER_THREAD_TWIN(hipEventRecord);
@@ -198,7 +198,6 @@ hip_status hipEventElapsedTime(float *milliseconds, const hip_event *start, cons
     HIP_NEED(milliseconds != NULL);
     HIP_TRY(check_timed(start));
     HIP_TRY(check_timed(stop));
-    *milliseconds = (float)((double)(stop->time.tv_sec - start->time.tv_sec) * 1e3 +
-                            (double)(stop->time.tv_nsec - start->time.tv_nsec) / 1e6);
+    *milliseconds = (float)((stop->time - start->time) * 1e3);
     return hipSuccess;
 }

@@ -62,32 +62,13 @@ void emu_suppressions_free(emu_suppressions *list) {
     *list = (emu_suppressions){0};
 }
 
-/* Not fnmatch: the brackets of v[0:1] and of C++ array types must mean themselves. */
-static bool matches(const char *pattern, const char *text) {
-    const char *after_star = NULL, *resume = NULL;
-    while (*text) {
-        if (*pattern == '*') {
-            after_star = ++pattern;
-            resume = text;
-        } else if (*pattern == *text) {
-            pattern++;
-            text++;
-        } else if (after_star) {
-            pattern = after_star;
-            text = ++resume;
-        } else {
-            return false;
-        }
-    }
-    return pattern[strspn(pattern, "*")] == '\0';
-}
-
 bool emu_suppressions_match(const emu_suppressions *list, const emu_finding *finding,
                             const char *readable_name) {
     for (size_t i = 0; i < list->count; i++) {
         const emu_suppression *entry = &list->items[i];
-        if (entry->kind == finding->kind && matches(entry->instruction, finding->instruction) &&
-            (matches(entry->kernel, finding->kernel) || matches(entry->kernel, readable_name)))
+        if (entry->kind == finding->kind && wc_glob_matches(entry->instruction, finding->instruction) &&
+            (wc_glob_matches(entry->kernel, finding->kernel) ||
+             wc_glob_matches(entry->kernel, readable_name)))
             return true;
     }
     return false;

@@ -1,5 +1,5 @@
 #include "cli/session_state.h"
-#include "core/run.h"
+#include "support/clock.h"
 
 const wc_case_list *wc_session_cases(const wc_session *session) {
     return &session->selection.cases;
@@ -46,7 +46,7 @@ bool wc_session_report(wc_session *session, const wc_result *result) {
         reporter->kind->result(reporter, result);
         wc_reporter_flush(reporter);
     }
-    const uint32_t limit = wc_get_options()->abort_after;
+    const uint64_t limit = wc_get_options()->abort_after;
     return !limit || totals->checks.failed < limit;
 }
 

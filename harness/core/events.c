@@ -86,7 +86,7 @@ void wc_record_event(wc_event_type type, wc_failure details) {
 }
 
 bool wc_abort_is_due(void) {
-    const uint32_t limit = wc_get_options()->abort_after;
+    const uint64_t limit = wc_get_options()->abort_after;
     return limit && wc_run.earlier_failures + wc_run.result->failed_checks >= limit &&
            !wc_case_has_tag("!mayfail") && !wc_case_has_tag("!shouldfail");
 }

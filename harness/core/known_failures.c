@@ -4,7 +4,6 @@
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "arch/table.h"
 #include "core/words.h"
@@ -212,34 +211,16 @@ bool wc_known_failures_prepare(wc_error *error) {
     return ok;
 }
 
-/* Only * is special, because names hold every other character. As in a spec, case and outer blanks do not
- * count. */
-static bool glob_matches(const char *pattern, const char *name) {
-    const size_t pattern_length = wc_trim(&pattern), name_length = wc_trim(&name);
-    const char *const pattern_end = pattern + pattern_length, *const name_end = name + name_length;
-    const char *star = NULL, *resume = NULL;
-    while (name < name_end) {
-        if (*pattern == '*') {
-            star = ++pattern;
-            resume = name;
-        } else if (pattern < pattern_end && strncasecmp(pattern, name, 1) == 0) {
-            pattern++;
-            name++;
-        } else if (star) {
-            pattern = star;
-            name = ++resume;
-        } else {
-            return false;
-        }
-    }
-    return pattern + strspn(pattern, "*") == pattern_end;
-}
-
 static bool names_case(const json_t *json, const char *name) {
-    for (size_t i = 0; string_at(json, "cases", i); i++)
-        if (glob_matches(string_at(json, "cases", i), name))
-            return true;
-    return false;
+    char *folded = wc_fold_name(name);
+    bool named = false;
+    for (size_t i = 0; !named && string_at(json, "cases", i); i++) {
+        char *pattern = wc_fold_name(string_at(json, "cases", i));
+        named = wc_glob_matches(pattern, folded);
+        free(pattern);
+    }
+    free(folded);
+    return named;
 }
 
 /* A derived row runs its base's code, and so has its base's faults. */

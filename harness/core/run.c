@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "core/words.h"
 #include "harness/needs.h"
@@ -12,12 +11,6 @@
 #include "support/random.h"
 
 wc_run_state wc_run;
-
-double wc_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 void wc_misuse(const char *file, int line, const char *message) {
     if (file)

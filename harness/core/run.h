@@ -7,6 +7,7 @@
 
 #include "harness/registry.h"
 #include "harness/running.h"
+#include "support/clock.h"
 
 typedef int wc_last_words(wc_result *result, void *context);
 
@@ -33,8 +34,6 @@ typedef struct wc_run_state {
 } wc_run_state;
 
 extern wc_run_state wc_run;
-
-double wc_now(void);
 
 /* A fault in the test program that no case can be blamed for: says so and exits with status 1. */
 __attribute__((noreturn)) void wc_misuse(const char *file, int line, const char *message);

@@ -16,6 +16,14 @@ size_t wc_trim(const char **text) {
     return length;
 }
 
+char *wc_fold_name(const char *name) {
+    const size_t length = wc_trim(&name);
+    char *folded = wc_strndup(name, length);
+    for (char *letter = folded; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return folded;
+}
+
 size_t wc_printable_length(const char *text) {
     const unsigned char *bytes = (const unsigned char *)text;
     if (bytes[0] < 0x80)

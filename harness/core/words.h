@@ -11,6 +11,8 @@
 char *wc_copy_or_null(const char *text);
 /* Moves `*text` past leading white space, and returns the length without the trailing. */
 size_t wc_trim(const char **text);
+/* A name as specs compare it: in lower case, without outer blanks. The caller frees it. */
+char *wc_fold_name(const char *name);
 /* The length of the UTF-8 character at `text`, or 0 if it is malformed or a control character. */
 size_t wc_printable_length(const char *text);
 /* Appends `text` with what is not printable as \xNN, except for the ASCII characters in `kept`. */

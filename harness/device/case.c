@@ -34,15 +34,16 @@ static bool open_device(wc_error *error) {
 
 static bool configure_emulator(const wc_emulator_extension *emulator, wc_error *error) {
     const wc_options *options = wc_get_options();
-    char *row = wc_arch_to_text(wc_target());
+    char *row = wc_arch_to_text(wc_target()), *checks = wc_check_set_text(options->checks);
     const wc_emulator_settings settings = {
         .version = WC_EMULATOR_VERSION,
         .arch_row = row,
         .seed = wc_seed(),
-        .checks_off = options->checks == WC_CHECKS_NONE,
-        .threads = options->threads,
+        .checks = checks,
+        .threads = (unsigned)options->threads,
     };
     const bool configured = emulator->configure(&settings, error);
+    free(checks);
     free(row);
     return configured;
 }

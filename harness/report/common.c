@@ -1,5 +1,6 @@
 /* Wording and escaping that several reporters share. */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/words.h"
@@ -92,12 +93,20 @@ void wc_append_tags(wc_text *text, const wc_strings *tags) {
     }
 }
 
+static void append_emulated(wc_text *text, wc_check_set checks) {
+    char *names = wc_check_set_text(checks);
+    wc_text_printf(text, "emulated");
+    if (checks != WC_CHECK_SET_DEFAULT)
+        wc_text_printf(text, ", checks %s", checks == WC_CHECK_SET_NONE ? "off" : names);
+    free(names);
+}
+
 bool wc_append_platform(wc_text *text, const wc_result *result, uint64_t suppressed_findings) {
     if (!result->device)
         return false;
     wc_text_printf(text, "%s, ", result->target ? result->target : "an unknown target");
     if (result->emulated)
-        wc_text_printf(text, "emulated%s", wc_get_options()->checks == WC_CHECKS_NONE ? ", checks off" : "");
+        append_emulated(text, wc_get_options()->checks);
     else
         wc_text_printf(text, "hardware (%s)", result->device);
     if (suppressed_findings)

@@ -61,8 +61,8 @@ static json_t *make_header(const wc_session *session) {
     json_object_set_new(header, "started", json_string(started));
     json_object_set_new(header, "cases", names_of(wc_session_cases(session)));
     if (options->shard_count > 1) {
-        json_object_set_new(header, "shard-index", json_integer(options->shard_index));
-        json_object_set_new(header, "shard-count", json_integer(options->shard_count));
+        json_object_set_new(header, "shard-index", json_integer((json_int_t)options->shard_index));
+        json_object_set_new(header, "shard-count", json_integer((json_int_t)options->shard_count));
         json_object_set_new(header, "selected", names_of(wc_session_unsharded_cases(session)));
     }
     return header;
@@ -93,7 +93,7 @@ static char *path_in_folder(const char *folder, const json_t *header, const wc_s
     append_file_name_part(&path, cases->count == 1 ? cases->items[0]->name : suite);
     const wc_options *options = wc_get_options();
     if (options->shard_count > 1)
-        wc_text_printf(&path, "%" PRIu32 "of%" PRIu32 "-", options->shard_index, options->shard_count);
+        wc_text_printf(&path, "%" PRIu64 "of%" PRIu64 "-", options->shard_index, options->shard_count);
     wc_text_printf(&path, "%016" PRIx64 WC_JOURNAL_SUFFIX, hash);
     return wc_text_take(&path);
 }

@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "support/clock.h"
 #include "support/memory.h"
 
 enum { OUTPUT, ERRORS, ANSWER, STREAMS };
@@ -109,12 +109,6 @@ static wc_text finish_capture(capture *stream) {
     return stream->head;
 }
 
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 /* Leaves the child a zombie, so that its number still names its group when that is killed. */
 static bool has_ended(pid_t child) {
     siginfo_t info = {0};
@@ -123,7 +117,7 @@ static bool has_ended(pid_t child) {
 
 static bool watch(pid_t child, capture streams[STREAMS], double deadline, bool heed_stop) {
     while (!has_ended(child)) {
-        const double left = deadline - seconds_now();
+        const double left = deadline - wc_now();
         if (left <= 0 || (heed_stop && stop_signal))
             return false;
         struct pollfd waits[STREAMS + 1] = {[STREAMS] = {.fd = wake_up[0], .events = POLLIN}};
@@ -183,7 +177,7 @@ static void see_out(pid_t child, capture streams[STREAMS], double deadline, wc_c
     const bool ended = watch(child, streams, deadline, true);
     kill(-child, SIGKILL);
     kill(child, SIGKILL); /* it may have moved to another group */
-    report->abandoned = !ended && !watch(child, streams, seconds_now() + SECONDS_TO_DIE, false);
+    report->abandoned = !ended && !watch(child, streams, wc_now() + SECONDS_TO_DIE, false);
     int status = 0;
     waitpid(child, &status, WNOHANG);
     report->code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
@@ -205,12 +199,12 @@ bool wc_supervise(const char *const argv[], double timeout_seconds, size_t outpu
         .descriptor = -1, .head_limit = output_limit / 2, .tail_limit = output_limit - output_limit / 2};
     capture streams[STREAMS] = {output, output, {.descriptor = -1, .head_limit = ANSWER_LIMIT}};
     *report = (wc_child_report){0};
-    const double started = seconds_now();
+    const double started = wc_now();
     pid_t child = 0;
     const int cause = start(argv, streams, &child);
     if (!cause && child > 0)
         see_out(child, streams, started + timeout_seconds, report);
-    report->seconds = seconds_now() - started;
+    report->seconds = wc_now() - started;
     report->output = finish_capture(&streams[OUTPUT]);
     report->errors = finish_capture(&streams[ERRORS]);
     report->answer = finish_capture(&streams[ANSWER]);

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "instructions/scalar_operand.h"
+#include "support/clock.h"
 #include "support/memory.h"
 #include "support/text.h"
 
@@ -44,9 +44,7 @@ typedef struct special_plan {
 enum { M0_INDEX = 0xff, M0_ENABLES = 0xf000, MODE_VGPR_BANKS = 0xff000 };
 
 uint64_t emu_clock(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 100000000 + (uint64_t)now.tv_nsec / 10;
+    return wc_now_nanoseconds() / 10;
 }
 
 void emu_set_mode(emu_wave *wave, const emu_op *op, uint32_t mode) {

@@ -5,14 +5,13 @@
 
 #include <stdint.h>
 
-#include "support/error.h"
-#include "support/memory.h"
+#include "arch/check_set.h"
+#include "support/flags.h"
 
-typedef WC_LIST(const char *) wc_arguments;
+typedef wc_flag_values wc_arguments;
 
 /* The values of a choice are in the order of its words in the table. */
 typedef enum wc_device_choice { WC_DEVICE_AUTO, WC_DEVICE_HARDWARE, WC_DEVICE_EMULATOR } wc_device_choice;
-typedef enum wc_emulator_checks { WC_CHECKS_ALL, WC_CHECKS_NONE } wc_emulator_checks;
 typedef enum wc_order { WC_ORDER_DECLARED, WC_ORDER_LEXICAL, WC_ORDER_RANDOM } wc_order;
 typedef enum wc_verbosity { WC_VERBOSITY_NORMAL, WC_VERBOSITY_QUIET, WC_VERBOSITY_HIGH } wc_verbosity;
 typedef enum wc_tier { WC_TIER_QUICK, WC_TIER_NIGHTLY } wc_tier;
@@ -31,7 +30,7 @@ typedef struct wc_options {
     bool filenames_as_tags;
     wc_order order;
     uint32_t seed;                     /* --rng-seed, WAVECHECK_SEED; 1 by default */
-    uint32_t shard_count, shard_index; /* the count is 1 by default */
+    uint64_t shard_count, shard_index; /* the count is 1 by default */
     wc_tier tier;                      /* --tier, WAVECHECK_TIER */
 
     /* Instead of running */
@@ -46,16 +45,16 @@ typedef struct wc_options {
     double min_duration; /* negative by default */
     wc_colour colour;
     bool success, allow_running_no_tests;
-    uint32_t abort_after;
+    uint64_t abort_after;
 
     /* Target and device */
-    const char *arch;           /* --arch, WAVECHECK_ARCH */
-    wc_arguments arch_tables;   /* --arch-table, WAVECHECK_ARCH_TABLE */
-    wc_arguments caps, no_caps; /* --cap, --no-cap */
-    wc_device_choice device;    /* --device, WAVECHECK_DEVICE */
-    const char *save_kernels;   /* --save-kernels DIR */
-    wc_emulator_checks checks;
-    uint32_t threads;            /* --threads N */
+    const char *arch;            /* --arch, WAVECHECK_ARCH */
+    wc_arguments arch_tables;    /* --arch-table, WAVECHECK_ARCH_TABLE */
+    wc_arguments caps, no_caps;  /* --cap, --no-cap */
+    wc_device_choice device;     /* --device, WAVECHECK_DEVICE */
+    const char *save_kernels;    /* --save-kernels DIR */
+    wc_check_set checks;         /* --checks; WC_CHECK_SET_DEFAULT by default */
+    uint64_t threads;            /* --threads N */
     wc_arguments known_failures; /* --known-failures FILE, WAVECHECK_KNOWN_FAILURES */
     bool no_known_failures;      /* --no-known-failures */
 
@@ -65,16 +64,19 @@ typedef struct wc_options {
     bool no_isolate;       /* --no-isolate */
     const char *journal;   /* --journal PATH, WAVECHECK_JOURNAL */
     bool resume;           /* --resume */
-    uint32_t reruns;       /* --reruns N, WAVECHECK_RERUNS */
-    uint32_t output_limit; /* --output-limit BYTES; 65536 by default */
+    uint64_t reruns;       /* --reruns N, WAVECHECK_RERUNS */
+    uint64_t output_limit; /* --output-limit BYTES; 65536 by default */
     const char *child;     /* --child TEXT: not in the help; from the runner to its child process */
 } wc_options;
 
 /* This process's options: the defaults until wc_main has read the command line. */
 const wc_options *wc_get_options(void);
 
-/* `argv` ends with a null pointer, and must outlive the run. */
+/* `argv` ends with a null pointer, and must outlive the run. After a mistake, the other options are read all
+ * the same. */
 bool wc_options_parse(char **argv, wc_error *error);
+/* Back to the defaults, so that a command line can be read again. */
+void wc_options_reset(void);
 void wc_options_print_help(bool with_letters);
 
 #endif

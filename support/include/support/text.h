@@ -29,6 +29,10 @@ char *wc_format(const char *format, ...) WC_PRINTF(1);
 bool wc_starts_with(const char *text, const char *prefix);
 bool wc_ends_with(const char *text, const char *suffix);
 
+/* Only * is special. Not fnmatch: the brackets of v[0:1] and the marks in cases' names must mean themselves.
+ */
+bool wc_glob_matches(const char *pattern, const char *text);
+
 /* Accepts a whole decimal or 0x number no larger than `limit`, and nothing else. */
 bool wc_parse_unsigned(const char *text, uint64_t limit, uint64_t *value);
 
