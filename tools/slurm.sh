@@ -24,8 +24,13 @@ fail() {
 
 # sbatch runs a copy of this script for each task. --resume lets a task that Slurm requeues carry on.
 if [[ ${1:-} == --task ]]; then
-    WAVECHECK_SEED=$4 exec "${@:5}" --shard-count "$3" --shard-index "$SLURM_ARRAY_TASK_ID" \
-        --journal "$2/" --resume --allow-running-no-tests
+    export WAVECHECK_SEED=$4
+    own=(--shard-count "$3" --shard-index "$SLURM_ARRAY_TASK_ID" --journal "$2/" --resume --allow-running-no-tests)
+    shift 4
+    # Ours go after the suite's options, to override them, but before a --, after which all are specs.
+    options=()
+    while (($#)) && [[ $1 != -- ]]; do options+=("$1") && shift; done
+    exec "${options[@]}" "${own[@]}" "$@"
 fi
 
 shards=4 resume=false report_options=()
@@ -62,8 +67,26 @@ else
 fi
 
 echo "$shards shards, with WAVECHECK_SEED=$seed"
-sbatch --wait --job-name wavecheck --array "0-$((shards - 1))" --output "${folder//%/%%}/shard-%a.log" \
-    --open-mode append "$0" --task "$folder" "$shards" "$seed" "$suite" "${@:3}" ||
+cancel() {
+    local job cluster
+    kill $! 2>/dev/null || true
+    if IFS=';' read -r job cluster <"$folder/job"; then
+        scancel ${cluster:+--clusters "$cluster"} "$job" || fail "interrupted, and job $job could not be cancelled"
+        fail "interrupted: job $job is cancelled, and --resume finishes the run"
+    fi
+    fail "interrupted before sbatch named a job; see squeue --name wavecheck"
+}
+trap cancel INT TERM HUP
+
+# --parsable makes sbatch print JOB or JOB;CLUSTER, as soon as the job is accepted.
+sbatch --wait --parsable --job-name wavecheck --array "0-$((shards - 1))" --output "${folder//%/%%}/shard-%a.log" \
+    --open-mode append "$0" --task "$folder" "$shards" "$seed" "$suite" "${@:3}" >"$folder/job" &
+if ! wait $!; then
+    if [[ ! -s $folder/job ]]; then
+        $resume || rm -- "$folder/settings"
+        fail "sbatch refused the job, so nothing ran"
+    fi
     echo "Not every task succeeded; their logs are in $folder" >&2
+fi
 exec "$wavecheck" report "${report_options[@]}" --html "$folder/report.html" --markdown "$folder/report.md" \
     "$folder"
