@@ -42,6 +42,10 @@ function(_wavecheck_add_suite_program name archs)
   # The empty generator expression keeps a multi-configuration generator from adding a subfolder.
   set_target_properties(${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin$<0:>" _wavecheck_archs "${archs}")
+  if(archs) # so that with no GPU and no --arch it emulates one of them
+    list(JOIN archs "," listed)
+    target_compile_definitions(${name} PRIVATE "WC_BUILT_FOR=\"${listed}\"")
+  endif()
   _wavecheck_add_sources(${name} "${arg_SOURCES}" "${archs}" "${arg_KERNEL_OPTIONS}")
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
   if(arg_KERNELS)

@@ -1,9 +1,9 @@
 # libwavecheck.so, which is what other projects link, and the rules that install it with the rest.
 
-# The library exports main and the names that the public headers mention, and nothing else.
+# The library exports the names that the public headers mention, main, and the two that harness/core/fatal.c replaces.
 set(include_folders support/include arch/include harness/include kernels/generator/include)
 list(TRANSFORM include_folders PREPEND "${PROJECT_SOURCE_DIR}/")
-set(exports main)
+set(exports main _exit _Exit)
 foreach(folder IN LISTS include_folders)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS "${folder}/wavecheck/*")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})

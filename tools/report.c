@@ -118,7 +118,8 @@ WC_COMMAND(
         .summary = "merges the journals of runs, and says what changed",
         .details =
             "A suite writes a journal with --journal PATH; under ctest they are in the build's journals/.\n"
-            "Exit status: 0 if clean, 1 on a regression or if nothing ran, 2 if the report could not "
-            "be made.\n"
+            "Exit status: 0 if clean, 1 on a regression, a refused run or if nothing ran, 2 if the report "
+            "could\n"
+            "not be made.\n"
             "Regressions: new-failures, not-run, duplicated, missing, new-skips, now-emulated.",
         .flags = flags, .run = run)

@@ -22,6 +22,8 @@ static const char *const our_libraries[] = {LIBRARY_DIR "/libwavecheck.a",
                                             LIBRARY_DIR "/libwavecheck_arch.a",
                                             LIBRARY_DIR "/libwavecheck_support.a",
                                             "-ljansson",
+                                            "-lelf",
+                                            "-lmsgpackc",
                                             "-lsodium",
                                             "-lm",
                                             NULL};

@@ -45,8 +45,16 @@ hip_status hip_enter(const char *call) {
     return emu_session_arch(&error) ? hipSuccess : HIP_FAIL(hipErrorNoDevice, "%s", error.message);
 }
 
+static void (*after_each_call)(void);
+
+void hip_after_each_call(void (*hook)(void)) {
+    after_each_call = hook;
+}
+
 void hip_leave(const hip_status *entered) {
     (void)entered;
+    if (after_each_call && this_thread.depth == 1 && this_thread.call)
+        after_each_call();
     this_thread.depth--;
     pthread_mutex_unlock(&lock);
 }

@@ -53,4 +53,5 @@ const wc_emulator_extension wavecheck_emulator_extension = {
     .load_module = load_module,
     .describe_kernel = describe_kernel,
     .limit_access = emu_memory_limit_access,
+    .after_each_call = hip_after_each_call,
 };

@@ -62,6 +62,7 @@ extern const int hip_major_version;
 hip_status hip_lock(void);
 hip_status hip_enter(const char *call);
 void hip_leave(const hip_status *entered);
+void hip_after_each_call(void (*hook)(void));
 void hip_record_failure(hip_status status, const char *format, ...) WC_PRINTF(2);
 hip_status hip_translate(emu_status status, const wc_error *error);
 hip_status hip_unsupported(const char *call);

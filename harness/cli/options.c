@@ -17,6 +17,11 @@ const wc_options *wc_get_options(void) {
     return options;
 }
 
+bool wc_only_lists(void) {
+    return options->list_tests || options->list_tags || options->list_reporters || options->list_ctest ||
+           options->dry_run;
+}
+
 void wc_register_option(const char **value, const char *flag, const char *argument, const char *help) {
     WC_PUSH(&suite_flags, (wc_flag){flag, argument, help, .text = value, .is_passed_on = true});
 }
@@ -70,10 +75,23 @@ bool wc_options_parse(char **argv, wc_error *error) {
     WC_PUSH(&line.passed_on, seed);
     options->case_arguments = line.passed_on;
     options->specs = line.operands;
-    return ok && (options->shard_index < options->shard_count ||
-                  wc_error_set(error,
-                               "--shard-count (%" PRIu64 ") must be greater than --shard-index (%" PRIu64 ")",
-                               options->shard_count, options->shard_index));
+    options->is_sound =
+        ok &&
+        (options->shard_index < options->shard_count ||
+         wc_error_set(error, "--shard-count (%" PRIu64 ") must be greater than --shard-index (%" PRIu64 ")",
+                      options->shard_count, options->shard_index));
+    return options->is_sound;
+}
+
+wc_arguments wc_suite_arguments(void) {
+    wc_arguments given = {0};
+    for (size_t i = 0; i < suite_flags.count; i++) {
+        if (*suite_flags.items[i].text) {
+            WC_PUSH(&given, suite_flags.items[i].name);
+            WC_PUSH(&given, *suite_flags.items[i].text);
+        }
+    }
+    return given;
 }
 
 void wc_options_print_help(bool with_letters) {

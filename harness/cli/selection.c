@@ -8,7 +8,8 @@
 #include "support/file.h"
 #include "support/random.h"
 
-enum { INPUT_FILE_LIMIT = 16 << 20 };
+/* A suggestion takes a look at every case. */
+enum { INPUT_FILE_LIMIT = 16 << 20, MOST_SUGGESTIONS = 10 };
 
 static bool read_input_file(wc_spec *spec, const char *path, wc_error *error) {
     wc_text contents = {0};
@@ -32,15 +33,19 @@ static wc_exit_status read_spec(wc_spec *spec, wc_error *error) {
     return WC_EXIT_PASSED;
 }
 
-static char *unmatched_message(const wc_alternative *alternative, const wc_case_list *all) {
+/* The whole name that the alternative asks for, or null. */
+static const char *name_in(const wc_alternative *alternative) {
+    const wc_pattern *first = &alternative->items[0];
+    return first->is_tag || first->negated || first->any_start || first->any_end ? NULL : first->text;
+}
+
+static char *unmatched_message(const wc_alternative *alternative, const wc_case_list *all, bool suggests) {
     wc_text message = {0};
     wc_text_printf(&message, "No test cases matched '");
     wc_alternative_describe(alternative, &message);
     wc_text_printf(&message, "'");
-    const wc_pattern *first = &alternative->items[0];
-    if (alternative->count == 1 && !first->is_tag && !first->negated && !first->any_start &&
-        !first->any_end) {
-        wc_nearest nearest = {.word = first->text};
+    if (suggests && alternative->count == 1 && name_in(alternative)) {
+        wc_nearest nearest = {.word = name_in(alternative)};
         for (size_t i = 0; i < all->count; i++)
             wc_nearest_offer(&nearest, all->items[i]->name);
         if (nearest.best)
@@ -49,22 +54,39 @@ static char *unmatched_message(const wc_alternative *alternative, const wc_case_
     return wc_text_take(&message);
 }
 
+/* Marks the cases that match, by their places. False if there is none. */
+static bool choose(const wc_alternative *alternative, const wc_case_list *all, bool *chosen) {
+    wc_case_list alike = {0};
+    if (name_in(alternative))
+        wc_registry_find_alike(name_in(alternative), &alike);
+    const wc_case_list *candidates = name_in(alternative) ? &alike : all;
+    bool matched = false;
+    for (size_t i = 0; i < candidates->count; i++)
+        if (wc_alternative_matches(alternative, candidates->items[i]))
+            matched = chosen[candidates->items[i]->place] = true;
+    free((void *)alike.items);
+    return matched;
+}
+
 static void filter(const wc_spec *spec, const wc_case_list *all, wc_selection *selection) {
-    bool *chosen = wc_calloc(all->count, sizeof *chosen);
+    const wc_arguments *files = &wc_get_options()->input_files;
+    if (spec->alternatives.count == 0 && files->count > 0) {
+        const char *path = files->items[0];
+        WC_PUSH(&selection->unmatched, wc_format("No test cases are named in %s", path));
+        return;
+    }
+    bool *chosen = wc_calloc(wc_registry_count(), sizeof *chosen);
     wc_text filters = {0};
     for (size_t a = 0; a < spec->alternatives.count; a++) {
         const wc_alternative *alternative = &spec->alternatives.items[a];
-        bool matched = false;
-        for (size_t i = 0; i < all->count; i++)
-            if (wc_alternative_matches(alternative, all->items[i]))
-                matched = chosen[i] = true;
-        if (!matched)
-            WC_PUSH(&selection->unmatched, unmatched_message(alternative, all));
+        const bool suggests = selection->unmatched.count < MOST_SUGGESTIONS;
+        if (!choose(alternative, all, chosen))
+            WC_PUSH(&selection->unmatched, unmatched_message(alternative, all, suggests));
         wc_text_printf(&filters, "%s", a ? "," : "");
         wc_alternative_describe(alternative, &filters);
     }
     for (size_t i = 0; i < all->count; i++)
-        if (spec->alternatives.count ? chosen[i] : !wc_has_tag(all->items[i], "."))
+        if (spec->alternatives.count ? chosen[all->items[i]->place] : !wc_has_tag(all->items[i], "."))
             WC_PUSH(&selection->unsharded, all->items[i]);
     selection->filters = spec->alternatives.count ? wc_text_take(&filters) : NULL;
     free(chosen);

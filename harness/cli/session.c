@@ -14,6 +14,7 @@ wc_exit_status wc_complain(const wc_error *error, wc_exit_status status) {
     wc_append_lines(&text, "", error->message);
     fprintf(stderr, "%s: %s", wc_suite_name(), wc_text_string(&text));
     wc_text_free(&text);
+    wc_runner_note_refusal(error->message, status != WC_EXIT_INVALID_SPEC);
     return status;
 }
 
@@ -37,9 +38,10 @@ bool wc_session_report(wc_session *session, const wc_result *result) {
     totals->flakes += result->status == WC_STATUS_PASSED && result->failed_attempts > 0;
     wc_add_checks(&totals->checks, wc_checks_of(result));
     totals->suppressed_findings += result->suppressed_findings;
+    totals->failed_calls += result->failed_calls;
     if (result->device) {
         wc_text_free(&totals->device);
-        wc_append_platform(&totals->device, result, totals->suppressed_findings);
+        wc_append_platform(&totals->device, result, totals->suppressed_findings, totals->failed_calls);
     }
     for (size_t i = 0; i < session->reporters.count; i++) {
         wc_reporter *reporter = &session->reporters.items[i];

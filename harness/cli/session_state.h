@@ -22,7 +22,6 @@ wc_exit_status wc_session_close(wc_session *session, wc_exit_status status);
 
 /* suite.c: the steps after the options are read. With a null `argv`, the process is never started again. */
 bool wc_prepare(char **argv, wc_error *error);
-bool wc_only_lists(void);
 wc_exit_status wc_select_and_act(const wc_case_list *all);
 
 /* Prints the error, and returns `status`. */

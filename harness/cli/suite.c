@@ -54,12 +54,6 @@ static wc_exit_status run(wc_session *session) {
     return ok ? status : wc_complain(&error, WC_EXIT_ERROR);
 }
 
-bool wc_only_lists(void) {
-    const wc_options *options = wc_get_options();
-    return options->list_tests || options->list_tags || options->list_reporters || options->list_ctest ||
-           options->dry_run;
-}
-
 static wc_exit_status list(wc_session *session) {
     const wc_options *options = wc_get_options();
     wc_error error;

@@ -4,6 +4,7 @@
 
 #include "core/run.h"
 #include "core/words.h"
+#include "harness/known_failures.h"
 #include "harness/options.h"
 
 /* A check in a long loop can fail millions of times. All are counted, and this many described. */
@@ -32,20 +33,21 @@ void wc_file_passes(void) {
     pthread_mutex_unlock(&lock);
 }
 
-/* Past the limit, a failure still matters if it is the first of its kind in its section: known failures go by
- * kind, and JUnit by section. */
-static bool is_worth_describing(wc_event_type type, wc_failure_kind kind) {
-    const wc_result *result = wc_run.result;
-    if (type == WC_EVENT_PASS)
-        return wc_get_options()->success;
-    if (type != WC_EVENT_FAILURE || result->failed_checks <= MOST_FAILURES_DESCRIBED)
+/* Past the limit, a failure still matters if it is the first of its sort in its section: one that no known
+ * failure excuses must be seen, and JUnit goes by section. */
+static bool is_worth_describing(const wc_event *event) {
+    if (event->type != WC_EVENT_FAILURE)
         return true;
-    for (size_t i = 0; i < result->events.count; i++) {
-        const wc_event *event = &result->events.items[i];
-        if (event->type == WC_EVENT_FAILURE && event->kind == kind && event->section == wc_run.section)
-            return false;
-    }
-    return true;
+    wc_text sort = {0};
+    wc_text_printf(&sort, "%zu ", event->section);
+    wc_known_failures_classify(event, &sort);
+    if (!wc_run.described)
+        wc_run.described = json_object();
+    const bool is_first = !json_object_get(wc_run.described, sort.data);
+    if (is_first)
+        json_object_set_new(wc_run.described, sort.data, json_true());
+    wc_text_free(&sort);
+    return is_first || wc_run.result->failed_checks <= MOST_FAILURES_DESCRIBED;
 }
 
 /* "CHECK( x == 2 )" holds the macro and its expression. */
@@ -61,6 +63,27 @@ static void split_text(const char *text, wc_event *event) {
     }
 }
 
+static void describe(wc_event_type type, const wc_failure *details) {
+    wc_event event = {.type = type,
+                      .kind = details->kind,
+                      .file = wc_strdup(details->file ? details->file : wc_run.test->file),
+                      .line = details->file ? details->line : wc_run.test->line,
+                      .expansion = wc_copy_or_null(details->expansion),
+                      .message = details->message && *details->message ? wc_strdup(details->message) : NULL,
+                      .section = wc_run.section,
+                      .attachment = json_incref(details->attachment)};
+    split_text(details->text, &event);
+    const bool kept = is_worth_describing(&event);
+    if (kept)
+        wc_info_copy(&event.info);
+    if (type == WC_EVENT_FAILURE && wc_is_fork_of_case())
+        wc_fork_send_failure(kept ? &event : NULL);
+    if (kept)
+        WC_PUSH(&wc_run.result->events, event);
+    else
+        wc_event_free(&event);
+}
+
 void wc_record_event(wc_event_type type, wc_failure details) {
     if (!wc_run.test)
         wc_misuse(details.file, details.line,
@@ -68,19 +91,8 @@ void wc_record_event(wc_event_type type, wc_failure details) {
     pthread_mutex_lock(&lock);
     count(type == WC_EVENT_PASS, type == WC_EVENT_FAILURE);
     wc_run.skipped |= type == WC_EVENT_SKIP;
-    if (is_worth_describing(type, details.kind)) {
-        wc_event event = {.type = type,
-                          .kind = details.kind,
-                          .file = wc_strdup(details.file ? details.file : wc_run.test->file),
-                          .line = details.file ? details.line : wc_run.test->line,
-                          .expansion = wc_copy_or_null(details.expansion),
-                          .message = details.message && *details.message ? wc_strdup(details.message) : NULL,
-                          .section = wc_run.section,
-                          .attachment = json_incref(details.attachment)};
-        split_text(details.text, &event);
-        wc_info_copy(&event.info);
-        WC_PUSH(&wc_run.result->events, event);
-    }
+    if (type != WC_EVENT_PASS || wc_get_options()->success)
+        describe(type, &details);
     json_decref(details.attachment);
     pthread_mutex_unlock(&lock);
 }

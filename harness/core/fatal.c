@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -27,6 +28,11 @@ static struct {
 
 /* NOLINTBEGIN(bugprone-signal-handler): see the top of the file */
 
+void wc_end_process(int status) {
+    for (;;)
+        syscall(SYS_exit_group, status);
+}
+
 static void restore_handlers(void) {
     for (size_t i = 0; i < WC_COUNT(watched); i++)
         sigaction(watched[i], &watch.previous[i], NULL);
@@ -36,7 +42,7 @@ static void give_up(int signal_number) {
     (void)signal_number;
     static const char message[] = "error: the case ended the process, and its report could not be written\n";
     wc_write_all(STDERR_FILENO, message, sizeof message - 1);
-    _exit(FAILED_STATUS);
+    wc_end_process(FAILED_STATUS);
 }
 
 static void begin_dying(void) {
@@ -70,7 +76,7 @@ static void report_signal(int signal_number) {
     }
     const int status = report_failure(WC_FAILURE_CRASH, message);
     if (status == 0 && wc_run.result->status == WC_STATUS_KNOWN_FAILURE)
-        _exit(0);
+        wc_end_process(0);
 }
 
 static void on_signal(int signal_number) {
@@ -88,20 +94,43 @@ static void on_timeout(int signal_number) {
     begin_dying();
     char message[128];
     snprintf(message, sizeof message, "timed out after %g s", wc_get_options()->timeout);
-    _exit(report_failure(WC_FAILURE_TIMEOUT, message));
+    wc_end_process(report_failure(WC_FAILURE_TIMEOUT, message));
 }
 
 /* NOLINTEND(bugprone-signal-handler) */
 
-static void on_exit_call(int status, void *unused) {
-    (void)unused;
+/* Returns unless it is a running case that ends the process. */
+static void report_exit(const char *message) {
     if (!watch.last_words || getpid() != watch.process)
         return;
     begin_dying();
+    wc_end_process(report_failure(WC_FAILURE_CRASH, message));
+}
+
+static void on_quick_exit(void) {
+    report_exit("the case ended the process: quick_exit");
+}
+
+static void on_exit_call(int status, void *unused) {
+    (void)unused;
     char message[128];
     snprintf(message, sizeof message, "the case ended the process: exit(%d)", status);
-    _exit(report_failure(WC_FAILURE_CRASH, message));
+    report_exit(message);
 }
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): these take the place of the C library's, which run no handler,
+ * and under --no-isolate would end a failed run with the status that the case chose. */
+void _exit(int status) {
+    char message[128];
+    snprintf(message, sizeof message, "the process exited with status %d before the case ended", status);
+    report_exit(message);
+    wc_end_process(status);
+}
+
+void _Exit(int status) {
+    _exit(status);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 static void prepare_process(void) {
     /* A stack of its own lets the handler run after a stack overflow. A sanitizer may have made one. */
@@ -110,6 +139,7 @@ static void prepare_process(void) {
     if (sigaltstack(NULL, &existing) == 0 && existing.ss_flags & SS_DISABLE)
         sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof handler_stack}, NULL);
     on_exit(on_exit_call, NULL);
+    at_quick_exit(on_quick_exit);
     if (wc_get_options()->timeout > 0) {
         /* A real-time signal leaves SIGALRM to the case. It goes to the case's thread, to stop it. */
         struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGRTMAX - 1};

@@ -23,6 +23,7 @@ typedef struct entry {
 } entry;
 
 static WC_LIST(entry) entries;
+static wc_strings files;
 
 static const wc_json_field file_fields[] = {
     {"version", WC_JSON_INTEGER, WC_JSON_REQUIRED}, {"failures", WC_JSON_OBJECTS, WC_JSON_REQUIRED}, {0}};
@@ -179,7 +180,12 @@ void wc_known_failures_reset(void) {
     truncate_entries(0);
 }
 
+const wc_strings *wc_known_failure_files(void) {
+    return &files;
+}
+
 static bool load(const char *path, wc_error *error) {
+    WC_PUSH(&files, wc_strdup(path));
     wc_json file;
     return read_file(&file, wc_json_read(&file, path, error));
 }
@@ -268,6 +274,13 @@ static bool explains(const entry *listed, const wc_event *failure) {
     for (size_t i = 0; wanted && i < WC_COUNT(texts); i++)
         mentioned |= texts[i] && strstr(texts[i], wanted);
     return mentioned && listed->kinds >> failure->kind & 1;
+}
+
+void wc_known_failures_classify(const wc_event *failure, wc_text *key) {
+    wc_text_printf(key, "%s", wc_failure_kind_names[failure->kind]);
+    for (size_t i = 0; i < entries.count; i++)
+        if (explains(&entries.items[i], failure))
+            wc_text_printf(key, " %zu", i);
 }
 
 static const entry *find_explanation(const wc_result *result, const wc_arch *target,

@@ -30,16 +30,31 @@ static struct {
     WC_LIST(const wc_gate *const *) gate_sections;
     size_t positions;
     const adder *running_adder;
+    const char *only; /* the one case that this process will run, or null */
     bool collected;
     /* Open addressing by the name without case or outer blanks, which is how specs compare names. */
     declaration **slots;
     size_t slot_count;
 } registry;
 
-static void declare(const char *file, int line, const char *function, const wc_language *language, char *name,
-                    wc_case_definition definition) {
+static bool same_to_a_spec(const char *a, const char *b) {
+    const size_t length = wc_trim(&a);
+    return wc_trim(&b) == length && strncasecmp(a, b, length) == 0;
+}
+
+void wc_registry_keep_only(const char *name) {
+    registry.only = name;
+}
+
+/* Twins are kept, since they change the spec that names a case. */
+static bool is_wanted(const char *file, int line, const char *name) {
     if (registry.collected)
         wc_misuse(file, line, "a case cannot be added once the run has begun: use WC_ADD_CASES");
+    return !registry.only || same_to_a_spec(name, registry.only);
+}
+
+static void declare(const char *file, int line, const char *function, const wc_language *language, char *name,
+                    wc_case_definition definition) {
     const size_t position = registry.running_adder ? registry.running_adder->position : registry.positions++;
     const declaration entry = {.test = {.name = name,
                                         .file = file,
@@ -59,6 +74,8 @@ void wc_register_case(const char *file, int line, const char *function, const wc
                       wc_case_definition definition) {
     if (!definition.name || !definition.body)
         wc_misuse(file, line, "a case needs a name and a body");
+    if (!is_wanted(file, line, definition.name))
+        return;
     if (definition.row_size)
         definition.row = memcpy(wc_calloc(1, definition.row_size), definition.row, definition.row_size);
     definition.tags = wc_copy_or_null(definition.tags);
@@ -68,15 +85,20 @@ void wc_register_case(const char *file, int line, const char *function, const wc
 
 void wc_register_plain_case(const char *file, int line, const char *function, const wc_language *language,
                             const char *name, const char *tags, void (*body)(const void *)) {
-    declare(file, line, function, language, wc_strdup(name),
-            (wc_case_definition){.tags = tags, .body = body});
+    if (is_wanted(file, line, name))
+        declare(file, line, function, language, wc_strdup(name),
+                (wc_case_definition){.tags = tags, .body = body});
 }
 
 void wc_register_row(const char *file, int line, const char *function, const wc_language *language,
                      const char *table_name, wc_case_definition definition) {
     if (!definition.name)
         wc_misuse(file, line, "a row of the table has no name");
-    declare(file, line, function, language, wc_format("%s.%s", table_name, definition.name), definition);
+    char *name = wc_format("%s.%s", table_name, definition.name);
+    if (is_wanted(file, line, name))
+        declare(file, line, function, language, name, definition);
+    else
+        free(name);
 }
 
 void wc_register_adder(void (*add)(void)) {
@@ -109,6 +131,20 @@ static int compare_gates(const void *left, const void *right) {
     const wc_gate *a = *(const wc_gate *const *)left, *b = *(const wc_gate *const *)right;
     const int order = compare_owner(a, b->file, b->function);
     return order ? order : a->serial - b->serial;
+}
+
+static void drop_gates_of_other_cases(void) {
+    size_t kept = 0;
+    for (size_t i = 0; i < registry.gates.count; i++) {
+        bool owned = false;
+        for (size_t d = 0; !owned && d < registry.declarations.count; d++) {
+            const wc_case *test = &registry.declarations.items[d].test;
+            owned = compare_owner(registry.gates.items[i], test->file, test->function) == 0;
+        }
+        if (owned)
+            registry.gates.items[kept++] = registry.gates.items[i];
+    }
+    registry.gates.count = kept;
 }
 
 static void add_listed_gates(wc_case *test) {
@@ -190,11 +226,6 @@ static size_t first_slot(const char *name) {
     return hash % registry.slot_count;
 }
 
-static bool same_to_a_spec(const char *a, const char *b) {
-    const size_t length = wc_trim(&a);
-    return wc_trim(&b) == length && strncasecmp(a, b, length) == 0;
-}
-
 static bool index_name(declaration *entry, wc_error *error) {
     size_t slot = first_slot(entry->test.name);
     for (; registry.slots[slot]; slot = (slot + 1) % registry.slot_count) {
@@ -221,6 +252,16 @@ static const declaration *find_declaration(const char *name) {
 const wc_case *wc_registry_find(const char *name) {
     const declaration *entry = find_declaration(name);
     return entry ? &entry->test : NULL;
+}
+
+void wc_registry_find_alike(const char *name, wc_case_list *found) {
+    for (size_t slot = first_slot(name); registry.slots[slot]; slot = (slot + 1) % registry.slot_count)
+        if (same_to_a_spec(registry.slots[slot]->test.name, name))
+            WC_PUSH(found, &registry.slots[slot]->test);
+}
+
+size_t wc_registry_count(void) {
+    return registry.declarations.count;
 }
 
 bool wc_registry_has_twin(const char *name) {
@@ -258,12 +299,15 @@ bool wc_registry_collect(wc_case_list *cases, wc_error *error) {
     const size_t count = registry.declarations.count;
     if (registry.adders.count && count)
         qsort(registry.declarations.items, count, sizeof(declaration), compare_positions);
+    if (registry.only)
+        drop_gates_of_other_cases();
     if (registry.gates.count)
         qsort((void *)registry.gates.items, registry.gates.count, sizeof(const wc_gate *), compare_gates);
     registry.slot_count = 2 * count + 1;
     registry.slots = (declaration **)wc_calloc(registry.slot_count, sizeof(declaration *));
     for (size_t i = 0; i < count; i++) {
         declaration *entry = &registry.declarations.items[i];
+        entry->test.place = i;
         if (!complete(entry, error))
             return wc_error_prefix(error, "%s:%d", entry->test.file, entry->test.line);
         WC_PUSH(cases, &entry->test);

@@ -25,6 +25,13 @@ void wc_strings_free(wc_strings *strings) {
     *strings = (wc_strings){0};
 }
 
+static void count_failure(wc_result *result) {
+    result->failed_checks++;
+    result->status = WC_STATUS_FAILED;
+    free(result->reason);
+    result->reason = NULL;
+}
+
 void wc_result_add_failure(wc_result *result, wc_failure_kind kind, const char *format, ...) {
     wc_text message = {0};
     va_list arguments;
@@ -36,10 +43,18 @@ void wc_result_add_failure(wc_result *result, wc_failure_kind kind, const char *
                                         .file = wc_copy_or_null(result->file),
                                         .line = result->line,
                                         .message = wc_text_take(&message)});
-    result->failed_checks++;
-    result->status = WC_STATUS_FAILED;
-    free(result->reason);
-    result->reason = NULL;
+    count_failure(result);
+}
+
+void wc_result_absorb(wc_result *result, wc_result *more) {
+    for (size_t i = 0; i < more->events.count; i++) {
+        WC_PUSH(&result->events, more->events.items[i]);
+        count_failure(result);
+    }
+    more->events.count = 0;
+    result->suppressed_findings += more->suppressed_findings;
+    result->failed_calls += more->failed_calls;
+    wc_result_free(more);
 }
 
 const wc_event *wc_result_first_failure(const wc_result *result) {
@@ -58,7 +73,30 @@ void wc_result_section_path(const wc_result *result, size_t section, wc_text *pa
     free((void *)names.items);
 }
 
-static void free_event(wc_event *event) {
+static bool is_area_tag(const char *tag) {
+    return strcmp(tag, "gpu") != 0 && strcmp(tag, "host") != 0 && !strchr(".!#", tag[0]);
+}
+
+char *wc_area_of(const char *name, const wc_result *result, const char *fallback) {
+    const char *first_tag = NULL;
+    for (size_t i = 0; result && i < result->tags.count; i++) {
+        const char *tag = result->tags.items[i];
+        if (!is_area_tag(tag))
+            continue;
+        char *ending = wc_format("/%s/%s", tag, result->file ? basename(result->file) : "");
+        const bool names_folder = result->file && wc_ends_with(result->file, ending);
+        free(ending);
+        if (names_folder)
+            return wc_strdup(tag);
+        first_tag = first_tag ? first_tag : tag;
+    }
+    const size_t length = strcspn(name, ". ");
+    if (length > 0 && name[length] == '.')
+        return wc_strndup(name, length);
+    return wc_strdup(first_tag ? first_tag : fallback);
+}
+
+void wc_event_free(wc_event *event) {
     free(event->file);
     free(event->macro);
     free(event->expression);
@@ -69,15 +107,23 @@ static void free_event(wc_event *event) {
 }
 
 void wc_result_free(wc_result *result) {
-    char *const strings[] = {
-        result->name,           result->file,   result->reason, result->reproduce,   result->output,
-        result->errors,         result->target, result->device, result->hip_version, result->compiler_version,
-        result->runtime_version};
+    char *const strings[] = {result->name,
+                             result->file,
+                             result->reason,
+                             result->reproduce,
+                             result->output,
+                             result->errors,
+                             result->target,
+                             result->device,
+                             result->hip_version,
+                             result->compiler_version,
+                             result->runtime_version,
+                             result->kernel_log};
     for (size_t i = 0; i < WC_COUNT(strings); i++)
         free(strings[i]);
     wc_strings_free(&result->tags);
     for (size_t i = 0; i < result->events.count; i++)
-        free_event(&result->events.items[i]);
+        wc_event_free(&result->events.items[i]);
     free(result->events.items);
     for (size_t i = 0; i < result->sections.count; i++) {
         free(result->sections.items[i].name);

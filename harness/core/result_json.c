@@ -37,10 +37,12 @@ static const member result_members[] = {
     MEMBER(wc_result, "failed-checks", COUNT, failed_checks),
     MEMBER(wc_result, "launches", COUNT, launches),
     MEMBER(wc_result, "suppressed-findings", COUNT, suppressed_findings),
+    MEMBER(wc_result, "failed-calls", COUNT, failed_calls),
     MEMBER(wc_result, "seconds", SECONDS, seconds),
     MEMBER(wc_result, "failed-attempts", SMALL_COUNT, failed_attempts),
     MEMBER(wc_result, "output", TEXT, output),
     MEMBER(wc_result, "errors", TEXT, errors),
+    MEMBER(wc_result, "kernel-log", TEXT, kernel_log),
     MEMBER(wc_result, "target", TEXT, target),
     MEMBER(wc_result, "device", TEXT, device),
     MEMBER(wc_result, "hip-version", TEXT, hip_version),
@@ -213,4 +215,18 @@ bool wc_result_from_json(const json_t *json, wc_result *result, wc_error *error)
         return true;
     wc_result_free(result);
     return false;
+}
+
+char *wc_result_to_text(const wc_result *result) {
+    json_t *json = wc_result_to_json(result);
+    char *text = json_dumps(json, JSON_COMPACT);
+    json_decref(json);
+    return text ? text : wc_strdup("");
+}
+
+bool wc_result_from_text(const char *text, size_t length, wc_result *result) {
+    json_t *json = json_loadb(text, length, 0, NULL);
+    const bool read = json && wc_result_from_json(json, result, NULL);
+    json_decref(json);
+    return read;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/words.h"
+#include "harness/device.h"
 #include "harness/needs.h"
 #include "harness/options.h"
 #include "harness/session.h"
@@ -16,6 +17,7 @@ void wc_misuse(const char *file, int line, const char *message) {
     if (file)
         fprintf(stderr, "%s:%d: ", file, line);
     fprintf(stderr, "error: %s\n", message);
+    wc_runner_note_refusal(message, false);
     exit(1);
 }
 
@@ -50,6 +52,10 @@ void wc_count_suppressed_findings(uint64_t count) {
     wc_run.result->suppressed_findings += count;
 }
 
+void wc_count_failed_calls(uint64_t count) {
+    wc_run.result->failed_calls += count;
+}
+
 static void replace_if_given(char **kept, const char *given) {
     if (!given)
         return;
@@ -69,6 +75,8 @@ void wc_note_platform(const wc_platform *platform) {
 
 void wc_leave_case(void) {
     wc_require_running(NULL, 0, "leaving a case");
+    if (wc_is_fork_of_case())
+        wc_fork_end();
     /* Another thread cannot jump into the case's stack. The failure is on record, so it just ends. */
     if (!pthread_equal(pthread_self(), wc_run.thread))
         pthread_exit(NULL);
@@ -101,7 +109,10 @@ void wc_begin_case(const wc_case *test, wc_result *result, wc_last_words *last_w
     wc_run.quiet_passes = &wc_quiet_passes;
     wc_quiet_passes = !wc_get_options()->success;
     wc_run.skipped = false;
+    wc_forks_watch();
     wc_fatal_watch(last_words, context);
+    if (!wc_get_options()->child)
+        wc_kernel_log_begin(); /* or else the runner reads it, as it outlives the case */
 }
 
 void wc_begin_pass(void) {
@@ -112,9 +123,14 @@ void wc_begin_pass(void) {
     wc_device_begin_case();
 }
 
-static void end_device_work(const void *unused) {
+static void end_body(const void *unused) {
     (void)unused;
-    wc_device_end_case();
+    wc_device_end_body();
+}
+
+static void end_clean_ups(const void *unused) {
+    (void)unused;
+    wc_device_end_clean_ups();
 }
 
 static void call_clean_up(const void *data) {
@@ -122,14 +138,22 @@ static void call_clean_up(const void *data) {
     clean_up->call(clean_up->data);
 }
 
-bool wc_end_pass(void) {
-    wc_info_clear();
-    const bool again = wc_sections_end_pass();
-    wc_call_guarded(NULL, end_device_work, NULL);
+static void clean_up(void) {
     while (wc_run.clean_ups.count > 0) {
         const wc_clean_up latest = wc_run.clean_ups.items[--wc_run.clean_ups.count];
         wc_call_guarded(wc_run.test->language, call_clean_up, &latest);
     }
+}
+
+bool wc_end_pass(void) {
+    if (wc_is_fork_of_case())
+        wc_fork_end();
+    wc_info_clear();
+    const bool again = wc_sections_end_pass();
+    wc_call_guarded(NULL, end_body, NULL);
+    clean_up();
+    wc_call_guarded(NULL, end_clean_ups, NULL);
+    clean_up(); /* of that step's own messages */
     wc_info_clear();
     return again && !wc_abort_is_due();
 }
@@ -160,6 +184,7 @@ static const char *first_skip_reason(const wc_result *result) {
 void wc_conclude_case(void) {
     wc_result *result = wc_run.result;
     wc_file_passes();
+    wc_forks_collect(result);
     if (result->failed_checks == 0 && !wc_run.skipped)
         check_that_work_was_done();
     result->seconds = wc_now() - wc_run.started;
@@ -171,6 +196,7 @@ void wc_conclude_case(void) {
     } else {
         result->status = WC_STATUS_PASSED;
     }
+    wc_kernel_log_end(result);
     wc_result_judge(result, wc_run.test);
 }
 
@@ -180,6 +206,8 @@ void wc_end_case(void) {
     wc_conclude_case();
     if (wc_run.result->status == WC_STATUS_FAILED)
         wc_run.earlier_failures += wc_run.result->failed_checks;
+    json_decref(wc_run.described);
+    wc_run.described = NULL;
     wc_quiet_passes = 0;
     wc_run.test = NULL;
     wc_run.result = NULL;

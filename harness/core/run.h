@@ -30,6 +30,7 @@ typedef struct wc_run_state {
     jmp_buf *exit;
     uint64_t random;
     WC_LIST(wc_clean_up) clean_ups;
+    json_t *described;         /* a key for each sort of failure that the result describes */
     uint64_t earlier_failures; /* of the cases before, for --abort */
 } wc_run_state;
 
@@ -55,6 +56,15 @@ void wc_record_event(wc_event_type type, wc_failure details);
 void wc_file_passes(void);
 bool wc_abort_is_due(void);
 
+/* forks.c */
+void wc_forks_watch(void);
+/* In a fork. A null `failure` is only counted. */
+void wc_fork_send_failure(wc_event *failure);
+/* In a fork that has come to the end of the case, and must not go on to the next. */
+__attribute__((noreturn)) void wc_fork_end(void);
+/* Adds the failures of the case's forks. Later ones are lost. */
+void wc_forks_collect(wc_result *result);
+
 /* checks.c */
 void wc_describe_bytes(const unsigned char *left, const unsigned char *right, size_t size, wc_text *text);
 
@@ -69,7 +79,7 @@ void wc_sections_begin_pass(void);
 bool wc_sections_end_pass(void);
 void wc_sections_end_case(void);
 
-/* fatal.c: crashes, calls of exit, and --timeout. */
+/* fatal.c: crashes, calls of exit and its like, and --timeout. */
 void wc_fatal_watch(wc_last_words *last_words, void *context);
 void wc_fatal_unwatch(void);
 

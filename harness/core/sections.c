@@ -11,7 +11,8 @@
 
 typedef struct node {
     struct node *parent, *first_child, *next_sibling;
-    char *name; /* null for a generator and for the root */
+    struct node *expected_child; /* the one after the last that was reached: each pass meets them in turn */
+    char *name;                  /* null for a generator and for the root */
     const char *file;
     int line, id;
     size_t depth; /* sections above it */
@@ -27,11 +28,12 @@ static struct {
     node *current;
     bool section_ended; /* in this pass, after which no other is entered */
     bool progressed;
+    json_t *records; /* from a section's parent, line and name to its wc_event.section */
 } tree;
 
 static void free_children(node *parent) {
     node *pending = parent->first_child;
-    parent->first_child = NULL;
+    parent->first_child = parent->expected_child = NULL;
     while (pending) {
         node *dead = pending;
         if (dead->first_child) {
@@ -57,11 +59,13 @@ static const node *first_unfinished_child(const node *parent) {
 static bool is_at(const node *candidate, const char *file, int line, int id, const char *name) {
     return candidate->line == line && candidate->id == id && !candidate->name == !name &&
            (!name || strcmp(candidate->name, name) == 0) && candidate->file &&
-           strcmp(candidate->file, file) == 0;
+           (candidate->file == file || strcmp(candidate->file, file) == 0);
 }
 
 static node *find_or_add(const char *file, int line, int id, const char *name) {
-    node *parent = tree.current, **link = &parent->first_child;
+    node *parent = tree.current, **link = &parent->expected_child;
+    if (!*link || !is_at(*link, file, line, id, name))
+        link = &parent->first_child;
     while (*link && !is_at(*link, file, line, id, name))
         link = &(*link)->next_sibling;
     if (!*link) {
@@ -73,7 +77,9 @@ static node *find_or_add(const char *file, int line, int id, const char *name) {
                         .id = id,
                         .depth = parent->depth + (parent->name != NULL)};
     }
-    return *link;
+    node *found = *link;
+    parent->expected_child = found->next_sibling;
+    return found;
 }
 
 static void require_case_thread(const char *file, int line, const char *what) {
@@ -92,19 +98,23 @@ static bool is_chosen(const node *section) {
     return wc_trim(&wanted) == length && strncmp(name, wanted, length) == 0;
 }
 
+/* The tree forgets a section at each new value of a generator, but the result has one record for it. */
 static size_t find_or_add_record(const node *section) {
     wc_result *result = wc_run.result;
-    for (size_t i = 0; i < result->sections.count; i++) {
-        const wc_section_result *record = &result->sections.items[i];
-        if (record->parent == wc_run.section && record->line == section->line &&
-            strcmp(record->name, section->name) == 0)
-            return i + 1;
+    if (!tree.records)
+        tree.records = json_object();
+    char *key = wc_format("%zu %d %s", wc_run.section, section->line, section->name);
+    size_t record = (size_t)json_integer_value(json_object_get(tree.records, key));
+    if (!record) {
+        WC_PUSH(&result->sections, (wc_section_result){.name = wc_strdup(section->name),
+                                                       .parent = wc_run.section,
+                                                       .file = wc_strdup(section->file),
+                                                       .line = section->line});
+        record = result->sections.count;
+        json_object_set_new_nocheck(tree.records, key, json_integer((json_int_t)record));
     }
-    WC_PUSH(&result->sections, (wc_section_result){.name = wc_strdup(section->name),
-                                                   .parent = wc_run.section,
-                                                   .file = wc_strdup(section->file),
-                                                   .line = section->line});
-    return result->sections.count;
+    free(key);
+    return record;
 }
 
 wc_section_scope wc_section_enter(const char *file, int line, const char *name) {
@@ -217,4 +227,6 @@ void wc_sections_end_case(void) {
                          .message = "this section or generator was seen once and never reached again"});
     free_children(&tree.root);
     tree.root = (node){0};
+    json_decref(tree.records);
+    tree.records = NULL;
 }

@@ -32,11 +32,18 @@ static bool choose(const char *name, wc_error *error) {
     return chosen != NULL;
 }
 
+bool wc_load_arch_tables(wc_error *error) {
+    const wc_arguments *paths = &wc_get_options()->arch_tables;
+    for (size_t i = 0; i < paths->count; i++)
+        if (!wc_arch_table_load(paths->items[i], error))
+            return false;
+    return true;
+}
+
 bool wc_target_prepare(wc_error *error) {
     const wc_options *options = wc_get_options();
-    for (size_t i = 0; i < options->arch_tables.count; i++)
-        if (!wc_arch_table_load(options->arch_tables.items[i], error))
-            return false;
+    if (!wc_load_arch_tables(error))
+        return false;
     if (options->arch)
         return choose(options->arch, error);
     if (options->caps.count + options->no_caps.count == 0)

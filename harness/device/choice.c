@@ -1,6 +1,7 @@
 #include "choice.h"
 
 #include <ctype.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,8 +9,6 @@
 #include "arch/table.h"
 #include "harness/running.h"
 #include "support/file.h"
-
-static const char default_emulated_target[] = "gfx942";
 
 static bool has_node(const wc_device_request *request, const wc_platform_driver *platform) {
     char *path = wc_format("%s/%s", request->node_folder, platform->node);
@@ -25,24 +24,36 @@ static const wc_platform_driver *platform_for(const wc_device_request *request) 
     return nvidia ? &wc_cuda_platform : &wc_hip_platform;
 }
 
-static bool can_emulate(const wc_arch *target) {
+bool wc_can_emulate(const wc_arch *target) {
     return !target || !wc_arch_has(target, "PlatformNvidia");
+}
+
+bool wc_device_needs_no_gpu(const wc_device_request *request) {
+    return request->choice != WC_DEVICE_HARDWARE && wc_can_emulate(request->target) &&
+           (request->choice == WC_DEVICE_EMULATOR || !has_node(request, platform_for(request)));
+}
+
+bool wc_configure_emulator(const wc_emulator_extension *emulator, const wc_arch *target, wc_error *error) {
+    const wc_options *options = wc_get_options();
+    /* The whole row, since the emulator's table lacks the user's own. */
+    char *row = wc_arch_to_text(target), *checks = wc_check_set_text(options->checks);
+    const wc_emulator_settings settings = {
+        .version = WC_EMULATOR_VERSION,
+        .arch_row = row,
+        .seed = options->seed,
+        .checks = checks,
+        .threads = (unsigned)options->threads,
+    };
+    const bool configured = emulator->configure(&settings, error);
+    free(checks);
+    free(row);
+    return configured;
 }
 
 /* An emulator that has been told nothing has no device, so it is told to be `target`. */
 static bool wake_emulator(const wc_driver *driver, const wc_arch *target, bool keep_row, wc_error *error) {
-    if (!driver->emulator || (keep_row && driver->emulator->arch_name()))
-        return true;
-    /* The whole row, since the emulator's table lacks the user's own. */
-    char *row = target ? wc_arch_to_text(target) : NULL;
-    const wc_emulator_settings settings = {
-        .version = WC_EMULATOR_VERSION,
-        .arch = default_emulated_target,
-        .arch_row = row,
-    };
-    const bool configured = driver->emulator->configure(&settings, error);
-    free(row);
-    return configured;
+    return !driver->emulator || (keep_row && driver->emulator->arch_name()) ||
+           wc_configure_emulator(driver->emulator, target ? target : wc_default_emulated_target(), error);
 }
 
 static bool list_gpus(const wc_device_request *request, wc_driver *driver, wc_gpu_list *gpus,
@@ -90,15 +101,45 @@ static bool refuse_absent_gpu(const wc_gpu_list *gpus, const wc_arch *target, wc
     return false;
 }
 
+/* The kernel writes gfx90a as gfx_target_version 90010, and a CPU as 0. Null if the node is no GPU, or
+ * belongs to another container. The caller frees it. */
+static char *processor_of_node(const char *path) {
+    static const char key[] = "gfx_target_version ";
+    wc_text properties = {0};
+    const char *line = wc_file_read(path, 65536, &properties, NULL) ? strstr(properties.data, key) : NULL;
+    const unsigned long version = line ? strtoul(line + strlen(key), NULL, 10) : 0;
+    wc_text_free(&properties);
+    return version ? wc_format("gfx%lu%lx%lx", version / 10000, version / 100 % 100, version % 100) : NULL;
+}
+
+/* An integrated Radeon makes /dev/kfd too, and HIP may not know it. Its silence says nothing of other chips.
+ */
+static bool kernel_lists_only_other_gpus(const wc_arch *target) {
+    const char *nodes = getenv("WAVECHECK_KFD_NODES");
+    char *pattern = wc_format("%s/*/properties", nodes ? nodes : "/sys/class/kfd/kfd/topology/nodes");
+    glob_t found = {0};
+    glob(pattern, 0, NULL, &found);
+    size_t others = 0, matching = 0;
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        char *processor = processor_of_node(found.gl_pathv[i]);
+        if (processor)
+            ++*(strcmp(processor, wc_arch_processor(target)) == 0 ? &matching : &others);
+        free(processor);
+    }
+    globfree(&found);
+    free(pattern);
+    return others > 0 && matching == 0;
+}
+
 bool wc_device_find_gpu(const wc_device_request *request, wc_device *device, bool *found, wc_error *error) {
     const wc_platform_driver *platform = platform_for(request);
-    const bool may_emulate = request->choice != WC_DEVICE_HARDWARE && can_emulate(request->target);
+    const bool may_emulate = request->choice != WC_DEVICE_HARDWARE && wc_can_emulate(request->target);
     *found = false;
-    if (request->choice == WC_DEVICE_EMULATOR)
-        return may_emulate || wc_error_set(error, "the emulator runs only AMD targets, and %s is not one",
-                                           wc_arch_name(request->target));
-    if (may_emulate && !has_node(request, platform))
+    if (wc_device_needs_no_gpu(request))
         return true;
+    if (request->choice == WC_DEVICE_EMULATOR)
+        return wc_error_set(error, "the emulator runs only AMD targets, and %s is not one",
+                            wc_arch_name(request->target));
 
     wc_gpu_list gpus = {0};
     bool answered = list_gpus(request, &device->driver, &gpus, error);
@@ -109,6 +150,7 @@ bool wc_device_find_gpu(const wc_device_request *request, wc_device *device, boo
     } else if (answered && !may_emulate) {
         answered = refuse_absent_gpu(&gpus, request->target, error);
     } else if (!answered && may_emulate) {
+        answered = request->target && kernel_lists_only_other_gpus(request->target);
         wc_error_prefix(error,
                         "%s/%s exists, so this machine should have a GPU (--device emulator ignores it)",
                         request->node_folder, platform->node);
@@ -154,7 +196,7 @@ const wc_arch *wc_device_target(const wc_device_request *request, wc_error *erro
     if (!wc_device_find_gpu(request, &device, &found, error))
         return NULL;
     if (!found)
-        return wc_find_target(default_emulated_target, error);
+        return wc_default_emulated_target();
     const wc_arch *target = wc_find_target(device.gpu.processor, NULL);
     if (!target)
         wc_error_set(

@@ -24,6 +24,19 @@ bool wc_device_open(const wc_device_request *request, wc_device *device, wc_erro
 /* The row of the device that wc_device_open would open. */
 const wc_arch *wc_device_target(const wc_device_request *request, wc_error *error);
 
+bool wc_can_emulate(const wc_arch *target);
+/* Whether the request is for the emulator whatever GPUs there are. */
+bool wc_device_needs_no_gpu(const wc_device_request *request);
+/* Gives the emulator the row, and the options' seed, checks and threads. */
+bool wc_configure_emulator(const wc_emulator_extension *emulator, const wc_arch *target, wc_error *error);
+
+/* build.c */
+const wc_build *wc_get_build(void);
+/* gfx942, unless the suite was built for others alone. */
+const wc_arch *wc_default_emulated_target(void);
+/* Beside the suite, unless the environment names another tree. Null without /proc. The caller frees it. */
+char *wc_kernel_folder(const wc_arch *target);
+
 /* The caller frees it. */
 char *wc_emulator_folder(void);
 

@@ -79,7 +79,9 @@ static bool select_gpu(const wc_driver *driver, int ordinal, wc_error *error) {
     return wc_driver_check(driver, status, "making a context", error);
 }
 
-static void describe_kernel(const wc_driver *driver, void *function, wc_signature *signature) {
+static void describe_kernel(const wc_driver *driver, void *function, const wc_kernel_metadata *stated,
+                            wc_signature *signature) {
+    (void)stated;
     int (*get_parameter)(void *function, size_t index, size_t *offset, size_t *size);
     signature->known = wc_driver_find(driver, "cuFuncGetParamInfo", &get_parameter); /* since CUDA 12.4 */
     size_t offset, size;

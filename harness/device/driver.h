@@ -4,6 +4,7 @@
 #define DEVICE_DRIVER_H
 
 #include "arch/emulator_extension.h"
+#include "arch/metadata.h"
 #include "harness/device.h"
 
 typedef struct wc_driver wc_driver;
@@ -52,7 +53,9 @@ typedef struct wc_platform_driver {
     bool (*start)(wc_driver *driver, wc_error *error);
     bool (*describe_gpu)(const wc_driver *driver, wc_gpu *gpu, wc_error *error);
     bool (*select_gpu)(const wc_driver *driver, int ordinal, wc_error *error);
-    void (*describe_kernel)(const wc_driver *driver, void *function, wc_signature *signature);
+    /* `stated` is null unless the module's metadata could be read. */
+    void (*describe_kernel)(const wc_driver *driver, void *function, const wc_kernel_metadata *stated,
+                            wc_signature *signature);
     const char *(*status_name)(const wc_driver *driver, int status);
     /* The caller frees it. */
     char *(*format_version)(int version);
@@ -83,8 +86,5 @@ typedef struct wc_symbol {
 bool wc_driver_resolve(const wc_driver *driver, const wc_symbol *symbols, size_t count, wc_error *error);
 /* False, and no error, if the library lacks it. */
 bool wc_driver_find(const wc_driver *driver, const char *name, void *function_pointer);
-
-/* The path of the HIP library that this program was linked with, or null. */
-const char *wc_linked_hip_library(void);
 
 #endif

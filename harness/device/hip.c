@@ -99,10 +99,13 @@ static bool select_gpu(const wc_driver *driver, int ordinal, wc_error *error) {
     return wc_driver_check(driver, set_device(ordinal), "hipSetDevice", error);
 }
 
-/* HIP itself has no call that describes a kernel's parameters. */
-static void describe_kernel(const wc_driver *driver, void *function, wc_signature *signature) {
+/* HIP itself has no call that describes a kernel's parameters. The emulator can, even for one in a bundle. */
+static void describe_kernel(const wc_driver *driver, void *function, const wc_kernel_metadata *stated,
+                            wc_signature *signature) {
     wc_emulator_kernel kernel;
-    if (!driver->emulator || !driver->emulator->describe_kernel(function, &kernel))
+    if (stated)
+        kernel = (wc_emulator_kernel){stated->wave_size, stated->arguments.count, stated->arguments.items};
+    else if (!driver->emulator || !driver->emulator->describe_kernel(function, &kernel))
         return;
     signature->known = true;
     signature->wave_size = kernel.wave_size;

@@ -28,6 +28,8 @@ void wc_add_problem(wc_problems *problems, wc_launch_status status, const char *
 bool wc_take_findings(wc_problems *problems);
 /* Records each as a failure of its own kind, and frees them. */
 void wc_record_problems(const char *file, int line, wc_problems *problems);
+/* The same when no case is running any more. */
+void wc_move_problems(wc_problems *problems, wc_result *result);
 
 /* How many launches went through wc_launch since the last call. */
 uint64_t wc_take_launch_count(void);

@@ -3,7 +3,7 @@
 
 #include "internal.h"
 
-enum { MOST_BLOCK_THREADS = 1024, MOST_ARGUMENTS = 256 };
+enum { MOST_BLOCK_THREADS = 1024, MOST_ARGUMENTS = 256, MOST_BLOCKS_ALONG_Y_OR_Z = 65536 };
 
 static uint64_t launch_count;
 
@@ -42,6 +42,10 @@ static bool check_grid(const wc_grid *grid, wc_error *error) {
         return wc_error_set(error,
                             "a grid of %u x %u x %u such blocks has 2^32 threads or more in one dimension",
                             blocks.x, blocks.y, blocks.z);
+    /* HIP 6.3.0 took more, but later versions of hipModuleLaunchKernel do not, on any chip. */
+    if (blocks.y > MOST_BLOCKS_ALONG_Y_OR_Z || blocks.z > MOST_BLOCKS_ALONG_Y_OR_Z)
+        return wc_error_set(error, "a grid of %u x %u x %u has more than %d blocks along y or z", blocks.x,
+                            blocks.y, blocks.z, MOST_BLOCKS_ALONG_Y_OR_Z);
     const int64_t lds_size = wc_arch_value(wc_target(), "MaxLdsSize");
     if (grid->shared_bytes > (size_t)lds_size)
         return wc_error_set(error, "it asks for %zu bytes of LDS, and %s has %" PRId64, grid->shared_bytes,

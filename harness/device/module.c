@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/options.h"
+#include "choice.h"
 #include "internal.h"
 #include "support/file.h"
 #include "support/json.h"
@@ -12,7 +12,8 @@ enum { LARGEST_CODE_OBJECT = 1 << 30 };
 struct wc_module {
     char *name;
     bool from_file;
-    wc_text code; /* AMD's runtime may go on reading the image after it has loaded it */
+    wc_text code;         /* AMD's runtime may go on reading the image after it has loaded it */
+    wc_metadata metadata; /* on hardware; empty unless the image is a bare AMD code object */
     void *handle;
     wc_kernel *kernels;
     wc_module *next;
@@ -30,6 +31,7 @@ static void release(void *data) {
         free(kernel);
     }
     const int status = module->handle ? wc_case_driver()->calls.unload_module(module->handle) : 0;
+    wc_metadata_free(&module->metadata);
     wc_text_free(&module->code);
     wc_check_clean_up(status, "unloading a module");
 }
@@ -70,20 +72,15 @@ static void load(wc_module *module) {
                                         : driver->calls.load_module(&handle, code->data);
     wc_require_status(status, "loading module '%s'", module->name);
     module->handle = handle;
+    if (!driver->emulator && !wc_metadata_read(code->data, code->length, &module->metadata, NULL))
+        wc_metadata_free(&module->metadata);
 }
 
-/* The build's folder for the target, beside the suite unless the environment names another tree. */
 static const char *kernel_folder(void) {
-    const char *processor = wc_arch_processor(wc_target());
-    const char *chosen = getenv("WAVECHECK_KERNEL_PATH");
-    if (chosen && *chosen)
-        return wc_sprintf("%s/%s", chosen, processor);
-    char *program = realpath("/proc/self/exe", NULL);
-    if (!program)
+    char *folder = wc_kernel_folder(wc_target());
+    if (!folder)
         wc_fail_case(NULL, 0, WC_FAILURE_RUNTIME_ERROR, "without /proc, set WAVECHECK_KERNEL_PATH");
-    *strrchr(program, '/') = '\0';
-    const char *folder = wc_sprintf("%s/../share/wavecheck/kernels/%s", program, processor);
-    free(program);
+    wc_defer(free, folder);
     return folder;
 }
 
@@ -148,6 +145,13 @@ wc_module *wc_module_from_memory(const char *name, const void *code, size_t leng
     return module;
 }
 
+static const wc_kernel_metadata *metadata_of(const wc_module *module, const char *name) {
+    for (size_t i = 0; i < module->metadata.count; i++)
+        if (strcmp(module->metadata.items[i].name, name) == 0)
+            return &module->metadata.items[i];
+    return NULL;
+}
+
 wc_kernel *wc_module_kernel(wc_module *module, const char *name) {
     for (wc_kernel *kernel = module->kernels; kernel; kernel = kernel->next)
         if (strcmp(kernel->name, name) == 0)
@@ -160,7 +164,7 @@ wc_kernel *wc_module_kernel(wc_module *module, const char *name) {
     wc_kernel *kernel = wc_calloc(1, sizeof *kernel);
     *kernel = (wc_kernel){.name = wc_strdup(name), .function = function, .next = module->kernels};
     module->kernels = kernel;
-    driver->platform->describe_kernel(driver, function, &kernel->signature);
+    driver->platform->describe_kernel(driver, function, metadata_of(module, name), &kernel->signature);
     return kernel;
 }
 

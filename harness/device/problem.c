@@ -58,3 +58,13 @@ void wc_record_problems(const char *file, int line, wc_problems *problems) {
     for (size_t i = 0; i < count; i++)
         wc_record_failure(failures[i]);
 }
+
+void wc_move_problems(wc_problems *problems, wc_result *result) {
+    for (size_t i = 0; i < problems->count; i++) {
+        wc_result_add_failure(result, failure_kinds[problems->items[i].status], "%s",
+                              problems->items[i].message);
+        free(problems->items[i].message);
+    }
+    free(problems->items);
+    *problems = (wc_problems){0};
+}

@@ -101,7 +101,8 @@ static void append_emulated(wc_text *text, wc_check_set checks) {
     free(names);
 }
 
-bool wc_append_platform(wc_text *text, const wc_result *result, uint64_t suppressed_findings) {
+bool wc_append_platform(wc_text *text, const wc_result *result, uint64_t suppressed_findings,
+                        uint64_t failed_calls) {
     if (!result->device)
         return false;
     wc_text_printf(text, "%s, ", result->target ? result->target : "an unknown target");
@@ -112,7 +113,35 @@ bool wc_append_platform(wc_text *text, const wc_result *result, uint64_t suppres
     if (suppressed_findings)
         wc_text_printf(text, ", %" PRIu64 " finding%s suppressed", suppressed_findings,
                        suppressed_findings == 1 ? "" : "s");
+    if (failed_calls)
+        wc_text_printf(text, ", %" PRIu64 " failed HIP call%s", failed_calls, failed_calls == 1 ? "" : "s");
     return true;
+}
+
+wc_section_index wc_index_sections(const wc_result *result) {
+    const size_t sections = result->sections.count, events = result->events.count;
+    const wc_section_index index = {.first_event = wc_calloc(sections + 1, sizeof(size_t)),
+                                    .first_child = wc_calloc(sections + 1, sizeof(size_t)),
+                                    .next_event = wc_calloc(events + 1, sizeof(size_t)),
+                                    .next_sibling = wc_calloc(sections + 1, sizeof(size_t))};
+    for (size_t link = events; link > 0; link--) {
+        size_t *first = &index.first_event[result->events.items[link - 1].section];
+        index.next_event[link] = *first;
+        *first = link;
+    }
+    for (size_t link = sections; link > 0; link--) {
+        size_t *first = &index.first_child[result->sections.items[link - 1].parent];
+        index.next_sibling[link] = *first;
+        *first = link;
+    }
+    return index;
+}
+
+void wc_section_index_free(wc_section_index *index) {
+    free(index->first_event);
+    free(index->first_child);
+    free(index->next_event);
+    free(index->next_sibling);
 }
 
 /* XML 1.0 has no way to write most control characters, so they are spelt \xNN, as Catch2 does. */

@@ -78,6 +78,10 @@ static void append_outcome(wc_text *text, const wc_result *result) {
         labelled(text, "FLAKY", result->reason);
     else if (result->reason && (result->status == WC_STATUS_FAILED || result->events.count == 0))
         labelled(text, "note", result->reason);
+    if (result->kernel_log) {
+        wc_text_printf(text, "kernel log:\n");
+        wc_append_lines(text, "  ", result->kernel_log);
+    }
     if (result->status == WC_STATUS_FAILED && result->reproduce)
         labelled(text, "reproduce with", result->reproduce);
 }
@@ -100,8 +104,19 @@ static void pass_output_on(wc_text *text, const wc_result *result) {
             wc_text_printf(text, "%s%s", streams[i], wc_ends_with(streams[i], "\n") ? "" : "\n");
 }
 
+/* A test of error codes makes such calls on purpose, so they get a line, and no block. */
+static void note_failed_calls(wc_text *text, const wc_result *result) {
+    if (result->status != WC_STATUS_PASSED || result->failed_calls == 0)
+        return;
+    wc_text_printf(text, "note: \"");
+    wc_append_printable(text, result->name, "");
+    wc_text_printf(text, "\" passed with %" PRIu64 " failed HIP call%s; --checks all,api shows each\n",
+                   result->failed_calls, result->failed_calls == 1 ? "" : "s");
+}
+
 static void finish_result(wc_reporter *reporter, const wc_result *result) {
     wc_text *text = &reporter->text;
+    note_failed_calls(text, result);
     for (size_t i = 0; i < result->sections.count; i++)
         append_duration(text, result->sections.items[i].seconds, result->sections.items[i].name);
     append_duration(text, result->seconds, result->name);

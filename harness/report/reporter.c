@@ -43,6 +43,10 @@ static bool apply_setting(wc_reporter *reporter, const char *setting, wc_error *
             return true;
         }
     }
+    if (strcmp(setting, "places=no") == 0) {
+        reporter->omits_places = true;
+        return true;
+    }
     const char *equals = strchr(setting, '=');
     const bool has_value = equals && equals[1];
     if (has_value && wc_starts_with(setting, "out=")) {
@@ -53,7 +57,8 @@ static bool apply_setting(wc_reporter *reporter, const char *setting, wc_error *
     return (has_value && setting[0] == 'X') ||
            wc_error_set(
                error,
-               "unknown reporter setting '%s': there are out=FILE, verbosity= and colour-mode=", setting);
+               "unknown reporter setting '%s': there are out=FILE, verbosity=, colour-mode= and places=no",
+               setting);
 }
 
 static bool parse_reporter(wc_reporter *reporter, const char *spec, wc_error *error) {

@@ -12,10 +12,10 @@ typedef struct wc_check_counts {
 } wc_check_counts;
 
 typedef struct wc_totals {
-    uint64_t cases[WC_STATUS_COUNT], flakes, suppressed_findings;
+    uint64_t cases[WC_STATUS_COUNT], flakes, suppressed_findings, failed_calls;
     wc_check_counts checks;
     double seconds;
-    wc_text device; /* of the latest case that used one, with all the suppressed findings */
+    wc_text device; /* of the latest case that used one, with the counts of all */
 } wc_totals;
 
 typedef struct wc_tag_count {
@@ -43,8 +43,9 @@ struct wc_reporter {
     const wc_totals *totals; /* which include the result being reported */
     wc_verbosity verbosity;
     bool has_own_verbosity;
-    wc_colour colour; /* never WC_COLOUR_DEFAULT once it is open */
-    char *path;       /* null for standard output */
+    bool omits_places; /* places=no */
+    wc_colour colour;  /* never WC_COLOUR_DEFAULT once it is open */
+    char *path;        /* null for standard output */
     FILE *out;
     int write_error;
     wc_text text;
@@ -81,7 +82,17 @@ void wc_append_event_details(wc_text *text, const wc_event *event);
 void wc_append_lines(wc_text *text, const char *prefix, const char *lines);
 void wc_append_tags(wc_text *text, const wc_strings *tags);
 /* "gfx942, emulated, 2 findings suppressed". False, appending nothing, if the case used no device. */
-bool wc_append_platform(wc_text *text, const wc_result *result, uint64_t suppressed_findings);
+bool wc_append_platform(wc_text *text, const wc_result *result, uint64_t suppressed_findings,
+                        uint64_t failed_calls);
+/* A result's events and sections as lists, one for the case and one for each section, as wc_event.section
+ * counts them. Each link is 1 + an index into the result's events or sections, and 0 ends a list. */
+typedef struct wc_section_index {
+    size_t *first_event, *first_child; /* for each section */
+    size_t *next_event, *next_sibling; /* for each link */
+} wc_section_index;
+
+wc_section_index wc_index_sections(const wc_result *result);
+void wc_section_index_free(wc_section_index *index);
 void wc_xml_text(wc_text *text, const char *content);
 /* Appends ` name="value"`, unless the value is null. */
 void wc_xml_attribute(wc_text *text, const char *name, const char *value);

@@ -42,6 +42,7 @@ static void append_diagnostics(wc_text *text, const wc_result *result) {
     wc_append_lines(text, "# ", wc_text_string(&lines));
     wc_append_lines(text, "# ", result->output ? result->output : "");
     wc_append_lines(text, "# ", result->errors ? result->errors : "");
+    wc_append_lines(text, "# kernel log: ", result->kernel_log ? result->kernel_log : "");
     wc_text_free(&lines);
 }
 

@@ -52,22 +52,19 @@ static void write_counts(wc_text *xml, const char *element, wc_check_counts coun
 
 /* Writes what is inside a section, or the case for 0, and returns the checks of it all. */
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the case's sections are nested */
-static wc_check_counts write_contents(wc_text *xml, const wc_result *result, size_t section) {
+static wc_check_counts write_contents(wc_text *xml, const wc_result *result, const wc_section_index *index,
+                                      size_t section) {
     wc_check_counts total = {0};
-    for (size_t i = 0; i < result->events.count; i++) {
-        if (result->events.items[i].section == section) {
-            write_event(xml, &result->events.items[i]);
-            total.skipped += result->events.items[i].type == WC_EVENT_SKIP;
-        }
+    for (size_t link = index->first_event[section]; link; link = index->next_event[link]) {
+        write_event(xml, &result->events.items[link - 1]);
+        total.skipped += result->events.items[link - 1].type == WC_EVENT_SKIP;
     }
-    for (size_t i = section; i < result->sections.count; i++) {
-        const wc_section_result *child = &result->sections.items[i];
-        if (child->parent != section)
-            continue;
+    for (size_t link = index->first_child[section]; link; link = index->next_sibling[link]) {
+        const wc_section_result *child = &result->sections.items[link - 1];
         open_at(xml, "Section", child->file, child->line);
         wc_xml_attribute(xml, "name", child->name);
         wc_text_printf(xml, ">\n");
-        wc_check_counts inner = write_contents(xml, result, i + 1);
+        wc_check_counts inner = write_contents(xml, result, index, link);
         inner.passed += child->passed_checks;
         *(result->status == WC_STATUS_KNOWN_FAILURE ? &inner.excused : &inner.failed) += child->failed_checks;
         wc_text_printf(xml, "    ");
@@ -91,13 +88,15 @@ static void xml_begin(wc_reporter *reporter) {
 static void xml_result(wc_reporter *reporter, const wc_result *result) {
     wc_text *xml = &reporter->text, tags = {0}, platform = {0};
     wc_append_tags(&tags, &result->tags);
-    wc_append_platform(&platform, result, result->suppressed_findings);
+    wc_append_platform(&platform, result, result->suppressed_findings, result->failed_calls);
     wc_text_printf(xml, "  <TestCase");
     wc_xml_attribute(xml, "name", result->name);
     wc_xml_attribute(xml, "tags", tags.data);
     wc_xml_attribute(xml, "filename", result->file);
     wc_text_printf(xml, " line=\"%d\">\n", result->line);
-    write_contents(xml, result, 0);
+    wc_section_index index = wc_index_sections(result);
+    write_contents(xml, result, &index, 0);
+    wc_section_index_free(&index);
     const bool success = result->status != WC_STATUS_FAILED && result->status != WC_STATUS_NOT_RUN;
     wc_text_printf(xml, "    <OverallResult success=\"%s\" skips=\"%" PRIu64 "\"", success ? "true" : "false",
                    wc_checks_of(result).skipped);

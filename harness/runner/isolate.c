@@ -1,5 +1,6 @@
 /* Both ends of isolation. The parent passes `--child case:NAME` or `--child probe`; the child answers with
- * its result as JSON. A child that gives no answer has failed, whatever its exit status. */
+ * its result, as a line of JSON, and adds another for what it finds while exiting. A child that gives no
+ * answer has failed, whatever its exit status. */
 #include "isolate.h"
 
 #include <fcntl.h>
@@ -11,14 +12,17 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "cli/selection.h"
 #include "harness/device.h"
 #include "harness/options.h"
+#include "harness/running.h"
 #include "supervise.h"
 #include "support/file.h"
 #include "support/json.h"
 
 #define CASE_PREFIX "case:"
 #define PROBE_ORDER "probe"
+#define AFTER_THE_CASE "after the case ended, in a static destructor or a handler of atexit"
 
 enum {
     QUICK_TIMEOUT = 600,
@@ -45,21 +49,48 @@ static struct {
     pid_t owner;
 } channel;
 
+static bool send_line(const wc_result *result) {
+    char *text = wc_result_to_text(result);
+    const size_t length = strlen(text);
+    text[length] = '\n';
+    const bool sent = wc_write_all(channel.descriptor, text, length + 1);
+    free(text);
+    return sent;
+}
+
 int wc_runner_child_answer(wc_result *result, void *unused) {
     (void)unused;
-    if (getpid() != channel.owner)
-        return EXIT_FAILURE; /* a fork of the case does not speak for it */
-    json_t *json = wc_result_to_json(result);
-    char *text = json_dumps(json, JSON_COMPACT);
-    const bool sent = text && wc_write_all(channel.descriptor, text, strlen(text));
-    free(text);
-    json_decref(json);
-    return sent ? EXIT_SUCCESS : EXIT_FAILURE;
+    /* A fork of the case does not speak for it. */
+    return getpid() == channel.owner && send_line(result) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+void wc_runner_report_late(wc_result *late) {
+    late->name = wc_strdup("exit");
+    const bool has_news = late->failed_checks || late->failed_calls || late->suppressed_findings;
+    const bool sent = has_news && getpid() == channel.owner && send_line(late);
+    if (!sent && late->failed_checks) {
+        for (size_t i = 0; i < late->events.count; i++)
+            fprintf(stderr, "FAILED " AFTER_THE_CASE ": %s\n", late->events.items[i].message);
+        fflush(NULL);
+        wc_end_process(WC_EXIT_FAILED);
+    }
+    wc_result_free(late);
+}
+
+static const char *case_in(const char *order) {
+    return wc_starts_with(order, CASE_PREFIX) ? order + strlen(CASE_PREFIX) : NULL;
 }
 
 const char *wc_runner_child_case(void) {
-    const char *order = wc_get_options()->child;
-    return wc_starts_with(order, CASE_PREFIX) ? order + strlen(CASE_PREFIX) : NULL;
+    return case_in(wc_get_options()->child);
+}
+
+const char *wc_runner_ordered_case(char **argv) {
+    size_t count = 0;
+    while (argv[count])
+        count++;
+    const bool is_child = getenv(WC_ANSWER_VARIABLE) && count > 2 && strcmp(argv[count - 2], "--child") == 0;
+    return is_child ? case_in(argv[count - 1]) : NULL;
 }
 
 static const wc_case *ordered_case(const char *order) {
@@ -139,12 +170,20 @@ static bool run_child(const char *order, double timeout, wc_child_report *report
     return started;
 }
 
-static bool read_answer(const wc_text *answer, wc_result *result) {
-    json_t *json = json_loadb(wc_text_string(answer), answer->length, 0, NULL);
-    wc_error ignored;
-    const bool answered = json && wc_result_from_json(json, result, &ignored);
-    json_decref(json);
-    return answered;
+/* Adds the second line of an answer. True if that held a failure. */
+static bool add_late_news(wc_result *result, const char *line) {
+    wc_result late;
+    if (!wc_result_from_text(line, strlen(line), &late))
+        return false;
+    const bool failed = late.events.count > 0;
+    for (size_t i = 0; i < late.events.count; i++) {
+        wc_event *failure = &late.events.items[i];
+        failure->file = result->file ? wc_strdup(result->file) : NULL;
+        failure->line = result->line;
+        WC_PUSH(&failure->info, wc_strdup(AFTER_THE_CASE));
+    }
+    wc_result_absorb(result, &late);
+    return failed;
 }
 
 /* Adds what the child could not say itself. False if its answer already covers the way that it ended. */
@@ -185,12 +224,14 @@ static void take_result(const wc_case *test, const wc_child_report *report, doub
         wc_result_begin(result, test);
         return;
     }
-    const bool answered = read_answer(&report->answer, result);
+    const char *answer = wc_text_string(&report->answer), *first_end = strchrnul(answer, '\n');
+    const bool answered = wc_result_from_text(answer, (size_t)(first_end - answer), result);
     if (!answered) {
         wc_result_begin(result, test);
         result->seconds = report->seconds;
     }
-    if (add_ending(result, report, answered, timeout)) {
+    const bool failed_late = answered && add_late_news(result, first_end);
+    if (add_ending(result, report, answered, timeout) || failed_late) {
         free(result->reason); /* it explained a skip or a known failure, which this no longer is */
         result->reason = NULL;
         wc_result_judge(result, test);
@@ -203,9 +244,11 @@ static bool run_order(const wc_case *test, const char *order, double timeout, wc
                       wc_error *error) {
     *result = (wc_result){0};
     wc_child_report report;
+    wc_kernel_log_begin();
     const bool started = run_child(order, timeout, &report, error);
     if (started)
         take_result(test, &report, timeout, result);
+    wc_kernel_log_end(result);
     wc_child_report_free(&report);
     return started;
 }

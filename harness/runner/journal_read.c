@@ -55,6 +55,8 @@ static bool add_record(wc_journal_run *run, const json_t *record, wc_error *erro
     const char *stopped = wc_json_string_or(record, "stopped", NULL);
     if (begin)
         note_begin(run, begin);
+    if (json_object_get(record, "refused")) /* null, once the run has been resumed */
+        replace(&run->refused, wc_json_string_or(record, "refused", NULL));
     if (stopped) {
         replace(&run->stopped, stopped);
         replace(&run->unfinished, NULL);
@@ -83,8 +85,6 @@ static bool may_be_ignored(const char *line, size_t length, bool ends_in_newline
 
 static bool read_line(const reader *r, const char *line, size_t length, bool ends_in_newline,
                       wc_error *error) {
-    if (length > WC_JOURNAL_LINE_LIMIT)
-        return wc_error_set(error, "the line is longer than %d bytes", WC_JOURNAL_LINE_LIMIT);
     json_error_t syntax;
     json_t *record = json_loadb(line, length, JSON_REJECT_DUPLICATES, &syntax);
     bool understood;
@@ -139,7 +139,39 @@ void wc_journal_runs_free(wc_journal_runs *runs) {
         free(run->path);
         free(run->unfinished);
         free(run->stopped);
+        free(run->refused);
     }
     free(runs->items);
     *runs = (wc_journal_runs){0};
+}
+
+bool wc_headers_agree(const json_t *a, const json_t *b, const char *key) {
+    const json_t *first = json_object_get(a, key), *second = json_object_get(b, key);
+    return first == second || json_equal(first, second);
+}
+
+static bool have_same_contents(const json_t *files, const json_t *others) {
+    bool same = json_array_size(files) == json_array_size(others);
+    for (size_t i = 0; same && i < json_array_size(files); i++)
+        same = wc_headers_agree(json_array_get(files, i), json_array_get(others, i), "digest");
+    return same;
+}
+
+const char *wc_differing_setting(const json_t *a, const json_t *b) {
+    static const struct {
+        const char *key;
+        bool lists_files;
+    } settings[] = {{"device", false},        {"tier", false},          {"caps", false},
+                    {"no-caps", false},       {"sections", false},      {"checks", false},
+                    {"suppressions", true},   {"known-failures", true}, {"arch-tables", true},
+                    {"timeout", false},       {"reruns", false},        {"sections-must-check", false},
+                    {"suite-options", false}, {"environment", false}};
+    for (size_t i = 0; i < WC_COUNT(settings); i++) {
+        const json_t *first = json_object_get(a, settings[i].key),
+                     *second = json_object_get(b, settings[i].key);
+        if (first && second &&
+            !(settings[i].lists_files ? have_same_contents(first, second) : json_equal(first, second)))
+            return settings[i].key;
+    }
+    return NULL;
 }

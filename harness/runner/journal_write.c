@@ -1,138 +1,58 @@
 #include "journal_write.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "harness/options.h"
 #include "harness/running.h"
+#include "journal_folder.h"
+#include "journal_header.h"
 #include "support/file.h"
 #include "support/json.h"
-#include "support/random.h"
 
-static json_t *names_of(const wc_case_list *cases) {
-    json_t *names = json_array();
-    for (size_t i = 0; i < cases->count; i++)
-        json_array_append_new(names, wc_json_from_text(cases->items[i]->name));
-    return names;
-}
+/* Of each stream that a case printed, whatever --output-limit says. The second holds once the journal is half
+ * full, which leaves the rest for verdicts. */
+enum { STREAM_LIMIT = 2 << 20, LEAN_STREAM_LIMIT = 1024 };
 
-static json_t *strings_of(const wc_arguments *arguments) {
-    json_t *strings = json_array();
-    for (size_t i = 0; i < arguments->count; i++)
-        json_array_append_new(strings, wc_json_from_text(arguments->items[i]));
-    return strings;
-}
-
-static json_t *target_name(const char *typed) {
-    if (!typed)
-        return NULL;
-    wc_error ignored;
-    const wc_arch *arch = wc_find_target(typed, &ignored);
-    return wc_json_from_text(arch ? wc_arch_name(arch) : typed);
-}
-
-static json_t *make_header(const wc_session *session) {
-    static const char *const devices[] = {
-        [WC_DEVICE_AUTO] = "auto", [WC_DEVICE_HARDWARE] = "hardware", [WC_DEVICE_EMULATOR] = "emulator"};
-    const wc_options *options = wc_get_options();
-    char host[256] = "", started[32];
-    gethostname(host, sizeof host - 1);
-    struct tm calendar;
-    strftime(started, sizeof started, "%FT%TZ", gmtime_r(&(time_t){time(NULL)}, &calendar));
-
-    json_t *header = json_pack("{si}", WC_JOURNAL_KEY, WC_JOURNAL_VERSION);
-    json_object_set_new(header, "suite", wc_json_from_text(basename(options->program)));
-    json_object_set_new(header, "target", target_name(options->arch));
-    json_object_set_new(header, "device", json_string(devices[options->device]));
-    json_object_set_new(header, "tier", json_string(options->tier == WC_TIER_NIGHTLY ? "nightly" : "quick"));
-    json_object_set_new(header, "seed", json_integer(options->seed));
-    json_object_set_new(header, "caps", strings_of(&options->caps));
-    json_object_set_new(header, "no-caps", strings_of(&options->no_caps));
-    json_object_set_new(header, "sections", strings_of(&options->sections));
-    json_object_set_new(header, "host", wc_json_from_text(host));
-    json_object_set_new(header, "started", json_string(started));
-    json_object_set_new(header, "cases", names_of(wc_session_cases(session)));
-    if (options->shard_count > 1) {
-        json_object_set_new(header, "shard-index", json_integer((json_int_t)options->shard_index));
-        json_object_set_new(header, "shard-count", json_integer((json_int_t)options->shard_count));
-        json_object_set_new(header, "selected", names_of(wc_session_unsharded_cases(session)));
-    }
-    return header;
-}
-
-static void append_file_name_part(wc_text *path, const char *text) {
-    for (size_t i = 0; text[i] && i < 48; i++) {
-        const bool plain = isalnum((unsigned char)text[i]) || (i > 0 && strchr(".-", text[i]));
-        wc_text_append(path, plain ? &text[i] : "_", 1);
-    }
-    wc_text_append(path, "-", 1);
-}
-
-/* The same selection always gets the same name, whatever its seed and order, so a new run replaces the old
- * and --resume finds it. */
-static char *path_in_folder(const char *folder, const json_t *header, const wc_session *session) {
-    const char *suite = wc_json_string_or(header, "suite", "");
-    const char *target = wc_json_string_or(header, "target", "default");
-    const wc_case_list *cases = wc_session_unsharded_cases(session);
-    const uint64_t salt = wc_hash_string(wc_hash_string(0, suite), target);
-    uint64_t hash = 0;
-    for (size_t i = 0; i < cases->count; i++)
-        hash += wc_hash_string(salt, cases->items[i]->name);
-
-    wc_text path = {0};
-    wc_text_printf(&path, "%s%s", folder, wc_ends_with(folder, "/") ? "" : "/");
-    append_file_name_part(&path, target);
-    append_file_name_part(&path, cases->count == 1 ? cases->items[0]->name : suite);
-    const wc_options *options = wc_get_options();
-    if (options->shard_count > 1)
-        wc_text_printf(&path, "%" PRIu64 "of%" PRIu64 "-", options->shard_index, options->shard_count);
-    wc_text_printf(&path, "%016" PRIx64 WC_JOURNAL_SUFFIX, hash);
-    return wc_text_take(&path);
-}
+static bool run_has_started;
 
 static bool fail_to_write(const wc_journal *journal, wc_error *error) {
     return wc_error_set(error, "cannot write the journal %s: %s", journal->path, strerror(errno));
 }
 
 /* Takes the reference. One write a line, so that a kill damages the last line at most. */
-static bool append(const wc_journal *journal, json_t *record, wc_error *error) {
+static bool append(wc_journal *journal, json_t *record, wc_error *error) {
     char *text = json_dumps(record, JSON_COMPACT);
     json_decref(record);
     if (!text)
         return fail_to_write(journal, error);
     const size_t length = strlen(text);
     text[length] = '\n';
-    const bool written = (wc_write_all(journal->descriptor, text, length + 1) &&
+    const bool fits = journal->size + length < WC_JOURNAL_SIZE_LIMIT;
+    errno = EFBIG;
+    const bool written = (fits && wc_write_all(journal->descriptor, text, length + 1) &&
                           (!journal->durable || fdatasync(journal->descriptor) == 0 || errno == EINVAL)) ||
                          fail_to_write(journal, error);
+    journal->size += written ? length + 1 : 0;
     free(text);
     return written;
 }
 
 static bool check_same_run(const wc_journal *journal, const json_t *header, wc_error *error) {
-    static const char *const keys[] = {"suite",   "target",   "device",      "tier",        "seed", "caps",
-                                       "no-caps", "sections", "shard-count", "shard-index", "cases"};
     if (journal->earlier.count != 1)
         return wc_error_set(error, "cannot resume %s: it holds several runs", journal->path);
-    for (size_t i = 0; i < WC_COUNT(keys); i++) {
-        const json_t *then = json_object_get(journal->earlier.items[0].header, keys[i]);
-        const json_t *now = json_object_get(header, keys[i]);
-        if (then == now || json_equal(then, now))
-            continue;
-        char *text = then ? json_dumps(then, JSON_ENCODE_ANY) : NULL;
-        wc_error_set(error, "cannot resume %s: that run had a different \"%s\" (%.200s); repeat its options",
-                     journal->path, keys[i], text ? text : "none");
-        free(text);
-        return false;
-    }
+    const json_t *earlier = journal->earlier.items[0].header;
+    if (!wc_journal_check_same_run(earlier, header, error))
+        return wc_error_prefix(error, "cannot resume %s", journal->path);
+    if (!json_object_get(earlier, "checks"))
+        fprintf(stderr, "warning: %s is too old to say with which checks and files its results were judged\n",
+                journal->path);
     return true;
 }
 
@@ -153,7 +73,11 @@ static bool resume(wc_journal *journal, const json_t *header, wc_error *error) {
     for (size_t i = 0; whole > 0 && i < journal->earlier.items[0].results.count; i++)
         json_object_set_new(journal->earlier_index, journal->earlier.items[0].results.items[i].name,
                             json_integer((json_int_t)i));
-    return ftruncate(journal->descriptor, (off_t)whole) == 0 || fail_to_write(journal, error);
+    journal->size = whole;
+    if (ftruncate(journal->descriptor, (off_t)whole) != 0)
+        return fail_to_write(journal, error);
+    return whole == 0 || !journal->earlier.items[0].refused ||
+           append(journal, json_pack("{sn}", "refused"), error);
 }
 
 static bool looks_like_a_journal(int descriptor) {
@@ -163,6 +87,11 @@ static bool looks_like_a_journal(int descriptor) {
     return length >= 0 && memcmp(start, opening, (size_t)length) == 0;
 }
 
+/* Some network file systems have no locks; that is no reason to refuse. */
+static bool lock(int descriptor) {
+    return flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
 static bool open_file(wc_journal *journal, const json_t *header, wc_error *error) {
     journal->descriptor = open(journal->path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     struct stat status;
@@ -170,8 +99,7 @@ static bool open_file(wc_journal *journal, const json_t *header, wc_error *error
         return fail_to_write(journal, error);
     if (!S_ISREG(status.st_mode))
         return true;
-    /* Some network file systems have no locks; that is no reason to refuse. */
-    if (flock(journal->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    if (!lock(journal->descriptor))
         return wc_error_set(error,
                             "another run is writing %s; to share a place, name a folder: --journal DIR/",
                             journal->path);
@@ -183,25 +111,74 @@ static bool open_file(wc_journal *journal, const json_t *header, wc_error *error
     return status.st_size == 0 || ftruncate(journal->descriptor, 0) == 0 || fail_to_write(journal, error);
 }
 
+static void note_refusal_in_folder(json_t *refusal, bool is_request_sound) {
+    json_t *header = wc_journal_header(NULL);
+    wc_folder_sign(header);
+    wc_journal journal = {.path = wc_folder_refusal_path(header, is_request_sound)};
+    wc_make_directories(wc_journal_folder(), NULL);
+    journal.descriptor = open(journal.path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    append(&journal, header, NULL);
+    append(&journal, refusal, NULL);
+    wc_journal_close(&journal, NULL);
+}
+
+/* The run would have replaced the file. Its results are kept, but no longer make a clean report. */
+static void note_refusal_in_file(json_t *refusal) {
+    wc_journal journal = {.path = wc_strdup(wc_get_options()->journal)};
+    journal.descriptor = open(journal.path, O_RDWR | O_APPEND | O_CLOEXEC);
+    struct stat status;
+    char last = '\0';
+    if (journal.descriptor >= 0 && fstat(journal.descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
+        lock(journal.descriptor) && looks_like_a_journal(journal.descriptor) &&
+        pread(journal.descriptor, &last, 1, status.st_size - 1) == 1 && last == '\n')
+        append(&journal, json_incref(refusal), NULL);
+    json_decref(refusal);
+    wc_journal_close(&journal, NULL);
+}
+
+/* The refusal is the error to tell, so no failure here is. */
+void wc_runner_note_refusal(const char *reason, bool is_request_sound) {
+    const wc_options *options = wc_get_options();
+    if (!options->journal || options->child || wc_only_lists() || run_has_started ||
+        (options->resume && !wc_journal_folder()))
+        return;
+    json_t *refusal = json_pack("{so}", "refused", wc_json_from_text(reason));
+    if (wc_journal_folder())
+        note_refusal_in_folder(refusal, is_request_sound && options->is_sound &&
+                                            (!options->arch || wc_find_target(options->arch, NULL)));
+    else
+        note_refusal_in_file(refusal);
+}
+
+static bool open_in_folder(wc_journal *journal, json_t *header, const wc_session *session, wc_error *error) {
+    const wc_options *options = wc_get_options();
+    wc_folder_sign(header);
+    journal->path = wc_folder_journal_path(header, session);
+    if (!wc_make_directories(journal->folder, error))
+        return false;
+    if (!options->resume)
+        wc_folder_retire_earlier_builds(header);
+    wc_folder_forget_refusals(header);
+    /* Its journal would replace none of the others. */
+    if (wc_session_unsharded_cases(session)->count == 0 && !options->allow_running_no_tests)
+        wc_runner_note_refusal("no case was selected", false);
+    return open_file(journal, header, error);
+}
+
 bool wc_journal_open(wc_journal *journal, const wc_session *session, wc_error *error) {
     const wc_options *options = wc_get_options();
-    *journal = (wc_journal){.descriptor = -1};
+    *journal = (wc_journal){.descriptor = -1, .folder = wc_journal_folder()};
     if (!options->journal)
         return !options->resume ||
                wc_error_set(error, "--resume needs --journal, to know which run to finish");
 
-    struct stat status;
-    if (wc_ends_with(options->journal, "/") ||
-        (stat(options->journal, &status) == 0 && S_ISDIR(status.st_mode)))
-        journal->folder = wc_strdup(options->journal);
-    json_t *header = make_header(session);
-    journal->path =
-        journal->folder ? path_in_folder(journal->folder, header, session) : wc_strdup(options->journal);
-    const bool opened = (!journal->folder || wc_make_directories(journal->folder, error)) &&
-                        open_file(journal, header, error) &&
-                        (journal->earlier.count > 0 || append(journal, json_incref(header), error));
+    json_t *header = wc_journal_header(session);
+    journal->path = journal->folder ? NULL : wc_strdup(options->journal);
+    run_has_started = (journal->folder ? open_in_folder(journal, header, session, error)
+                                       : open_file(journal, header, error)) &&
+                      (journal->earlier.count > 0 || append(journal, json_incref(header), error));
     json_decref(header);
-    return opened;
+    return run_has_started;
 }
 
 bool wc_journal_close(wc_journal *journal, wc_error *error) {
@@ -210,7 +187,6 @@ bool wc_journal_close(wc_journal *journal, wc_error *error) {
     wc_journal_runs_free(&journal->earlier);
     json_decref(journal->earlier_index);
     free(journal->path);
-    free(journal->folder);
     return closed;
 }
 
@@ -219,10 +195,28 @@ bool wc_journal_begin_case(wc_journal *journal, const wc_case *test, wc_error *e
            append(journal, json_pack("{so}", "begin", wc_json_from_text(test->name)), error);
 }
 
+/* The start and the end, as the runner keeps them. Null for null. The caller frees it. */
+static char *shortened(const char *stream, size_t limit) {
+    const size_t length = stream ? strlen(stream) : 0;
+    if (length <= limit)
+        return stream ? wc_strdup(stream) : NULL;
+    return wc_format("%.*s\n[%zu bytes omitted from the journal]\n%s", (int)(limit / 2), stream,
+                     length - limit, stream + length - limit / 2);
+}
+
 bool wc_journal_add_result(wc_journal *journal, const char *record, const wc_result *result,
                            wc_error *error) {
+    if (!journal->path)
+        return true;
     journal->durable |= result->device && !result->emulated;
-    return !journal->path || append(journal, json_pack("{so}", record, wc_result_to_json(result)), error);
+    const size_t limit = journal->size < WC_JOURNAL_SIZE_LIMIT / 2 ? STREAM_LIMIT : LEAN_STREAM_LIMIT;
+    wc_result kept = *result;
+    kept.output = shortened(result->output, limit);
+    kept.errors = shortened(result->errors, limit);
+    const bool written = append(journal, json_pack("{so}", record, wc_result_to_json(&kept)), error);
+    free(kept.output);
+    free(kept.errors);
+    return written;
 }
 
 bool wc_journal_add_stop(wc_journal *journal, const char *reason, wc_error *error) {

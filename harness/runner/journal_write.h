@@ -7,8 +7,9 @@
 
 typedef struct wc_journal {
     char *path;
-    char *folder; /* null unless --journal named one */
+    const char *folder; /* null unless --journal named one */
     int descriptor;
+    size_t size;
     bool durable;            /* a GPU can take the machine down, so records go to the disk at once */
     wc_journal_runs earlier; /* under --resume, the run being finished */
     json_t *earlier_index;   /* from a case's name to its place in that run's results */

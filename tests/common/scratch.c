@@ -36,6 +36,7 @@ const char *enter_scratch_folder(void) {
     };
     for (size_t i = 0; i < WC_COUNT(inherited); i++)
         unsetenv(inherited[i]);
+    setenv("WAVECHECK_KERNEL_LOG", "/dev/null", 1);
 
     const char *temporary = getenv("TMPDIR");
     char *path = wc_sprintf("%s/wavecheck test XXXXXX", temporary ? temporary : "/tmp");

@@ -19,6 +19,6 @@ set_target_properties(fake-hip PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURR
 target_compile_options(fake-hip PRIVATE $<$<C_COMPILER_ID:Clang>:-fno-sanitize=function>)
 
 wavecheck_add_self_test(device SOURCES *.c LIBRARIES wavecheck_generator test_common
-  DEPENDS device-fixtures device-single-source fake-hip wavecheck_hip
+  DEPENDS device-fixtures device-single-source fake-hip wavecheck_hip wavecheck-cli
   DEFINITIONS FAKE_HIP="$<TARGET_FILE:fake-hip>")
 target_include_directories(test-device PRIVATE "${PROJECT_SOURCE_DIR}/harness")

@@ -1,5 +1,6 @@
 /* What each way of going wrong is reported as, on the emulator. */
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "fixture.h"
@@ -56,6 +57,7 @@ static const struct {
     {"grid.no_threads", NULL, WC_FAILURE_MISUSE, "no threads"},
     {"grid.huge_block", NULL, WC_FAILURE_MISUSE, "more than 1024 threads"},
     {"grid.huge", NULL, WC_FAILURE_MISUSE, "2^32 threads"},
+    {"grid.tall", NULL, WC_FAILURE_MISUSE, "more than 65536 blocks along y or z"},
     {"grid.huge_lds", NULL, WC_FAILURE_MISUSE, "4294967296 bytes of LDS, and gfx942 has 65536"},
     {"buffer.empty", NULL, WC_FAILURE_MISUSE, "no elements"},
     {"buffer.overflows", NULL, WC_FAILURE_MISUSE, "1 TiB"},
@@ -159,6 +161,12 @@ static const struct {
     {"overwritten_launch_error", NULL, WC_FAILURE_RUNTIME_ERROR, "4096"},
     {.name = "collected_launch_error"},
     {"checks_only_statuses", NULL, WC_FAILURE_MISUSE, "check"},
+    {"in_a_clean_up", NULL, WC_FAILURE_FINDING, "store_at"},
+    {"rejected_in_a_clean_up", NULL, WC_FAILURE_RUNTIME_ERROR, "never ran"},
+    {"at_exit", NULL, WC_FAILURE_FINDING, "store_at"},
+    {"in_a_fork", NULL, WC_FAILURE_FINDING, "store_at"},
+    {"rejected_in_a_fork", NULL, WC_FAILURE_RUNTIME_ERROR, "never ran"},
+    {.name = "right_in_a_fork"},
 };
 
 TEST_CASE_TABLE("single_source", "", single_source) {
@@ -171,4 +179,67 @@ TEST_CASE_TABLE("single_source", "", single_source) {
         check_failed(result, row->kind, row->message);
     else
         check_passed(result);
+}
+
+#define SINGLE_SOURCE BUILT_PROGRAM("device-single-source")
+
+TEST_CASE("single_source.without_isolation_blames_no_other_case") {
+    enter_scratch_folder();
+    const char *output = RUN_EXPECTING(42, SINGLE_SOURCE, ON_EMULATOR, "--no-isolate", "-v", "high",
+                                       "in_a_clean_up,in_a_fork,right_in_a_fork")
+                             .output;
+    CHECK_CONTAINS(output, "\nfailed: in_a_clean_up\n");
+    CHECK_CONTAINS(output, "\nfailed: in_a_fork\n");
+    CHECK_CONTAINS(output, "\npassed: right_in_a_fork\n");
+    CHECK_CONTAINS(RUN_EXPECTING(42, SINGLE_SOURCE, ON_EMULATOR, "--no-isolate", "at_exit").errors,
+                   "FAILED after the case ended");
+}
+
+TEST_CASE("single_source.counts_failed_calls") {
+    enter_scratch_folder();
+    const char *output =
+        RUN_EXPECTING(0, SINGLE_SOURCE, ON_EMULATOR, "frees_twice", "--journal", "journal").output;
+    CHECK_CONTAINS(output, "\"frees_twice\" passed with 1 failed HIP call;");
+    CHECK_CONTAINS(RUN_EXPECTING(0, BUILT_PROGRAM("wavecheck"), "report", "journal").output,
+                   "Passed with failed HIP calls (1):\n  gfx942/frees_twice: 1 failed");
+    const fixture_run strict = {"device-single-source", "frees_twice",
+                                .options = {ON_EMULATOR, "--checks", "all,api"}};
+    check_failed(run_fixture(strict), WC_FAILURE_FINDING, "hipFree");
+}
+
+TEST_CASE("single_source.a_static_initialiser_sees_the_target") {
+    enter_scratch_folder();
+    RUN_EXPECTING(0, "env", "CALL_HIP_EARLY=1", SINGLE_SOURCE, "early", "--device", "emulator", "--arch",
+                  "gfx1100", "--cap", "MaxLdsSize=1024", GENERATE((const char *)"--isolate", "--no-isolate"));
+}
+
+TEST_CASE("single_source.names_its_toolchain") {
+    const wc_result *result =
+        run_fixture((fixture_run){"device-single-source", "passes", .options = {ON_EMULATOR}});
+    const wc_result *of_module = on_emulator("passes");
+    CHECK_STR_EQ(result->hip_version, of_module->hip_version);
+    CHECK_STR_EQ(result->compiler_version, of_module->compiler_version);
+}
+
+TEST_CASE("reports.the_checks_and_suppressions") {
+    enter_scratch_folder();
+    write_file("quiet.json", "{\"version\": 1, \"suppressions\": []}");
+    CHECK_CONTAINS(RUN_EXPECTING(0, "env", "WAVECHECK_EMULATOR_SUPPRESSIONS=quiet.json",
+                                 BUILT_PROGRAM("device-fixtures"), ON_EMULATOR, "race", "--checks",
+                                 "missing-wait", "--journal", "journal")
+                       .output,
+                   "emulated, checks missing-wait\n");
+    CHECK_CONTAINS(RUN_EXPECTING(0, BUILT_PROGRAM("wavecheck"), "report", "journal").output,
+                   "  missing-wait\n\nSuppressions: quiet.json\n");
+}
+
+TEST_CASE("the_default_target_is_one_that_was_built") {
+    const char *kernels = enter_scratch_folder();
+    REQUIRE_EQ(mkdir("gfx1100", 0777), 0);
+    const fixture_run run = {.name = "no_such_module",
+                             .options = {"--device", "emulator"},
+                             .environment = {wc_sprintf("WAVECHECK_KERNEL_PATH=%s", kernels)}};
+    CHECK_STR_EQ(run_fixture(run)->target, "gfx1100");
+    REQUIRE_EQ(mkdir(wc_sprintf("%s/gfx942", kernels), 0777), 0);
+    CHECK_STR_EQ(run_fixture(run)->target, "gfx942");
 }

@@ -2,6 +2,7 @@
  */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "device/choice.h"
@@ -34,6 +35,27 @@ static const struct {
 
 TEST_CASE_TABLE("hardware.guards", "", guards) {
     check_failed(on_fake_gpu(row->name), WC_FAILURE_MISMATCH, row->message);
+}
+
+TEST_CASE("hardware.arguments_are_checked_against_the_metadata") {
+    check_failed(on_fake_gpu("too_few_arguments"), WC_FAILURE_MISUSE, "takes 2 arguments, and was given 1");
+    check_failed(on_fake_gpu("number_for_pointer"), WC_FAILURE_MISUSE, "argument 1 is a number");
+    check_failed(on_fake_gpu("buffer_for_number"), WC_FAILURE_MISUSE, "argument 2 is a buffer");
+}
+
+TEST_CASE("hardware.a_failure_keeps_the_kernel_logs_new_lines") {
+    enter_scratch_folder();
+    write_file("kmsg", "6,1,100,-;before the case\n");
+#define WITH_LOG(status, ...)                                                                           \
+    RUN_EXPECTING(status, "env", FAKE_GPUS("gfx942"), "WAVECHECK_KERNEL_LOG=kmsg", "FAKE_HIP_LOG=kmsg", \
+                  BUILT_PROGRAM("device-fixtures"), ON_HARDWARE, __VA_ARGS__)                           \
+        .output
+    const char *line = "[   12.000345] amdgpu: launched\n";
+    CHECK_CONTAINS(WITH_LOG(42, "overrun", "--no-isolate"), wc_sprintf("kernel log:\n  %sreproduce", line));
+    CHECK_CONTAINS(WITH_LOG(42, "overrun", "--journal", "journal"),
+                   wc_sprintf("kernel log:\n  %sreproduce", line));
+    CHECK_CONTAINS(RUN_EXPECTING(1, BUILT_PROGRAM("wavecheck"), "report", "journal").output, line);
+    CHECK_EQ(count_occurrences(WITH_LOG(0, "in_out", "-r", "json"), "amdgpu"), 0);
 }
 
 TEST_CASE("hardware.every_status_is_checked") {
@@ -130,6 +152,7 @@ static void forget_fake_gpus(void *unused) {
     (void)unused;
     unsetenv("WAVECHECK_HIP_LIBRARY");
     unsetenv("FAKE_HIP_GPUS");
+    unsetenv("WAVECHECK_KFD_NODES");
 }
 
 static const struct {
@@ -137,11 +160,14 @@ static const struct {
     bool has_node;
     const char *gpus;
     const char *outcome; /* "hardware", "emulator", or part of the error */
+    int listed;          /* the gfx_target_version of the node that the kernel lists */
 } automatic[] = {
-    {"no_node", NULL, false, "gfx942", "emulator"},
-    {"such_a_gpu", NULL, true, "gfx1100 gfx942", "hardware"},
-    {"another_gpu", NULL, true, "gfx1100", "emulator"},
-    {"silent_gpu", NULL, true, "", "kfd exists, so this machine should have a GPU"},
+    {"no_node", NULL, false, "gfx942", "emulator", 0},
+    {"such_a_gpu", NULL, true, "gfx1100 gfx942", "hardware", 90402},
+    {"another_gpu", NULL, true, "gfx1100", "emulator", 110000},
+    {"silent_gpu", NULL, true, "", "kfd exists, so this machine should have a GPU", 90402},
+    {"silent_unlisted_gpu", NULL, true, "", "kfd exists, so this machine should have a GPU", 0},
+    {"silent_integrated_gpu", NULL, true, "", "emulator", 100306},
 };
 
 TEST_CASE_TABLE("hardware.auto", "", automatic) {
@@ -151,6 +177,9 @@ TEST_CASE_TABLE("hardware.auto", "", automatic) {
     if (row->has_node)
         write_file("kfd", "");
     setenv("WAVECHECK_HIP_LIBRARY", FAKE_HIP, 1);
+    REQUIRE_EQ(mkdir("0", 0777), 0);
+    write_file("0/properties", wc_sprintf("simd_count 4\ngfx_target_version %d\n", row->listed));
+    setenv("WAVECHECK_KFD_NODES", ".", 1);
     setenv("FAKE_HIP_GPUS", row->gpus, 1);
     wc_defer(forget_fake_gpus, NULL);
 
@@ -159,7 +188,7 @@ TEST_CASE_TABLE("hardware.auto", "", automatic) {
     if (wc_device_open(&request, &device, &error))
         outcome = device.driver.emulator ? "emulator" : "hardware";
     CHECK_CONTAINS(outcome, row->outcome);
-    CHECK_EQ(outcome == error.message, *row->gpus == '\0');
+    CHECK_EQ(outcome == error.message, wc_starts_with(row->outcome, "kfd"));
 }
 
 /* WAVECHECK_HIP_LIBRARY points this at other versions. */

@@ -226,6 +226,7 @@ TEST_CASE("command_line.mistakes_are_explained") {
     CHECK_CONTAINS(RUN_EXPECTING(1, FIXTURE("c"), "--timeout", "nan").errors, "not 'nan'");
     CHECK_CONTAINS(RUN_EXPECTING(1, FIXTURE("c"), "--success=no").errors, "takes no value");
     CHECK_CONTAINS(RUN_EXPECTING(2, FIXTURE("c"), "flow.nestd").output, "did you mean \"flow.nested\"?");
+    CHECK_CONTAINS(RUN_EXPECTING(1, FIXTURE("c"), "--checks", "all,apj").errors, "no check \"apj\"");
     setenv("WAVECHECK_DEVICE", "gpu", 1);
     CHECK_CONTAINS(RUN_EXPECTING(1, FIXTURE("c")).errors, "WAVECHECK_DEVICE takes auto|hardware|emulator");
     RUN_EXPECTING(0, FIXTURE("c"), "flow.nested", "--device", "auto");
@@ -236,6 +237,13 @@ TEST_CASE("command_line.input_files_from_windows") {
     write_file("names", "\xef\xbb\xbfMat\r\nvec add\r\n");
     CHECK_STR_EQ(RUN_EXPECTING(0, FIXTURE("portable"), "-lf", "names", "-v", "quiet").output,
                  "vec add\nMat\n");
+}
+
+TEST_CASE("command_line.an_empty_input_file_selects_nothing") {
+    enter_scratch_folder();
+    write_file("names", GENERATE((const char *)"", "\n# a comment\n", "\xef\xbb\xbf\r\n"));
+    CHECK_CONTAINS(RUN_EXPECTING(2, FIXTURE("portable"), "-f", "names").output,
+                   "No test cases are named in names");
 }
 
 TEST_CASE("command_line.bad_declarations_are_errors") {

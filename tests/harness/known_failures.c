@@ -94,6 +94,18 @@ TEST_CASE("known_failures.in_a_run") {
     CHECK_CONTAINS(RUN_EXPECTING(1, FIXTURE("odd"), "--known-failures", "absent.json").errors, "absent.json");
 }
 
+TEST_CASE("known_failures.a_flood_of_them_hides_no_other_failure") {
+    enter_scratch_folder();
+    const char *entry = "\"cases\": \"flood\", \"kind\": \"assertion\", \"reason\": \"r\", \"message\": ";
+    write_file("some.json", file_with(wc_sprintf("%s\"common\"", entry)));
+    write_file("rest.json", file_with(wc_sprintf("%s\"rare\"", entry)));
+    const char *output = RUN_EXPECTING(42, FIXTURE("odd"), "flood", "--known-failures", "some.json").output;
+    CHECK_CONTAINS(output, "  rare\n");
+    CHECK_CONTAINS(output, "and 100 more failed checks");
+    RUN_EXPECTING(0, FIXTURE("odd"), "flood", "--known-failures", "some.json", "--known-failures",
+                  "rest.json");
+}
+
 TEST_CASE("known_failures.malformed_entries_get_line_and_cause") {
     static const char *const entries[][2] = {
         {ANY_MISMATCH, "reason"},

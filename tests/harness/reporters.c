@@ -1,4 +1,5 @@
 #include <string.h>
+#include <unistd.h>
 
 #include "fixture.h"
 #include "odd_names.h"
@@ -64,6 +65,23 @@ TEST_CASE("reporters.junit_and_xml") {
                  "21");
     RUN_EXPECTING(0, FIXTURE("portable"), "hid", "--list-tests", "-r", "xml", "-o", "listing");
     CHECK_STR_EQ(xpath("listing", "string(/MatchingTests/TestCase/Tags)"), "[.][vec]");
+}
+
+TEST_CASE("reporters.junit_keeps_targets_apart") {
+    require_program("xmllint");
+    enter_scratch_folder();
+    const char *target = GENERATE((const char *)"gfx942", "gfx1100");
+    RUN_EXPECTING(0, FIXTURE("c"), "flow.nested", "--arch", target, "-r", "junit::out=junit", "-r",
+                  "junit::out=strict::places=no");
+    CHECK_STR_EQ(xpath("junit", "string(//testcase/@classname)"), wc_sprintf("harness-c.%s.flow", target));
+    CHECK_CONTAINS(xpath("junit", "string(//testcase[@line > 0]/@file)"), "fixtures/flow.c");
+    char host[256] = "";
+    gethostname(host, sizeof host - 1);
+    CHECK_STR_EQ(xpath("junit", "string(//testsuite/@hostname)"), host);
+    /* All that junit-10.xsd, of Jenkins's xUnit plugin, allows a testcase that passed. */
+    CHECK_STR_EQ(xpath("strict", "count(//testcase/@*[name() != 'name' and name() != 'classname' and name() "
+                                 "!= 'time'] | //testcase/*[name() != 'system-out'])"),
+                 "0");
 }
 
 TEST_CASE("reporters.printing_cannot_spoil_a_document") {

@@ -174,3 +174,9 @@ TEST_CASE("input.later_additions_and_windows_are_accepted") {
                                  run_of("gfx942", "a", PASSED ",'novel':[]")));
     CHECK_CONTAINS(REPORT(0, "odd").output, "passed 1,");
 }
+
+TEST_CASE("input.a_fifo_is_not_waited_for") {
+    enter_scratch_folder();
+    REQUIRE_EQ(mkfifo("pipe.jsonl", 0666), 0);
+    CHECK_CONTAINS(REPORT(2, GENERATE((const char *)".", "pipe.jsonl")).errors, "is not a regular file");
+}

@@ -42,7 +42,39 @@ TEST_CASE_TABLE("survives", "", endings) {
 TEST_CASE("survives.without_being_asked") {
     enter_scratch_folder();
     CHECK_CONTAINS(RUN_EXPECTING(CASES_FAILED, FIXTURE, "end.quick_exit").output, "last line");
-    RUN_EXPECTING(0, FIXTURE, "end.quick_exit", "--no-isolate");
+}
+
+static const struct {
+    const char *name, *needs;
+} ways_out[] = {{"exit", NULL},       {"_exit", NULL},          {"_Exit", NULL},
+                {"quick_exit", NULL}, {"exit_in_thread", NULL}, {"_exit_at_exit", NULL}};
+
+TEST_CASE_TABLE("no_way_out_hides_a_failure", "", ways_out) {
+    enter_scratch_folder();
+    const char *mode = GENERATE((const char *)"--isolate", "--no-isolate");
+    CHECK_CONTAINS(RUN_EXPECTING(CASES_FAILED, FIXTURE, wc_sprintf("fails_then.%s", row->name), mode).output,
+                   "1 == 2");
+}
+
+TEST_CASE("survives.exec") {
+    enter_scratch_folder();
+    CHECK_CONTAINS(RUN_EXPECTING(CASES_FAILED, FIXTURE, "end.exec").output, "before the case ended");
+}
+
+TEST_CASE("forks.fail_the_case") {
+    enter_scratch_folder();
+    const char *mode = GENERATE((const char *)"--isolate", "--no-isolate");
+    const char *name = GENERATE((const char *)"fork.check", "fork.require", "fork.grandchild");
+    const char *output = RUN_EXPECTING(CASES_FAILED, FIXTURE, wc_sprintf("%s,step.000", name), mode).output;
+    CHECK_CONTAINS(output, "1 == 2\nwith message:\n  in a process that the case forked\n");
+    CHECK_CONTAINS(output, "test cases: 2 | 1 passed | 1 failed\n");
+    CHECK_EQ(count_occurrences(read_file("steps"), "step.000"), 1);
+}
+
+TEST_CASE("forks.that_fail_no_check_are_harmless") {
+    enter_scratch_folder();
+    RUN_EXPECTING(0, FIXTURE, "fork.returns,step.000", GENERATE((const char *)"--isolate", "--no-isolate"));
+    CHECK_EQ(count_occurrences(read_file("steps"), "step.000"), 1);
 }
 
 TEST_CASE("survives.keeping_what_the_case_had_found") {
@@ -99,6 +131,15 @@ TEST_CASE("output.is_capped_and_keeps_both_ends") {
     CHECK_CONTAINS(result->output, "\\x00\\xFF last line\n");
     CHECK_LT(strlen(result->output), 150);
     CHECK_STR_EQ(result->errors, "a complaint\n");
+}
+
+/* A NUL takes five bytes in a journal, so this output would make a line of 70 MB. */
+TEST_CASE("output.cannot_spoil_the_journal") {
+    enter_scratch_folder();
+    RUN_FIXTURE(0, "deluge", "--output-limit", "100000000", "-o", "/dev/null");
+    const char *output = result_of("deluge")->output;
+    CHECK_LT(strlen(output), 3 << 20);
+    CHECK(strstr(output, "bytes omitted from the journal") && wc_ends_with(output, "last line\n"));
 }
 
 TEST_CASE("reruns.a_pass_is_a_flake") {

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "fixture.h"
@@ -78,6 +79,123 @@ TEST_CASE("journal.resume_refuses_another_run") {
     CHECK_CONTAINS(RUN_EXPECTING(RUN_STOPPED, FIXTURE, "step.000", "--resume").errors, "needs --journal");
 }
 
+static const struct {
+    const char *name, *needs;
+    const char *variable, *option, *value;
+} settings[] = {
+    {"checks", .option = "--checks", .value = "none"},
+    {"known-failures", .option = "--known-failures", .value = "known.json"},
+    {"arch-tables", .option = "--arch-table", .value = "table.json"},
+    {"timeout", .option = "--timeout", .value = "900"},
+    {"reruns", .option = "--reruns", .value = "2"},
+    {"sections-must-check", .option = "-w", .value = "NoAssertions"},
+    {"suite-options", .option = "--colour", .value = "red"},
+    {"suppressions", .variable = "WAVECHECK_EMULATOR_SUPPRESSIONS=quiet.json"},
+    {"environment", .variable = "WAVECHECK_EMULATOR_LOOP_LIMIT=5"},
+};
+
+TEST_CASE_TABLE("journal.resume_refuses_other", "", settings) {
+    enter_scratch_folder();
+    write_file("known.json", "{\"version\": 1, \"failures\": []}");
+    write_file("table.json", "{\"version\": 1, \"targets\": {}}");
+    write_file("quiet.json", "{\"version\": 1, \"suppressions\": []}");
+    const char *variable = row->variable ? row->variable : "UNUSED=";
+    for (int run = 0; run < 2; run++)
+        RUN_EXPECTING(0, "env", variable, FIXTURE, "--journal", JOURNAL, "--resume", "step.000", row->option,
+                      row->value);
+    CHECK_CONTAINS(RUN_FIXTURE(RUN_STOPPED, "step.000", "--resume").errors,
+                   wc_sprintf("a different \"%s\"", row->name));
+}
+
+TEST_CASE("journal.knows_files_by_their_contents") {
+    enter_scratch_folder();
+    write_file("a.json", "{\"version\": 1, \"failures\": []}");
+    RUN_FIXTURE(0, "step.000", "--known-failures", "a.json");
+    CHECK_CONTAINS(RUN_EXPECTING(0, WAVECHECK, "report", JOURNAL).output, "\nKnown failures: a.json\n");
+    RUN_FIXTURE(0, "step.000", "--known-failures", "./a.json", "--resume");
+    write_file("a.json", "{\"version\": 1, \"failures\": [], \"comment\": \"edited\"}");
+    RUN_FIXTURE(RUN_STOPPED, "step.000", "--known-failures", "a.json", "--resume");
+}
+
+TEST_CASE("journal.one_that_records_no_checks_still_resumes") {
+    enter_scratch_folder();
+    write_file(
+        JOURNAL,
+        "{\"wavecheck-journal\":1,\"suite\":\"runner-fixture\",\"device\":\"auto\",\"tier\":\"quick\","
+        "\"seed\":1,\"caps\":[],\"no-caps\":[],\"sections\":[],\"cases\":[\"step.000\",\"step.001\"]}\n"
+        "{\"result\":{\"name\":\"step.000\",\"status\":\"passed\"}}\n");
+    CHECK_CONTAINS(RUN_FIXTURE(0, "step.000,step.001", "--resume").errors, "too old to say");
+    CHECK_STR_EQ(read_file("steps"), "step.001\n");
+}
+
+static const struct {
+    const char *name, *needs;
+    const char *first, *second;
+    int status;
+} refusals[] = {
+    {"option", NULL, "--bogus", "value", 1},
+    {"target", NULL, "--arch", "gfx9999", 1},
+    {"known_failures", NULL, "--known-failures", "absent.json", 1},
+    {"reporter", NULL, "-o", "absent/report", 1},
+    {"input_file", NULL, "-f", "absent", 1},
+    {"spec", NULL, "[a,b]", NULL, 5},
+    {"no_case", NULL, "no such case", NULL, 2},
+};
+
+TEST_CASE_TABLE("journal.an_older_run_does_not_pass_for_one_refused", "", refusals) {
+    enter_scratch_folder();
+    const char *place = GENERATE((const char *)"folder/", JOURNAL);
+    RUN_EXPECTING(0, FIXTURE, "--journal", place, "step.000");
+    RUN_EXPECTING(row->status, FIXTURE, "step.000", "--journal", place, row->first, row->second);
+    CHECK_CONTAINS(RUN_EXPECTING(1, WAVECHECK, "report", place).output, "\nFAILED: ");
+    RUN_EXPECTING(0, FIXTURE, "--journal", place, "step.000");
+    RUN_EXPECTING(0, WAVECHECK, "report", place);
+}
+
+TEST_CASE("journal.a_refusal_loses_nothing_and_holds_until_that_run_starts") {
+    enter_scratch_folder();
+    SECTION("in a file") {
+        RUN_FIXTURE(0, "step.000");
+        RUN_EXPECTING(1, FIXTURE, "--bogus", "--journal", JOURNAL);
+        const char *report = RUN_EXPECTING(1, WAVECHECK, "report", JOURNAL).output;
+        CHECK_CONTAINS(report, "Refused runs (1):\n  runner-fixture: unknown option --bogus");
+        CHECK_CONTAINS(report, "passed 1,");
+        RUN_FIXTURE(0, "step.000", "--resume");
+        RUN_EXPECTING(0, WAVECHECK, "report", JOURNAL);
+    }
+    SECTION("in a folder") {
+        RUN_EXPECTING(1, FIXTURE, "--journal", "folder/", "step.000", "--known-failures", "absent");
+        RUN_EXPECTING(0, FIXTURE, "--journal", "folder/", "step.001");
+        CHECK_CONTAINS(RUN_EXPECTING(1, WAVECHECK, "report", "folder").output, "FAILED: refused runs (1)");
+    }
+}
+
+TEST_CASE("journal.a_folder_forgets_an_earlier_build") {
+    enter_scratch_folder();
+    RUN_EXPECTING(0, "cp", FIXTURE, "suite");
+    RUN_EXPECTING(0, "./suite", "--journal", "folder/", "step.000");
+    RUN_EXPECTING(0, "./suite", "--journal", "folder/", "step.000", "--arch", "gfx942");
+    RUN_EXPECTING(0, FIXTURE, "--journal", "folder/", "step.001");
+    REQUIRE_EQ(utimensat(AT_FDCWD, "suite", (struct timespec[]){{1, 0}, {1, 0}}, 0), 0);
+    RUN_EXPECTING(0, "./suite", "--journal", "folder/", "step.002");
+    /* Another program's result stays, and so does another target's. */
+    CHECK_CONTAINS(RUN_EXPECTING(0, WAVECHECK, "report", "folder").output, "passed 3,");
+}
+
+TEST_CASE("journal.a_folder_keeps_the_latest_result_of_each_case") {
+    enter_scratch_folder();
+    RUN_EXPECTING(CASES_FAILED, FIXTURE, "--journal", "folder/", "rerun.flaky,step.000");
+    SECTION("judged alike") {
+        RUN_EXPECTING(0, FIXTURE, "--journal", "folder/", "rerun.flaky");
+        CHECK_CONTAINS(RUN_EXPECTING(0, WAVECHECK, "report", "folder").output, "passed 2, failed 0");
+    }
+    SECTION("judged otherwise") {
+        RUN_EXPECTING(0, FIXTURE, "--journal", "folder/", "rerun.flaky", "--checks", "none");
+        CHECK_CONTAINS(RUN_EXPECTING(1, WAVECHECK, "report", "folder").output,
+                       "failures (1), duplicated (1)");
+    }
+}
+
 TEST_CASE("journal.leaves_other_files_alone") {
     enter_scratch_folder();
     write_file(JOURNAL, "my thesis");
@@ -99,11 +217,11 @@ TEST_CASE("journal.a_full_disk_is_an_error") {
                    "No space left");
     /* Room for 1024 bytes: the header and a few results. */
     CHECK_CONTAINS(RUN_EXPECTING(RUN_STOPPED, "sh", "-c", "ulimit -f 2 && exec \"$@\"", "sh", FIXTURE,
-                                 "--journal", JOURNAL, LAST_STEPS)
+                                 "--journal", JOURNAL, "--no-known-failures", LAST_STEPS)
                        .errors,
                    "cannot write the journal");
     CHECK_CONTAINS(RUN_EXPECTING(1, WAVECHECK, "report", JOURNAL).output, "Not run");
-    RUN_FIXTURE(0, LAST_STEPS, "--resume");
+    RUN_FIXTURE(0, LAST_STEPS, "--no-known-failures", "--resume");
     CHECK_EQ(read_journal()->results.count, 8);
 }
 

@@ -1,9 +1,11 @@
 /* What changed since the baseline, and whether that is a regression. With no baseline, every failure is new.
  */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "report.h"
+#include "support/json.h"
 
 const report_change_kind report_change_kinds[CHANGE_COUNT] = {
     [CHANGE_NEW_FAILURE] = {"new-failures", "new failures", true},
@@ -17,6 +19,7 @@ const report_change_kind report_change_kinds[CHANGE_COUNT] = {
     [CHANGE_NEW_KNOWN_FAILURE] = {"new-known-failures", "new known failures", false},
     [CHANGE_FIXED] = {"fixed", "fixed", false},
     [CHANGE_NEW_CASE] = {"new-cases", "new cases", false},
+    [CHANGE_FAILED_CALLS] = {"failed-calls", "passed with failed HIP calls", false},
 };
 
 static bool had_status(const report_entry *before, wc_status status) {
@@ -56,6 +59,8 @@ static unsigned changes_of(const report *r, const report_entry *now, const repor
     if (now->result && now->result->emulated && before && before->result && before->result->device &&
         !before->result->emulated)
         changes |= 1U << CHANGE_NOW_EMULATED;
+    if (had_status(now, WC_STATUS_PASSED) && now->result->failed_calls > 0)
+        changes |= 1U << CHANGE_FAILED_CALLS;
     return changes;
 }
 
@@ -67,8 +72,20 @@ static void add_cell(report *r, const char *name, const report_entry *now, const
         r->change_counts[change] += cell.changes >> change & 1;
     if (now)
         r->total.of[report_entry_status(now)]++;
-    if (now && now->result)
+    if (now && now->result) {
         r->launches += now->result->launches;
+        r->suppressed_findings += now->result->suppressed_findings;
+        r->failed_calls += now->result->failed_calls;
+    }
+}
+
+static void list_refusals(report *r) {
+    for (size_t i = 0; i < r->now.runs.count; i++) {
+        const wc_journal_run *run = &r->now.runs.items[i];
+        if (run->refused)
+            WC_PUSH(&r->refusals, wc_format("%s: %s (%s)", wc_json_string_or(run->header, "suite", ""),
+                                            run->refused, run->path));
+    }
 }
 
 void report_compare(report *r) {
@@ -83,6 +100,7 @@ void report_compare(report *r) {
     }
     for (; b < before_count; b++)
         add_cell(r, before[b].name, NULL, &before[b]);
+    list_refusals(r);
 }
 
 const char *report_change_title(const report *r, report_change change) {
@@ -97,6 +115,8 @@ bool report_counts_against(const report *r, report_change change) {
 bool report_verdict(const report *r, wc_text *line) {
     const size_t *count = r->total.of;
     wc_text faults = {0};
+    if (r->refusals.count > 0)
+        wc_text_printf(&faults, ", refused runs (%zu)", r->refusals.count);
     for (int change = 0; change < CHANGE_COUNT; change++)
         if (r->change_counts[change] && report_counts_against(r, change))
             wc_text_printf(&faults, ", %s (%zu)", report_change_title(r, change), r->change_counts[change]);
@@ -152,6 +172,8 @@ void report_explain(const report_cell *cell, wc_text *text) {
         explain_failure(wc_result_first_failure(result), text);
     else if (result->reason)
         wc_text_printf(text, "%s", result->reason);
+    else if (result->failed_calls > 0)
+        wc_text_printf(text, "%" PRIu64 " failed; --checks all,api shows each", result->failed_calls);
 }
 
 void report_free(report *r) {
@@ -160,6 +182,8 @@ void report_free(report *r) {
     free(r->cells.items);
     wc_strings_free(&r->areas);
     wc_strings_free(&r->targets);
+    wc_strings_free(&r->refusals);
+    wc_strings_free(&r->files);
     free(r->tallies);
     json_decref(r->setups);
 }

@@ -93,6 +93,9 @@ static json_t *report_as_json(const report *r) {
                   strings_as_json((const char *const *)r->targets.items, r->targets.count), "areas",
                   strings_as_json((const char *const *)r->areas.items, r->areas.count), "setups", r->setups,
                   "notes", note_list, "cases", cases);
+    json_object_set_new(data, "refusals",
+                        strings_as_json((const char *const *)r->refusals.items, r->refusals.count));
+    json_object_set_new(data, "files", strings_as_json((const char *const *)r->files.items, r->files.count));
     wc_text_free(&verdict);
     return data;
 }

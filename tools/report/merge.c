@@ -16,7 +16,11 @@ static bool visit(const FTSENT *file, wc_journal_runs *runs, wc_error *error) {
         return wc_error_set(error, "cannot read %s: %s", file->fts_path, strerror(file->fts_errno));
     if (file->fts_info == FTS_D || file->fts_info == FTS_DP || file->fts_info == FTS_DC)
         return true;
-    const bool wanted = file->fts_level == FTS_ROOTLEVEL || wc_ends_with(file->fts_name, WC_JOURNAL_SUFFIX);
+    /* A pipe under another name is the shell's, and has a writer. One like this may never get one. */
+    const bool has_suffix = wc_ends_with(file->fts_name, WC_JOURNAL_SUFFIX);
+    if (has_suffix && file->fts_info == FTS_DEFAULT)
+        return wc_error_set(error, "%s is named like a journal, and is not a regular file", file->fts_path);
+    const bool wanted = has_suffix || file->fts_level == FTS_ROOTLEVEL;
     return !wanted || wc_journal_read(file->fts_path, runs, error);
 }
 
@@ -52,8 +56,7 @@ static const char *own_target_of(const wc_journal_run *run) {
 }
 
 static bool have_same(const wc_journal_run *a, const wc_journal_run *b, const char *key) {
-    const json_t *first = json_object_get(a->header, key), *second = json_object_get(b->header, key);
-    return first == second || json_equal(first, second);
+    return wc_headers_agree(a->header, b->header, key);
 }
 
 static bool are_shards_of_one_run(const wc_journal_run *a, const wc_journal_run *b) {
@@ -142,6 +145,41 @@ static bool qualify_shared_names(report_merge *merge) {
     return merge->made_names.count > 0;
 }
 
+static bool are_in_one_folder(const char *path, const char *other) {
+    const size_t length = (size_t)(basename(path) - path);
+    return length == (size_t)(basename(other) - other) && strncmp(path, other, length) == 0;
+}
+
+static json_int_t start_of(const wc_journal_run *run) {
+    return json_integer_value(json_object_get(run->header, "started-ns"));
+}
+
+/* In a folder a run replaces its own last result, even if that was part of another selection. */
+static bool replaces(const report_entry *later, const report_entry *entry) {
+    const wc_journal_run *a = later->run, *b = entry->run;
+    return !later->in_absent_shard && start_of(b) > 0 && start_of(a) > start_of(b) &&
+           have_same(a, b, "program") && have_same(a, b, "built-ns") && have_same(a, b, "host") &&
+           are_in_one_folder(a->path, b->path) && !wc_differing_setting(a->header, b->header);
+}
+
+/* One entry for a case, from all that it has, which are in the order of their ranks. */
+static report_entry merge_case(const report_entry *entries, size_t count) {
+    const report_entry *latest = entries;
+    for (size_t i = 1; i < count; i++)
+        if (!entries[i].in_absent_shard && start_of(entries[i].run) > start_of(latest->run))
+            latest = &entries[i];
+    report_entry merged = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (replaces(latest, &entries[i]))
+            continue;
+        if (merged.name)
+            merged.result_count += entries[i].result_count;
+        else
+            merged = entries[i];
+    }
+    return merged;
+}
+
 void report_merge_runs(report_merge *merge) {
     for (size_t i = 0; i < merge->runs.count; i++)
         add_run(merge, &merge->runs.items[i], i ? &merge->runs.items[i - 1] : NULL);
@@ -151,11 +189,10 @@ void report_merge_runs(report_merge *merge) {
 
     report_entry *entries = merge->entries.items;
     size_t kept = 0;
-    for (size_t i = 0; i < merge->entries.count; i++) {
-        if (kept > 0 && report_entry_order(&entries[kept - 1], &entries[i]) == 0)
-            entries[kept - 1].result_count += entries[i].result_count;
-        else
-            entries[kept++] = entries[i];
+    for (size_t first = 0, end = 0; first < merge->entries.count; first = end) {
+        while (end < merge->entries.count && report_entry_order(&entries[first], &entries[end]) == 0)
+            end++;
+        entries[kept++] = merge_case(&entries[first], end - first);
     }
     merge->entries.count = kept;
 }

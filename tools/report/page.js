@@ -39,13 +39,15 @@ function showSummary() {
   fill(byId("verdict"), {class: data.clean ? "passed" : "failed"}, [data.verdict]);
   fill(byId("totals"), {}, each(total, status =>
     html("span", {class: `count ${status}`}, `${MARKS[status]} ${total[status]} ${words(status)}`)));
+  fill(byId("refusals"), {}, data.refusals.map(line => html("p", {class: "failed"}, `Refused: ${line}`)));
   fillTable("areas", ["area", ...data.targets], data.areas.map((area, index) =>
     html("tr", {}, html("th", {scope: "row"}, area), tallies[index].map(summary))));
 }
 
 function showSetups() {
-  const keys = ["target", "ran on", "device", "HIP", "compiler", "runtime", "host", "tier", "seed", "started"];
+  const keys = ["target", "ran on", "device", "HIP", "compiler", "runtime", "host", "tier", "seed", "checks", "started"];
   fillTable("setups", keys, data.setups.map(setup => html("tr", {}, keys.map(key => html("td", {}, setup[key] ?? "–")))));
+  fill(byId("files"), {}, data.files.map(line => html("p", {class: "quiet"}, line)));
 }
 
 function describeFailure(event) {
@@ -68,7 +70,7 @@ function showDetails(cell) {
     html("p", {}, cell.status === "failed" && events.length ? null : cell.note),
     block("Reproduce", details.reproduce),
     events.map(describeFailure),
-    block("Output", details.output), block("Errors", details.errors)));
+    block("Kernel log", details["kernel-log"]), block("Output", details.output), block("Errors", details.errors)));
 }
 
 function cellButton(cell) {

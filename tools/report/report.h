@@ -44,6 +44,7 @@ typedef enum report_change {
     CHANGE_NEW_KNOWN_FAILURE,
     CHANGE_FIXED,
     CHANGE_NEW_CASE,
+    CHANGE_FAILED_CALLS,
     CHANGE_COUNT
 } report_change;
 
@@ -76,11 +77,13 @@ typedef struct report {
     WC_LIST(report_cell) cells; /* a case's cells are adjacent */
     size_t change_counts[CHANGE_COUNT];
     report_tally total;
-    uint64_t launches;
+    uint64_t launches, suppressed_findings, failed_calls;
+    wc_strings refusals; /* a line for each run that never started */
 
     wc_strings areas, targets;
     report_tally *tallies; /* read it with report_tally_at */
     json_t *setups;        /* an object of strings for each distinct device, toolchain and seed */
+    wc_strings files;      /* a line for each file of suppressions or known failures that a run used */
 } report;
 
 void report_compare(report *r);
@@ -94,7 +97,7 @@ void report_free(report *r);
 
 /* tabulate.c */
 
-/* After report_compare: fills the areas, targets, tallies and setups. */
+/* After report_compare: fills the areas, targets, tallies, setups and files. */
 void report_tabulate(report *r);
 /* An `area` of areas.count gives the target's total. */
 const report_tally *report_tally_at(const report *r, size_t area, size_t target);

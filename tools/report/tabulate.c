@@ -9,31 +9,6 @@
 /* Keeps the table within bounds whatever the journals hold. The last place gathers the rest. */
 enum { AREA_LIMIT = 64, TARGET_LIMIT = 256, SETUP_SEARCH_LIMIT = 64 };
 
-static bool is_area_tag(const char *tag) {
-    return strcmp(tag, "gpu") != 0 && strcmp(tag, "host") != 0 && !strchr(".!#", tag[0]);
-}
-
-/* Best is a tag that the source's folder is named after; then the name's first part; then any tag. */
-static char *area_of(const report_entry *entry) {
-    const wc_result *result = entry->result;
-    const char *first_tag = NULL;
-    for (size_t i = 0; result && i < result->tags.count; i++) {
-        const char *tag = result->tags.items[i];
-        if (!is_area_tag(tag))
-            continue;
-        char *ending = wc_format("/%s/%s", tag, result->file ? basename(result->file) : "");
-        const bool names_folder = result->file && wc_ends_with(result->file, ending);
-        free(ending);
-        if (names_folder)
-            return wc_strdup(tag);
-        first_tag = first_tag ? first_tag : tag;
-    }
-    const size_t length = strcspn(entry->name, ". ");
-    if (length > 0 && entry->name[length] == '.')
-        return wc_strndup(entry->name, length);
-    return wc_strdup(first_tag ? first_tag : entry->suite);
-}
-
 static size_t place_in(wc_strings *list, const char *name, size_t limit) {
     for (size_t i = 0; i < list->count; i++)
         if (strcmp(list->items[i], name) == 0)
@@ -60,7 +35,7 @@ static void assign_areas(report *r) {
             if (!best->result && cells[end].before)
                 best = cells[end].before;
         }
-        char *area = area_of(best);
+        char *area = wc_area_of(best->name, best->result, best->suite);
         const size_t place = place_in(&r->areas, area, AREA_LIMIT);
         free(area);
         for (size_t i = first; i < end; i++)
@@ -117,6 +92,7 @@ static size_t place_of_setup(json_t *setups, const report_entry *entry) {
         {"host", wc_json_string_or(header, "host", NULL)},
         {"seed", seed},
         {"tier", wc_json_string_or(header, "tier", NULL)},
+        {"checks", result->emulated ? wc_json_string_or(header, "checks", NULL) : NULL},
         {"ran on", result->emulated ? "emulated" : ran_on},
         {"device", result->device},
         {"HIP", result->hip_version},
@@ -147,7 +123,23 @@ const report_tally *report_tally_at(const report *r, size_t area, size_t target)
     return &r->tallies[tally_place(r, area, target)];
 }
 
+static void list_files(report *r, const char *key, const char *title) {
+    json_t *seen = json_object();
+    for (size_t i = 0; i < r->now.runs.count; i++) {
+        const json_t *files = json_object_get(r->now.runs.items[i].header, key);
+        for (size_t f = 0; f < json_array_size(files); f++) {
+            const char *path = wc_json_string_or(json_array_get(files, f), "path", "?");
+            if (!json_object_get(seen, path))
+                WC_PUSH(&r->files, wc_format("%s: %s", title, path));
+            json_object_set_new(seen, path, json_true());
+        }
+    }
+    json_decref(seen);
+}
+
 void report_tabulate(report *r) {
+    list_files(r, "suppressions", "Suppressions");
+    list_files(r, "known-failures", "Known failures");
     assign_areas(r);
     assign_targets(r);
     r->tallies = wc_calloc((r->areas.count + 1) * r->targets.count, sizeof(report_tally));

@@ -7,7 +7,7 @@
 #include "report.h"
 #include "support/json.h"
 
-enum { EXPLANATION_LIMIT = 300 };
+enum { EXPLANATION_LIMIT = 300, KERNEL_LOG_LINES = 10 };
 
 typedef struct page {
     const report *report;
@@ -87,16 +87,32 @@ static void print_and_free_grid(const page *p, grid *g) {
     free((void *)g->cells.items);
 }
 
+static void print_lines(const page *p, const char *indent, const wc_strings *lines, size_t limit) {
+    for (size_t i = 0; i < WC_MIN(lines->count, limit); i++) {
+        wc_text_printf(p->out, "%s", p->markdown ? "- " : indent);
+        append_text(p->out, lines->items[i], p->markdown);
+        wc_text_printf(p->out, "\n");
+    }
+    if (lines->count > 0)
+        wc_text_printf(p->out, "\n");
+}
+
 static void print_setups(const page *p) {
-    static const char *const keys[] = {"target",  "ran on", "device", "HIP", "compiler",
-                                       "runtime", "host",   "tier",   "seed"};
-    grid g = {.columns = WC_COUNT(keys)};
-    for (size_t k = 0; k < WC_COUNT(keys); k++)
+    static const char *const keys[] = {"target",  "ran on", "device", "HIP",  "compiler",
+                                       "runtime", "host",   "tier",   "seed", "checks"};
+    const json_t *setups = p->report->setups;
+    /* Only the emulator has checks. */
+    grid g = {.columns = WC_COUNT(keys) - 1};
+    for (size_t i = 0; i < json_array_size(setups); i++)
+        if (json_object_get(json_array_get(setups, i), "checks"))
+            g.columns = WC_COUNT(keys);
+    for (size_t k = 0; k < g.columns; k++)
         grid_add(p, &g, keys[k]);
-    for (size_t i = 0; i < json_array_size(p->report->setups); i++)
-        for (size_t k = 0; k < WC_COUNT(keys); k++)
-            grid_add(p, &g, wc_json_string_or(json_array_get(p->report->setups, i), keys[k], "-"));
+    for (size_t i = 0; i < json_array_size(setups); i++)
+        for (size_t k = 0; k < g.columns; k++)
+            grid_add(p, &g, wc_json_string_or(json_array_get(setups, i), keys[k], "-"));
     print_and_free_grid(p, &g);
+    print_lines(p, "", &p->report->files, SIZE_MAX);
 }
 
 static void add_tally(const page *p, grid *g, const size_t count[WC_STATUS_COUNT]) {
@@ -141,6 +157,23 @@ static void print_explanation(const page *p, const report_cell *cell) {
     wc_text_free(&text);
 }
 
+/* In Markdown this is an indented code block, which no text on one line can break out of. */
+static void print_verbatim(const page *p, const char *line) {
+    wc_text_printf(p->out, "      ");
+    append_text(p->out, line, false);
+    wc_text_printf(p->out, "\n");
+}
+
+static void print_kernel_log(const page *p, const char *log) {
+    char *const lines = wc_strdup(log), *rest = lines;
+    print_verbatim(p, "kernel log:");
+    for (int shown = 0; rest && *rest && shown < KERNEL_LOG_LINES; shown++)
+        print_verbatim(p, strsep(&rest, "\n"));
+    if (rest && *rest)
+        print_verbatim(p, "... and more, in the journal and the HTML report");
+    free(lines);
+}
+
 static void print_case(const page *p, const report_cell *cell) {
     wc_text_printf(p->out, "%s", p->markdown ? "- **" : "  ");
     append_text(p->out, p->report->targets.items[cell->target], p->markdown);
@@ -150,20 +183,25 @@ static void print_case(const page *p, const report_cell *cell) {
     print_explanation(p, cell);
     wc_text_printf(p->out, "\n");
     const wc_result *result = cell->now ? cell->now->result : NULL;
-    if (!result || !result->reproduce || result->status != WC_STATUS_FAILED)
+    if (!result || result->status != WC_STATUS_FAILED || !(result->reproduce || result->kernel_log))
         return;
-    /* In Markdown this is an indented code block, which no text on one line can break out of. */
-    wc_text_printf(p->out, "%s      ", p->markdown ? "\n" : "");
-    append_text(p->out, result->reproduce, false);
-    wc_text_printf(p->out, "\n%s", p->markdown ? "\n" : "");
+    wc_text_printf(p->out, "%s", p->markdown ? "\n" : "");
+    if (result->reproduce)
+        print_verbatim(p, result->reproduce);
+    if (result->kernel_log)
+        print_kernel_log(p, result->kernel_log);
+    wc_text_printf(p->out, "%s", p->markdown ? "\n" : "");
+}
+
+static void print_heading(const page *p, const char *title, size_t count) {
+    wc_text_printf(p->out, "%s%c%s (%zu)%s\n", p->markdown ? "### " : "", toupper((unsigned char)title[0]),
+                   title + 1, count, p->markdown ? "\n" : ":");
 }
 
 static void print_change(const page *p, report_change change, size_t limit) {
     const report *r = p->report;
-    const char *title = report_change_title(r, change);
     const size_t count = r->change_counts[change];
-    wc_text_printf(p->out, "%s%c%s (%zu)%s\n", p->markdown ? "### " : "", toupper((unsigned char)title[0]),
-                   title + 1, count, p->markdown ? "\n" : ":");
+    print_heading(p, report_change_title(r, change), count);
     for (size_t i = 0, shown = 0; i < r->cells.count && shown < limit; i++) {
         if (r->cells.items[i].changes >> change & 1) {
             print_case(p, &r->cells.items[i]);
@@ -177,6 +215,10 @@ static void print_change(const page *p, report_change change, size_t limit) {
 }
 
 static void print_changes(const page *p, size_t limit) {
+    const wc_strings *refusals = &p->report->refusals;
+    if (refusals->count > 0)
+        print_heading(p, "refused runs", refusals->count);
+    print_lines(p, "  ", refusals, limit);
     for (int change = 0; change < CHANGE_COUNT; change++)
         if (p->report->change_counts[change])
             print_change(p, change, limit);
@@ -188,7 +230,12 @@ static void print_totals(const page *p) {
                    count[WC_STATUS_FAILED], count[WC_STATUS_SKIPPED], count[WC_STATUS_KNOWN_FAILURE]);
     if (count[WC_STATUS_NOT_RUN])
         wc_text_printf(p->out, ", not run %zu", count[WC_STATUS_NOT_RUN]);
-    wc_text_printf(p->out, "; kernel launches %" PRIu64 "\n", p->report->launches);
+    wc_text_printf(p->out, "; kernel launches %" PRIu64, p->report->launches);
+    if (p->report->suppressed_findings)
+        wc_text_printf(p->out, ", suppressed findings %" PRIu64, p->report->suppressed_findings);
+    if (p->report->failed_calls)
+        wc_text_printf(p->out, ", failed HIP calls %" PRIu64, p->report->failed_calls);
+    wc_text_printf(p->out, "\n");
 }
 
 /* A terminal shows the end of its output, and a web page its start, so that is where each has the verdict. */

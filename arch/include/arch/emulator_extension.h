@@ -87,6 +87,8 @@ typedef struct wc_emulator_extension {
      * reading a guard around them is a stray access. Copies still reach all of it. False if the range is not
      * allocated. */
     bool (*limit_access)(void *start, size_t length);
+    /* From version 2 on. Has `hook` called as each HIP call returns, in its thread. It may use this table. */
+    void (*after_each_call)(void (*hook)(void));
 } wc_emulator_extension;
 
 #endif

@@ -2,9 +2,23 @@
 #ifndef HARNESS_DEVICE_H
 #define HARNESS_DEVICE_H
 
-#include "support/error.h"
-#include "support/memory.h"
+#include "harness/result.h"
 
+/* The path of the HIP library that this program was linked with, or null. */
+const char *wc_linked_hip_library(void);
+
+/* What a suite's source files knew when they were compiled. Any member may be null. */
+typedef struct wc_build {
+    const char *targets;                        /* between commas */
+    const char *hip_version, *compiler_version; /* of those that are HIP */
+} wc_build;
+
+void wc_note_build(wc_build more);
+
+/* For a program that links HIP itself, before its static initialisers and with a first reading of the
+ * options. Does what can be done without opening a GPU, and leaves errors for wc_device_prepare_process to
+ * report. */
+void wc_device_prepare_early(char **argv);
 /* Call it after the options and tables are read. A program that links HIP itself, and is to run on the
  * emulator, starts again here with the emulator as its HIP library. */
 bool wc_device_prepare_process(char **argv, wc_error *error);
@@ -12,6 +26,11 @@ bool wc_device_prepare_process(char **argv, wc_error *error);
 /* The body of a case that passes if the device can still fill a buffer and return it. A sick device can hang
  * it, so run it in a process of its own, with a timeout. */
 void wc_device_probe(void);
+
+/* Around a case. The second gives a result that failed on hardware the lines that the kernel logged
+ * meanwhile, if its log can be read. */
+void wc_kernel_log_begin(void);
+void wc_kernel_log_end(wc_result *result);
 
 typedef struct wc_gpu {
     int ordinal;        /* as HIP_VISIBLE_DEVICES or CUDA_VISIBLE_DEVICES counts */

@@ -16,7 +16,9 @@ char *wc_gate_term(const wc_gate *gate, int64_t value);
  * shows on every target. */
 wc_need_verdict wc_needs_judge(const wc_arch *arch, char *const *terms, size_t count, wc_error *why);
 
-/* Loads the files of --arch-table, and checks --arch, --cap and --no-cap. */
+/* Those of --arch-table. */
+bool wc_load_arch_tables(wc_error *error);
+/* Loads them, and checks --arch, --cap and --no-cap. */
 bool wc_target_prepare(wc_error *error);
 /* Null until --arch or the device has named it. */
 const wc_arch *wc_target_if_known(void);

@@ -24,6 +24,7 @@ typedef struct wc_options {
     /* The options that bear on how one case runs, suite options and those from the environment included, with
      * the seed resolved. A child process or a reproducing command needs these and the case's name. */
     wc_arguments case_arguments;
+    bool is_sound; /* the command line has been read, and has no mistake */
 
     /* Selection */
     wc_arguments specs, input_files, sections;
@@ -71,12 +72,16 @@ typedef struct wc_options {
 
 /* This process's options: the defaults until wc_main has read the command line. */
 const wc_options *wc_get_options(void);
+/* Whether they ask for a listing in place of a run. */
+bool wc_only_lists(void);
 
 /* `argv` ends with a null pointer, and must outlive the run. After a mistake, the other options are read all
  * the same. */
 bool wc_options_parse(char **argv, wc_error *error);
 /* Back to the defaults, so that a command line can be read again. */
 void wc_options_reset(void);
+/* The suite's own options that were given, each as "--flag" and its value. Free the list's items. */
+wc_arguments wc_suite_arguments(void);
 void wc_options_print_help(bool with_letters);
 
 #endif

@@ -17,14 +17,21 @@ typedef struct wc_case {
     const wc_language *language;
     void (*body)(const void *row);
     const void *row;
+    size_t place; /* in the order of declaration */
 } wc_case;
 
 typedef WC_LIST(const wc_case *) wc_case_list;
 
+/* Ignores the declarations of all other cases from now on, unless `name` is null. Each case has a process,
+ * and this keeps its cost from growing with the suite. */
+void wc_registry_keep_only(const char *name);
 /* Every case, in the order of declaration. Fails on a duplicate name or malformed tags. Call it once. */
 bool wc_registry_collect(wc_case_list *cases, wc_error *error);
 /* By exact name, after wc_registry_collect. Null if there is none. */
 const wc_case *wc_registry_find(const char *name);
+/* Appends the cases whose names differ from this one at most in case or outer blanks. */
+void wc_registry_find_alike(const char *name, wc_case_list *found);
+size_t wc_registry_count(void);
 /* Whether another name differs from this one only in case or outer blanks. */
 bool wc_registry_has_twin(const char *name);
 /* Ignores case. */

@@ -81,9 +81,11 @@ typedef struct wc_result {
     char *reason;    /* why it was skipped, is a known failure, or was not run */
     char *reproduce; /* a shell command, for a failure */
     uint64_t passed_checks, failed_checks, launches, suppressed_findings;
+    uint64_t failed_calls; /* HIP calls that returned an error, which only the emulator counts */
     double seconds;
     unsigned failed_attempts; /* earlier tries that failed; with WC_STATUS_PASSED, a flake */
     char *output, *errors;    /* what it printed, if that was captured */
+    char *kernel_log;         /* what the kernel logged during a case that failed on hardware */
     /* Null until known: target after wc_target(), the others once the case has used a device. */
     char *target, *device, *hip_version, *compiler_version, *runtime_version;
     bool emulated;
@@ -93,14 +95,23 @@ typedef struct wc_result {
 
 /* Adds a failure that the case could not record itself, such as a crash, and marks the result failed. */
 void wc_result_add_failure(wc_result *result, wc_failure_kind kind, const char *format, ...) WC_PRINTF(3);
+/* Moves the failures and counts of `more`, which has no sections, into `result`, and frees it. */
+void wc_result_absorb(wc_result *result, wc_result *more);
 /* Null if there is none. */
 const wc_event *wc_result_first_failure(const wc_result *result);
 /* Appends "outer/inner" for a wc_event.section. */
 void wc_result_section_path(const wc_result *result, size_t section, wc_text *path);
+/* Best is a tag that the source's folder is named after; then the name's first part; then any tag. `result`
+ * may be null. The caller frees it. */
+char *wc_area_of(const char *name, const wc_result *result, const char *fallback);
+void wc_event_free(wc_event *event);
 void wc_result_free(wc_result *result);
 
 /* Members are named as above, with hyphens; empty ones are left out. Bytes that are not UTF-8 become \xNN. */
 json_t *wc_result_to_json(const wc_result *result);
 bool wc_result_from_json(const json_t *json, wc_result *result, wc_error *error);
+/* The same on one line, for passing between processes. The caller frees the text. */
+char *wc_result_to_text(const wc_result *result);
+bool wc_result_from_text(const char *text, size_t length, wc_result *result);
 
 #endif

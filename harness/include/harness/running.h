@@ -32,6 +32,14 @@ bool wc_case_has_tag(const char *tag);
 /* A case tagged [gpu] that would pass without a launch fails. */
 void wc_count_launch(void);
 void wc_count_suppressed_findings(uint64_t count);
+void wc_count_failed_calls(uint64_t count);
+
+/* Whether this process is one that a case forked. Its failures count as the case's. */
+bool wc_is_fork_of_case(void);
+/* Zeroed memory that later forks have in common with this process. */
+void *wc_share_with_forks(size_t size);
+/* What _exit is to other programs. A case that calls that one fails. */
+__attribute__((noreturn)) void wc_end_process(int status);
 
 /* What a case ran on. Known failures are matched against it. A version is null if unknown, and otherwise
  * holds a dotted number: "5.2.21153", "clang 22.1.0". */
@@ -53,9 +61,10 @@ const wc_arch *wc_find_target(const char *name, wc_error *error);
 
 /* The name of the target when --arch is not given. It must not call wc_target. */
 const char *wc_device_default_target(wc_error *error);
-/* Called before and after each run of the body of a case; the second before the deferred clean-ups. Either
- * may fail the case. */
+/* Called for each run of the body of a case: before it, after it, and after the deferred clean-ups. Any may
+ * fail the case. */
 void wc_device_begin_case(void);
-void wc_device_end_case(void);
+void wc_device_end_body(void);
+void wc_device_end_clean_ups(void);
 
 #endif

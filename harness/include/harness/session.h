@@ -37,5 +37,13 @@ int wc_runner_child(void);
 const char *wc_runner_child_case(void);
 bool wc_runner_child_connect(void);
 int wc_runner_child_answer(wc_result *result, void *unused);
+/* The case that a child is to run, from its arguments as they came. Null in any other process. */
+const char *wc_runner_ordered_case(char **argv);
+/* What came to light while the process was exiting. It is added to the case of a child; in any other process
+ * a failure is printed, and ends it. Frees `late`. */
+void wc_runner_report_late(wc_result *late);
+/* Tells the journal that this run will not start, so that an earlier run's results do not pass for its own.
+ * `is_request_sound` is false if the fault may lie in the specs. Does nothing once the run has started. */
+void wc_runner_note_refusal(const char *reason, bool is_request_sound);
 
 #endif

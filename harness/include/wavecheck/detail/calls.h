@@ -15,6 +15,10 @@ typedef struct wc_language {
     void (*leave)(void);
 } wc_language;
 
+/* Any but `argv` may be null. */
+__attribute__((nothrow)) void wc_before_main(char **argv, const char *targets, const char *hip_version,
+                                             const char *compiler_version);
+
 void wc_register_case(const char *file, int line, const char *function, const wc_language *language,
                       wc_case_definition definition);
 __attribute__((nothrow)) void wc_register_plain_case(const char *file, int line, const char *function,

@@ -18,6 +18,26 @@
 #include <wavecheck/detail/c.h>
 #endif
 
+/* The targets of the build, between commas. wavecheck_add_suite defines it. */
+#ifndef WC_BUILT_FOR
+#define WC_BUILT_FOR NULL
+#endif
+
+#if defined(__HIP__) && __has_include(<hip/hip_version.h>)
+#include <hip/hip_version.h>
+#define WC_DOTTED(major, minor, patch) WC_QUOTE(major) "." WC_QUOTE(minor) "." WC_QUOTE(patch)
+#define WC_TOOLCHAIN                                                    \
+    WC_DOTTED(HIP_VERSION_MAJOR, HIP_VERSION_MINOR, HIP_VERSION_PATCH), \
+        WC_DOTTED(__clang_major__, __clang_minor__, __clang_patchlevel__)
+#else
+#define WC_TOOLCHAIN NULL, NULL
+#endif
+
+/* Runs before any static initialiser that has no priority of its own. glibc passes it main's arguments. */
+__attribute__((constructor(101))) static void wc_start_early(int wc_count WC_UNUSED, char **wc_arguments) {
+    wc_before_main(wc_arguments, WC_BUILT_FOR, WC_TOOLCHAIN);
+}
+
 #define WC_DEFINE_CASE(function, name, tags, ...)                                                           \
     static void function(const void *);                                                                     \
     WC_REGISTER(function, wc_register_plain_case(__FILE__, __LINE__, WC_QUOTE(function), WC_LANGUAGE, name, \
