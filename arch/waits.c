@@ -7,13 +7,18 @@
 #include "support/memory.h"
 #include "support/text.h"
 
+/* Each counter where they are combined, then where they are split. */
 static const struct {
-    const char *combined, *split;
-} counter_names[WC_CNT_COUNT] = {
-    [WC_CNT_LOAD] = {"vmcnt", "loadcnt"},         [WC_CNT_STORE] = {"vscnt", "storecnt"},
-    [WC_CNT_DS] = {"lgkmcnt", "dscnt"},           [WC_CNT_SCALAR] = {"kmcnt", "kmcnt"},
-    [WC_CNT_EXPORT] = {"expcnt", "expcnt"},       [WC_CNT_ASYNC] = {"asynccnt", "asynccnt"},
-    [WC_CNT_TENSOR] = {"tensorcnt", "tensorcnt"}, [WC_CNT_TRANSLATION] = {"xcnt", "xcnt"},
+    const char *name, *limit;
+} counters[WC_CNT_COUNT][2] = {
+    [WC_CNT_LOAD] = {{"vmcnt", "MaxVmcnt"}, {"loadcnt", "MaxVmcnt"}},
+    [WC_CNT_STORE] = {{"vscnt", "MaxVscnt"}, {"storecnt", "MaxVmcnt"}},
+    [WC_CNT_DS] = {{"lgkmcnt", "MaxLgkmcnt"}, {"dscnt", "MaxDscnt"}},
+    [WC_CNT_SCALAR] = {{"kmcnt", NULL}, {"kmcnt", "MaxLgkmcnt"}},
+    [WC_CNT_EXPORT] = {{"expcnt", "MaxExpcnt"}, {"expcnt", "MaxExpcnt"}},
+    [WC_CNT_ASYNC] = {{"asynccnt", "MaxAsynccnt"}, {"asynccnt", "MaxAsynccnt"}},
+    [WC_CNT_TENSOR] = {{"tensorcnt", "MaxTensorcnt"}, {"tensorcnt", "MaxTensorcnt"}},
+    [WC_CNT_TRANSLATION] = {{"xcnt", "MaxXcnt"}, {"xcnt", "MaxXcnt"}},
 };
 
 static const struct {
@@ -40,26 +45,22 @@ static const char translation_drains[] =
     "s_branch s_cbranch* s_set*pc* s_swap*pc* s_add_pc* s_call* s_endpgm* "
     "s_trap s_getreg* s_setreg* s_sendmsg* s_barrier_wait s_barrier_signal*";
 
-static uint8_t capacity_of(const wc_arch *arch, const char *capability) {
-    const int64_t capacity = wc_arch_value(arch, capability);
-    return (uint8_t)WC_MIN(capacity, WC_NO_WAIT - 1);
+const char *wc_wait_limit_name(bool split, wc_cnt counter) {
+    return counters[counter][split].limit;
 }
 
 wc_wait_model wc_wait_model_of(const wc_arch *arch) {
     const bool split = wc_arch_has(arch, "HasSplitWaitCounters");
     wc_wait_model model = {
-        .capacity[WC_CNT_LOAD] = capacity_of(arch, "MaxVmcnt"),
-        .capacity[WC_CNT_STORE] = capacity_of(arch, split ? "MaxVmcnt" : "MaxVscnt"),
-        .capacity[WC_CNT_DS] = capacity_of(arch, split ? "MaxDscnt" : "MaxLgkmcnt"),
-        .capacity[WC_CNT_SCALAR] = split ? capacity_of(arch, "MaxLgkmcnt") : 0,
-        .capacity[WC_CNT_EXPORT] = capacity_of(arch, "MaxExpcnt"),
-        .capacity[WC_CNT_ASYNC] = capacity_of(arch, "MaxAsynccnt"),
-        .capacity[WC_CNT_TENSOR] = capacity_of(arch, "MaxTensorcnt"),
-        .capacity[WC_CNT_TRANSLATION] = capacity_of(arch, "MaxXcnt"),
         .split = split,
         .flat_in_order = wc_arch_has(arch, "FlatCountsInOrder"),
         .loads_write_in_order = wc_arch_has(arch, "LoadsWriteInOrder"),
     };
+    for (wc_cnt counter = 0; counter < WC_CNT_COUNT; counter++) {
+        const char *limit = wc_wait_limit_name(split, counter);
+        const int64_t capacity = limit ? wc_arch_value(arch, limit) : 0;
+        model.capacity[counter] = (uint8_t)WC_MIN(capacity, WC_NO_WAIT - 1);
+    }
     for (unsigned i = 0; i < WC_CLASS_COUNT; i++) {
         model.counter[i] = classes[i].counter == WC_CNT_SCALAR && !split ? WC_CNT_DS : classes[i].counter;
         model.in_order[i] = classes[i].in_order;
@@ -121,7 +122,7 @@ static void read_wait(const wc_wait_model *model, const wc_instruction *instruct
     const bool drains = is(instruction, "s_wait_idle") || (is_combined && model->split);
     const char *name = strrchr(instruction->mnemonic, '_') + 1;
     for (wc_cnt counter = 0; counter < WC_CNT_COUNT; counter++) {
-        const char *own = model->split ? counter_names[counter].split : counter_names[counter].combined;
+        const char *own = counters[counter][model->split].name;
         if (drains || (is_combined && count == 0 && counter != WC_CNT_STORE))
             set_wait(model, traits, counter, 0);
         else if (is_combined)
@@ -185,13 +186,18 @@ unsigned wc_wait_weakest(const wc_wait_model *model, wc_wait_class wait_class, u
     return model->in_order[wait_class] && capacity ? WC_MIN(younger, capacity - 1) : 0;
 }
 
-wc_wait_text wc_wait_spell(const wc_wait_model *model, wc_cnt counter, unsigned count) {
+wc_wait_text wc_wait_spell_as(bool split, wc_cnt counter, unsigned count) {
+    const char *name = counters[counter][split].name;
     wc_wait_text wait;
-    if (model->split)
-        snprintf(wait.text, sizeof wait.text, "s_wait_%s %u", counter_names[counter].split, count);
+    if (split)
+        snprintf(wait.text, sizeof wait.text, "s_wait_%s %u", name, count);
     else if (counter == WC_CNT_STORE)
-        snprintf(wait.text, sizeof wait.text, "s_waitcnt_vscnt null, %u", count);
+        snprintf(wait.text, sizeof wait.text, "s_waitcnt_%s null, %u", name, count);
     else
-        snprintf(wait.text, sizeof wait.text, "s_waitcnt %s(%u)", counter_names[counter].combined, count);
+        snprintf(wait.text, sizeof wait.text, "s_waitcnt %s(%u)", name, count);
     return wait;
+}
+
+wc_wait_text wc_wait_spell(const wc_wait_model *model, wc_cnt counter, unsigned count) {
+    return wc_wait_spell_as(model->split, counter, count);
 }

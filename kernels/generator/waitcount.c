@@ -3,22 +3,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arch/waits.h"
 #include "support/memory.h"
 #include "support/text.h"
 
 static const struct {
     const char *name;
-    const char *needs; /* the capability without which the counter does not exist */
-    const char *limit;
+    const char *needs;      /* the capability without which the counter does not exist */
+    wc_cnt combined, split; /* the hardware's counter, on each kind of target */
     unsigned queues;
 } fields[WC_WAIT_FIELD_COUNT] = {
-    [WC_WAIT_LOAD] = {"load", NULL, "MaxVmcnt", WC_SYNC_LOAD},
-    [WC_WAIT_STORE] = {"store", NULL, "MaxVmcnt", WC_SYNC_STORE},
-    [WC_WAIT_VS] = {"vs", "SeparateVscnt", NULL, WC_SYNC_VS},
-    [WC_WAIT_DS] = {"ds", NULL, "MaxLgkmcnt", WC_SYNC_DS},
-    [WC_WAIT_KM] = {"km", NULL, "MaxLgkmcnt", WC_SYNC_SMEM | WC_SYNC_SEND_MSG},
-    [WC_WAIT_EXP] = {"exp", "HasExpcnt", "MaxExpcnt", WC_SYNC_EXP},
-    [WC_WAIT_TENSOR] = {"tensor", "HasTensorcnt", "MaxTensorcnt", WC_SYNC_TENSOR},
+    [WC_WAIT_LOAD] = {"load", NULL, WC_CNT_LOAD, WC_CNT_LOAD, WC_SYNC_LOAD},
+    [WC_WAIT_STORE] = {"store", NULL, WC_CNT_LOAD, WC_CNT_STORE, WC_SYNC_STORE},
+    [WC_WAIT_VS] = {"vs", "SeparateVscnt", WC_CNT_STORE, WC_CNT_STORE, WC_SYNC_VS},
+    [WC_WAIT_DS] = {"ds", NULL, WC_CNT_DS, WC_CNT_DS, WC_SYNC_DS},
+    [WC_WAIT_KM] = {"km", NULL, WC_CNT_DS, WC_CNT_SCALAR, WC_SYNC_SMEM | WC_SYNC_SEND_MSG},
+    [WC_WAIT_EXP] = {"exp", "HasExpcnt", WC_CNT_EXPORT, WC_CNT_EXPORT, WC_SYNC_EXP},
+    [WC_WAIT_TENSOR] = {"tensor", "HasTensorcnt", WC_CNT_TENSOR, WC_CNT_TENSOR, WC_SYNC_TENSOR},
 };
 
 static bool has(const wc_arch *arch, const char *capability) {
@@ -29,8 +30,10 @@ static bool has_counter(const wc_arch *arch, wc_wait_field field) {
     return !fields[field].needs || has(arch, fields[field].needs);
 }
 
+/* As in rocRoller, the limits are the combined counters' on every target, and vs has none. */
 static int limit_of(const wc_arch *arch, wc_wait_field field) {
-    return has(arch, fields[field].limit) ? (int)wc_arch_value(arch, fields[field].limit) : WC_WAITCOUNT_NONE;
+    const char *limit = field == WC_WAIT_VS ? NULL : wc_wait_limit_name(false, fields[field].combined);
+    return has(arch, limit) ? (int)wc_arch_value(arch, limit) : WC_WAITCOUNT_NONE;
 }
 
 static int stricter(int a, int b) {
@@ -182,19 +185,24 @@ static void end_wait(rendering *out) {
     wc_text_printf(&out->text, "\n");
 }
 
+/* One s_waitcnt holds the operands of all three counters. */
 static void append_combined(rendering *out) {
-    static const char *const names[] = {"vmcnt", "lgkmcnt", "expcnt"};
+    static const wc_cnt counters[] = {WC_CNT_LOAD, WC_CNT_DS, WC_CNT_EXPORT};
     const int counts[] = {wc_waitcount_vmcnt(out->wait), wc_waitcount_lgkmcnt(out->wait),
                           out->wait->counts[WC_WAIT_EXP]};
-    for (size_t i = 0; i < WC_COUNT(counts); i++)
-        if (counts[i] >= 0)
-            wc_text_printf(&out->text, "%s %s(%d)", out->text.length ? "" : "s_waitcnt", names[i], counts[i]);
+    for (size_t i = 0; i < WC_COUNT(counts); i++) {
+        if (counts[i] < 0)
+            continue;
+        const wc_wait_text alone = wc_wait_spell_as(false, counters[i], (unsigned)counts[i]);
+        wc_text_printf(&out->text, "%s", out->text.length ? strchr(alone.text, ' ') : alone.text);
+    }
 }
 
 static void append_split(rendering *out, wc_wait_field field) {
-    if (out->wait->counts[field] >= 0)
-        wc_text_printf(&out->text, "%ss_wait_%scnt %d", out->text.length ? "\n" : "", fields[field].name,
-                       out->wait->counts[field]);
+    const int count = out->wait->counts[field];
+    if (count >= 0)
+        wc_text_printf(&out->text, "%s%s", out->text.length ? "\n" : "",
+                       wc_wait_spell_as(true, fields[field].split, (unsigned)count).text);
 }
 
 static void append_main_wait(rendering *out) {
@@ -230,7 +238,9 @@ char *wc_waitcount_text(const wc_waitcount *wait, wc_log_level level, wc_error *
     rendering out = {.wait = wait, .next_comment = level > WC_LOG_TERSE ? 0 : wait->comment_count};
     append_main_wait(&out);
     if (wait->counts[WC_WAIT_VS] >= 0) {
-        wc_text_printf(&out.text, "s_waitcnt_vscnt null, %d", wait->counts[WC_WAIT_VS]);
+        wc_text_printf(
+            &out.text, "%s",
+            wc_wait_spell_as(false, fields[WC_WAIT_VS].combined, (unsigned)wait->counts[WC_WAIT_VS]).text);
         end_wait(&out);
     }
     if (append_comment(&out, "")) {

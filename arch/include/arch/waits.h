@@ -85,5 +85,9 @@ typedef struct wc_wait_text {
 
 /* The instruction that waits for `count` on one counter. */
 wc_wait_text wc_wait_spell(const wc_wait_model *model, wc_cnt counter, unsigned count);
+/* The same, where the counters are split or not. */
+wc_wait_text wc_wait_spell_as(bool split, wc_cnt counter, unsigned count);
+/* The capability that holds the counter's largest count, or null if there is no such counter. */
+const char *wc_wait_limit_name(bool split, wc_cnt counter);
 
 #endif
