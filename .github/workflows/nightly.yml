@@ -14,6 +14,7 @@ on:
 
 permissions:
   contents: read
+  actions: read # for the baseline, which is an artifact of an earlier run
 
 concurrency:
   group: nightly
@@ -25,7 +26,7 @@ jobs:
     env:
       WAVECHECK_JOURNAL: ${{ github.workspace }}/tonight
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
 
       - name: Build
         run: |
@@ -38,23 +39,48 @@ jobs:
         timeout-minutes: 300
         run: ctest --preset nightly --parallel "$(nproc)" || [[ $? == 8 ]]
 
+      # An artifact, so that every runner sees the same one, and a new one never harms the last.
+      - name: Find the baseline
+        id: baseline
+        if: ${{ !cancelled() }}
+        uses: actions/github-script@v8
+        with:
+          result-encoding: string
+          script: |
+            const all = await github.paginate(github.rest.actions.listArtifactsForRepo,
+              {...context.repo, name: 'nightly-baseline', per_page: 100});
+            const ours = all.filter(({expired, workflow_run: run}) => !expired &&
+              run.head_repository_id === run.repository_id && run.head_branch === process.env.GITHUB_REF_NAME);
+            ours.sort((a, b) => Date.parse(b.created_at) - Date.parse(a.created_at));
+            return ours.length ? String(ours[0].workflow_run.id) : '';
+
+      - uses: actions/download-artifact@v7
+        if: ${{ !cancelled() && steps.baseline.outputs.result }}
+        with:
+          name: nightly-baseline
+          path: baseline
+          run-id: ${{ steps.baseline.outputs.result }}
+          github-token: ${{ github.token }}
+
       - name: Compare with the baseline
         if: ${{ !cancelled() }}
         run: |
           baseline=()
-          if [[ -d ~/wavecheck-baseline ]]; then baseline=(--baseline ~/wavecheck-baseline); fi
+          if [[ -d baseline ]]; then baseline=(--baseline baseline); fi
           build-nightly/bin/wavecheck report --require-kernel "${baseline[@]}" tonight \
             --html report.html --markdown "$GITHUB_STEP_SUMMARY"
 
       # A night that regressed does not become the baseline, so the job stays red until someone acts.
       - name: Keep as the baseline
         if: ${{ success() || (inputs.accept && steps.run.outcome == 'success') }}
-        run: |
-          test -d tonight
-          rm -rf ~/wavecheck-baseline
-          cp -r tonight ~/wavecheck-baseline
+        uses: actions/upload-artifact@v7
+        with:
+          name: nightly-baseline
+          path: tonight/
+          if-no-files-found: error
+          overwrite: true
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: nightly-report
