@@ -54,3 +54,36 @@ TEST_CASE("run.refuses_an_unknown_argument") {
     CHECK_CONTAINS(printed, "unknown argument 'tests'");
     CHECK_EQ(count_occurrences(printed, "called"), 0);
 }
+
+static const char ctest_stand_in[] =
+    "#!/bin/bash\n"
+    "for i in {1..400}; do\n"
+    "    echo \"      Start $i: case $i\"\n"
+    "    echo \"$i/801 Test #$i: case $i ....   Passed    0.01 sec\"\n"
+    "done\n"
+    "for i in {401..800}; do echo \"$i/801 Test #$i: case $i ....***Skipped   0.01 sec\"; done\n"
+    "echo '801/801 Test #801: bad ....***Failed    0.01 sec'\n"
+    "echo '  1 == 2'\n"
+    "printf '\\nThe following tests did not run:\\n'\n"
+    "for i in {401..800}; do printf '\\t%d - case (Skipped)\\n' $i; done\n"
+    "printf '\\nThe following tests FAILED:\\n\\t801 - bad (Failed)\\n'\n"
+    "exit 8\n";
+
+TEST_CASE("run.is_short_in_a_log_and_ends_with_its_table") {
+    enter_bare_machine("debian");
+    SUCCEEDS("mkdir", "-p", "build/bin");
+    SUCCEEDS("cp", WC_SOURCE_DIR "/run", ".");
+    write_file("bin/apt-get", "#!/bin/sh\necho 'Unpacking cmake'\n");
+    write_file("bin/nproc", "#!/bin/sh\necho 2\n");
+    write_file("bin/cmake", "#!/bin/bash\n[[ $1 != --build ]] || printf '[%d/500] Building\\n' {1..500}\n");
+    write_file("bin/ctest", ctest_stand_in);
+    write_file("build/bin/wavecheck", "#!/bin/sh\necho 'the table'\n");
+    SUCCEEDS("chmod", "+x", "bin/nproc", "bin/cmake", "bin/ctest", "build/bin/wavecheck");
+
+    const char *printed = RUN_EXPECTING(8, "sh", "-c", "PATH=$PWD/bin exec ./run").output;
+    INFO("%s", printed);
+    CHECK_LT(count_occurrences(printed, "\n"), 30);
+    CHECK_CONTAINS(printed, "***Failed    0.01 sec\n  1 == 2\n");
+    CHECK_CONTAINS(printed, "FAILED:\n\t801 - bad (Failed)\n\nthe table\n");
+    CHECK_EQ(count_occurrences(printed, "Skipped"), 0);
+}
