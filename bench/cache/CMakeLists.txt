@@ -1,0 +1,6 @@
+add_executable(bench-cache cache.c)
+target_link_libraries(bench-cache PRIVATE wavecheck_support)
+target_compile_definitions(bench-cache PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}")
+if(TARGET conformance)
+  add_dependencies(bench-cache conformance)
+endif()
