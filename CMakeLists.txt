@@ -45,7 +45,9 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
 
 include(ctest-labels/wavecheck.cmake)
-_wavecheck_read_table("${PROJECT_SOURCE_DIR}/arch/targets.json")
+include(arch/query/query.cmake)
+_wavecheck_build_table_program(table_program)
+_wavecheck_set_table_program("${table_program}")
 list(PREPEND WAVECHECK_KERNEL_OPTIONS ${warnings} "-I${PROJECT_SOURCE_DIR}/kernels/include")
 enable_testing()
 

@@ -11,3 +11,8 @@ set(targets_json "${CMAKE_CURRENT_SOURCE_DIR}/targets.json")
 set_source_files_properties(table.c PROPERTIES
   COMPILE_DEFINITIONS "WC_TARGETS_JSON=\"${targets_json}\""
   OBJECT_DEPENDS "${targets_json}")
+
+# For the installed CMake package. Our own build cannot wait for it: see query/query.cmake.
+add_executable(wavecheck-table query/main.c)
+target_link_libraries(wavecheck-table PRIVATE wavecheck_arch)
+set_target_properties(wavecheck-table PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec$<0:>")

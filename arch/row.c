@@ -50,6 +50,7 @@ wc_arch *wc_arch_copy(const wc_arch *arch) {
     copy->name = wc_strdup(arch->name);
     copy->processor = wc_strdup(arch->processor);
     copy->description = wc_strdup(wc_arch_description(arch));
+    copy->built_in = arch->built_in;
     memcpy(copy->present, arch->present, sizeof copy->present);
     memcpy(copy->values, arch->values, sizeof copy->values);
     return copy;
@@ -68,7 +69,7 @@ void wc_arch_free(wc_arch *arch) {
 }
 
 bool wc_row_set(const wc_arch_table *table, wc_arch *row, int position, int64_t value, wc_error *error) {
-    const wc_capability *capability = &table->capabilities[position];
+    const wc_capability *capability = &table->now.capabilities[position];
     if (value < capability->least || value > capability->most)
         return capability->is_number
                    ? wc_error_set(error, "%s must be from %" PRId64 " to %" PRId64 ", not %" PRId64,
@@ -108,11 +109,22 @@ bool wc_arch_add_setting(wc_arch *arch, const char *setting, wc_error *error) {
     return wc_arch_add(arch, capability->name, negative ? -(int64_t)size : (int64_t)size, error);
 }
 
+/* Where a user's declaration has let in a value that the built-in one would not, the built-in row answers. */
+static const wc_arch *row_to_ask(const wc_arch *arch, size_t position) {
+    const wc_capability *ours = &wc_table()->built_in.capabilities[position];
+    const int64_t value = arch->values[position];
+    const bool fits = ours->is_number == wc_capability_at(position)->is_number &&
+                      (!arch->present[position] || (value >= ours->least && value <= ours->most));
+    return fits ? arch : arch->built_in;
+}
+
 char *wc_arch_to_text(const wc_arch *arch) {
     json_t *values = json_object();
-    for (size_t i = 0; i < wc_capability_count(); i++)
-        if (arch->present[i])
-            json_object_set_new(values, wc_capability_at(i)->name, json_integer(arch->values[i]));
+    for (size_t i = 0; i < wc_table()->built_in.capability_count; i++) {
+        const wc_arch *asked = row_to_ask(arch, i);
+        if (asked && asked->present[i])
+            json_object_set_new(values, wc_capability_at(i)->name, json_integer(asked->values[i]));
+    }
     json_t *row = json_pack("{so so so}", "name", wc_json_from_text(arch->name), "processor",
                             wc_json_from_text(arch->processor), "capabilities", values);
     char *text = json_dumps(row, JSON_COMPACT);

@@ -8,38 +8,43 @@
 
 WC_EMBED_TEXT(wc_built_in_targets, WC_TARGETS_JSON);
 
-typedef struct table_size {
-    size_t capabilities, rows;
-} table_size;
-
 static wc_arch_table the_table;
-static table_size built_in_size;
 
 /* The slot that holds `name`, or the empty one where it would go. */
-static size_t slot_of(const wc_arch_table *table, const char *name) {
+static size_t slot_of(const wc_table_contents *contents, const char *name) {
     size_t hash = 0;
     for (const char *c = name; *c; c++)
         hash = hash * 33 + (unsigned char)*c;
-    size_t slot = hash % WC_COUNT(table->slots);
-    while (table->slots[slot] && strcmp(table->capabilities[table->slots[slot] - 1].name, name) != 0)
-        slot = (slot + 1) % WC_COUNT(table->slots);
+    size_t slot = hash % WC_COUNT(contents->slots);
+    while (contents->slots[slot] && strcmp(contents->capabilities[contents->slots[slot] - 1].name, name) != 0)
+        slot = (slot + 1) % WC_COUNT(contents->slots);
     return slot;
 }
 
+const char *wc_table_keep(wc_arch_table *table, const char *text) {
+    WC_PUSH(&table->texts, wc_strdup(text));
+    table->now.text_count = table->texts.count;
+    return table->texts.items[table->texts.count - 1];
+}
+
 void wc_table_declare(wc_arch_table *table, wc_capability capability) {
-    capability.name = wc_strdup(capability.name);
-    capability.meaning = wc_strdup(capability.meaning);
-    table->capabilities[table->capability_count++] = capability;
-    table->slots[slot_of(table, capability.name)] = (uint16_t)table->capability_count;
+    wc_table_contents *now = &table->now;
+    capability.name = wc_table_keep(table, capability.name);
+    capability.meaning = wc_table_keep(table, capability.meaning);
+    uint16_t *slot = &now->slots[slot_of(now, capability.name)];
+    if (!*slot)
+        *slot = (uint16_t)++now->capability_count;
+    now->capabilities[*slot - 1] = capability;
+    now->declared_by_user[*slot - 1] = !wc_table_is_reading_built_in(table);
 }
 
 int wc_table_find_capability(const wc_arch_table *table, const char *name, wc_error *error) {
-    int position = table->slots[slot_of(table, name)] - 1;
+    int position = table->now.slots[slot_of(&table->now, name)] - 1;
     if (position >= 0 || !error)
         return position;
     wc_nearest nearest = {.word = name};
-    for (size_t i = 0; i < table->capability_count; i++)
-        wc_nearest_offer(&nearest, table->capabilities[i].name);
+    for (size_t i = 0; i < table->now.capability_count; i++)
+        wc_nearest_offer(&nearest, table->now.capabilities[i].name);
     if (nearest.best)
         wc_error_set(error, "unknown capability '%s'; did you mean '%s'?", name, nearest.best);
     else
@@ -67,8 +72,8 @@ static bool same_name(const char *typed, const char *known) {
     }
 }
 
-static const wc_arch *match_row(const wc_arch_table *table, const char *name) {
-    for (size_t i = 0; i < table->row_count; i++) {
+static const wc_arch *match_among(const wc_arch_table *table, size_t first, size_t end, const char *name) {
+    for (size_t i = first; i < end; i++) {
         const wc_arch *row = table->rows[i];
         if (same_name(name, row->name))
             return row;
@@ -79,12 +84,28 @@ static const wc_arch *match_row(const wc_arch_table *table, const char *name) {
     return NULL;
 }
 
+static const wc_arch *match_peer(const wc_arch_table *table, const char *name) {
+    return match_among(table, table->built_in.row_count, table->now.row_count, name);
+}
+
 static const char *skip_brands(const char *name) {
     static const char *const brands[] = {"amdgcn-amd-amdhsa--", "AMD ", "NVIDIA ", "Instinct ", "Radeon "};
     for (size_t i = 0; i < WC_COUNT(brands); i++)
         if (strncasecmp(name, brands[i], strlen(brands[i])) == 0)
             name += strlen(brands[i]);
     return name;
+}
+
+const wc_arch *wc_table_find_peer(const wc_arch_table *table, const char *name) {
+    const wc_arch *row = match_peer(table, name);
+    return row ? row : match_peer(table, skip_brands(name));
+}
+
+/* Where a user has taken a built-in row's name, its aliases follow the name. */
+static const wc_arch *find_built_in(const wc_arch_table *table, const char *name) {
+    const wc_arch *row = match_among(table, 0, table->built_in.row_count, skip_brands(name));
+    const wc_arch *users = row ? match_peer(table, row->name) : NULL;
+    return users ? users : row;
 }
 
 /* A target ID's features choose among code objects for one chip; they do not change its row. */
@@ -104,9 +125,9 @@ static void explain_unknown_row(const wc_arch_table *table, const char *name, wc
     char *word = wc_strndup(bare, strcspn(bare, ":"));
     wc_nearest nearest = {.word = word};
     wc_text message = {0};
-    for (size_t i = 0; i < table->row_count; i++)
+    for (size_t i = 0; i < table->now.row_count; i++)
         wc_nearest_offer(&nearest, table->rows[i]->name);
-    for (size_t i = 0; i < table->row_count; i++)
+    for (size_t i = 0; i < table->now.row_count; i++)
         for (size_t a = 0; a < table->rows[i]->aliases.count; a++)
             wc_nearest_offer(&nearest, table->rows[i]->aliases.items[a]);
     if (nearest.best)
@@ -114,8 +135,8 @@ static void explain_unknown_row(const wc_arch_table *table, const char *name, wc
                        nearest.best);
     else
         wc_text_printf(&message, "unknown target '%s'; the targets are", name);
-    for (size_t i = 0; i < table->row_count; i++)
-        wc_text_printf(&message, "%s %s", i ? "," : "", table->rows[i]->name);
+    for (size_t i = 0; i < table->listed.count; i++)
+        wc_text_printf(&message, "%s %s", i ? "," : "", table->listed.items[i]->name);
     wc_error_set(error, "%s", wc_text_string(&message));
     wc_text_free(&message);
     free(word);
@@ -124,28 +145,27 @@ static void explain_unknown_row(const wc_arch_table *table, const char *name, wc
 const wc_arch *wc_table_find_row(const wc_arch_table *table, const char *name, wc_error *error) {
     if (!check_features(name, error))
         return NULL;
-    const wc_arch *row = match_row(table, name);
+    const wc_arch *row = wc_table_find_peer(table, name);
     if (!row)
-        row = match_row(table, skip_brands(name));
+        row = find_built_in(table, name);
     if (!row && error)
         explain_unknown_row(table, name, error);
     return row;
 }
 
-static table_size current_size(void) {
-    return (table_size){the_table.capability_count, the_table.row_count};
+static void list_rows(void) {
+    the_table.listed.count = 0;
+    for (size_t i = 0; i < the_table.now.row_count; i++)
+        if (i >= the_table.built_in.row_count || !match_peer(&the_table, the_table.rows[i]->name))
+            WC_PUSH(&the_table.listed, the_table.rows[i]);
 }
 
-static void shrink_to(table_size size) {
-    while (the_table.row_count > size.rows)
-        wc_arch_free(the_table.rows[--the_table.row_count]);
-    /* Undoing insertions in reverse order leaves every other name's chain of slots whole. */
-    while (the_table.capability_count > size.capabilities) {
-        const wc_capability *last = &the_table.capabilities[--the_table.capability_count];
-        the_table.slots[slot_of(&the_table, last->name)] = 0;
-        free((void *)last->name);
-        free((void *)last->meaning);
-    }
+static void go_back_to(const wc_table_contents *earlier) {
+    while (the_table.now.row_count > earlier->row_count)
+        wc_arch_free(the_table.rows[--the_table.now.row_count]);
+    while (the_table.texts.count > earlier->text_count)
+        free(the_table.texts.items[--the_table.texts.count]);
+    the_table.now = *earlier;
 }
 
 static void load_built_in(void) {
@@ -156,7 +176,8 @@ static void load_built_in(void) {
         !wc_table_add_file(&the_table, &file))
         wc_panic("%s", error.message);
     wc_json_free(&file);
-    built_in_size = current_size();
+    the_table.built_in = the_table.now;
+    list_rows();
 }
 
 const wc_arch_table *wc_table(void) {
@@ -166,11 +187,11 @@ const wc_arch_table *wc_table(void) {
 }
 
 static bool add_whole_file(wc_json *file, bool parsed) {
-    wc_table();
-    table_size before = current_size();
+    const wc_table_contents before = wc_table()->now;
     bool added = parsed && wc_table_add_file(&the_table, file);
     if (!added)
-        shrink_to(before);
+        go_back_to(&before);
+    list_rows();
     wc_json_free(file);
     return added;
 }
@@ -186,8 +207,8 @@ bool wc_arch_table_parse(const char *name, const void *bytes, size_t length, wc_
 }
 
 void wc_arch_table_reset(void) {
-    wc_table();
-    shrink_to(built_in_size);
+    go_back_to(&wc_table()->built_in);
+    list_rows();
 }
 
 const wc_arch *wc_arch_find(const char *name, wc_error *error) {
@@ -195,22 +216,26 @@ const wc_arch *wc_arch_find(const char *name, wc_error *error) {
 }
 
 size_t wc_arch_count(void) {
-    return wc_table()->row_count;
+    return wc_table()->listed.count;
 }
 
 const wc_arch *wc_arch_at(size_t index) {
-    return wc_table()->rows[index];
+    return wc_table()->listed.items[index];
 }
 
 size_t wc_capability_count(void) {
-    return wc_table()->capability_count;
+    return wc_table()->now.capability_count;
 }
 
 const wc_capability *wc_capability_at(size_t index) {
-    return &wc_table()->capabilities[index];
+    return &wc_table()->now.capabilities[index];
 }
 
 const wc_capability *wc_capability_find(const char *name, wc_error *error) {
     int position = wc_table_find_capability(wc_table(), name, error);
     return position < 0 ? NULL : wc_capability_at((size_t)position);
+}
+
+const wc_processor *wc_processor_at(size_t index) {
+    return index < wc_table()->processors.count ? &wc_table()->processors.items[index] : NULL;
 }

@@ -8,10 +8,15 @@ enum { FORMAT_VERSION = 1 };
 
 #define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-static const wc_json_field file_fields[] = {{"version", WC_JSON_INTEGER, WC_JSON_REQUIRED},
+/* Users' files start at the second: the emulator, which reads "processors", has only the built-in table. */
+static const wc_json_field file_fields[] = {{"processors", WC_JSON_OBJECT, WC_JSON_REQUIRED},
+                                            {"version", WC_JSON_INTEGER, WC_JSON_REQUIRED},
                                             {"capabilities", WC_JSON_OBJECT, WC_JSON_OPTIONAL},
                                             {"targets", WC_JSON_OBJECT, WC_JSON_OPTIONAL},
                                             {0}};
+
+static const wc_json_field processor_fields[] = {
+    {"machine", WC_JSON_STRING, WC_JSON_REQUIRED}, {"generic", WC_JSON_STRING, WC_JSON_OPTIONAL}, {0}};
 
 static const wc_json_field capability_fields[] = {
     {"meaning", WC_JSON_STRING, WC_JSON_REQUIRED}, {"range", WC_JSON_ARRAY, WC_JSON_OPTIONAL}, {0}};
@@ -43,6 +48,22 @@ static bool read_range(const wc_json *file, const json_t *range, wc_capability *
     return true;
 }
 
+/* Two files that each stand alone may both declare one name, and a later release may come to declare it too.
+ * The rows that have the capability keep it. */
+static bool redeclare(wc_arch_table *table, const wc_json *file, const json_t *all, int position,
+                      wc_capability capability) {
+    const wc_capability *earlier = &table->now.capabilities[position];
+    if (earlier->is_number == capability.is_number) {
+        capability.least = WC_MIN(capability.least, earlier->least);
+        capability.most = WC_MAX(capability.most, earlier->most);
+    } else if (table->now.declared_by_user[position]) {
+        return wc_json_fail(file, all, capability.name, "%s is already declared, as a %s", capability.name,
+                            earlier->is_number ? "number" : "flag");
+    }
+    wc_table_declare(table, capability);
+    return true;
+}
+
 static bool add_capability(wc_arch_table *table, const wc_json *file, const json_t *all, const char *name) {
     const json_t *entry = json_object_get(all, name);
     if (!is_name(name, "", false))
@@ -56,14 +77,12 @@ static bool add_capability(wc_arch_table *table, const wc_json *file, const json
     if (range && !read_range(file, range, &capability))
         return false;
 
-    /* Two files that each stand alone may both declare one name. */
-    int earlier = wc_table_find_capability(table, name, NULL);
-    if (earlier >= 0)
-        return table->capabilities[earlier].is_number == capability.is_number ||
-               wc_json_fail(file, all, name, "%s is already declared, as a %s", name,
-                            capability.is_number ? "flag" : "number");
-    if (table->capability_count == CAPABILITY_LIMIT)
-        return wc_json_fail(file, all, name, "more than %d capabilities", CAPABILITY_LIMIT);
+    const int position = wc_table_find_capability(table, name, NULL);
+    if (position >= 0)
+        return redeclare(table, file, all, position, capability);
+    const size_t limit = wc_table_is_reading_built_in(table) ? BUILT_IN_ROOM : CAPABILITY_LIMIT;
+    if (table->now.capability_count - table->built_in.capability_count == limit)
+        return wc_json_fail(file, all, name, "more than %zu capabilities", limit);
     wc_table_declare(table, capability);
     return true;
 }
@@ -79,7 +98,7 @@ static bool set_capability(const wc_arch_table *table, const wc_json *file, wc_a
         row->present[position] = false;
         return true;
     }
-    bool is_number = table->capabilities[position].is_number;
+    bool is_number = table->now.capabilities[position].is_number;
     if (!wc_json_check_member(file, all, name, is_number ? WC_JSON_INTEGER : WC_JSON_BOOLEAN))
         return false;
     return wc_row_set(table, row, position, is_number ? json_integer_value(value) : 1, &cause) ||
@@ -97,7 +116,7 @@ static bool add_aliases(const wc_arch_table *table, const wc_json *file, wc_arch
             return wc_json_fail(file, element, NULL,
                                 "an alias is 1 to %d letters, digits, spaces and _.+-(), not '%s'",
                                 NAME_LIMIT, alias);
-        const wc_arch *owner = wc_table_find_row(table, alias, NULL);
+        const wc_arch *owner = wc_table_find_peer(table, alias);
         if (owner && owner != row)
             return wc_json_fail(file, element, NULL, "'%s' already names %s", alias, owner->name);
         WC_PUSH(&row->aliases, wc_strdup(alias));
@@ -129,7 +148,7 @@ static bool check_row(const wc_arch_table *table, const wc_json *file, const jso
     if (!is_name(name, ".+-", true))
         return wc_json_fail(file, all, name, "a target's name is 1 to %d letters, digits and _.+-, not '%s'",
                             NAME_LIMIT, name);
-    const wc_arch *owner = wc_table_find_row(table, name, NULL);
+    const wc_arch *owner = wc_table_find_peer(table, name);
     if (owner)
         return wc_json_fail(file, all, name,
                             "'%s' already names %s; to change that row, use a new name and \"base\": \"%s\"",
@@ -148,7 +167,9 @@ static bool add_row(wc_arch_table *table, const wc_json *file, const json_t *all
     wc_arch *row = check_row(table, file, all, name) ? start_row(table, file, all, name) : NULL;
     if (!row)
         return false;
-    table->rows[table->row_count++] = row;
+    table->rows[table->now.row_count++] = row;
+    if (wc_table_is_reading_built_in(table))
+        row->built_in = row;
     const json_t *entry = json_object_get(all, name);
     replace(&row->name, name);
     replace(&row->processor, wc_json_string_or(entry, "processor", row->processor));
@@ -172,7 +193,8 @@ static bool add_row_after_its_base(wc_arch_table *table, const wc_json *file, co
         return json_is_true(state) || wc_json_fail(file, all, name, "'%s' derives from itself", name);
     json_object_set_new(progress, name, json_false());
     const char *base = wc_json_string_or(json_object_get(all, name), "base", NULL);
-    if (base && json_object_get(all, base) && !wc_table_find_row(table, base, NULL) &&
+    const bool edits_built_in = base && strcmp(base, name) == 0 && wc_table_find_row(table, base, NULL);
+    if (base && json_object_get(all, base) && !edits_built_in &&
         !add_row_after_its_base(table, file, all, base, progress))
         return false;
     json_object_set_new(progress, name, json_true());
@@ -180,8 +202,9 @@ static bool add_row_after_its_base(wc_arch_table *table, const wc_json *file, co
 }
 
 static bool add_rows(wc_arch_table *table, const wc_json *file, json_t *all) {
-    if (table->row_count + json_object_size(all) > ROW_LIMIT)
-        return wc_json_fail(file, all, NULL, "more than %d targets", ROW_LIMIT);
+    const size_t limit = wc_table_is_reading_built_in(table) ? BUILT_IN_ROOM : ROW_LIMIT;
+    if (table->now.row_count - table->built_in.row_count + json_object_size(all) > limit)
+        return wc_json_fail(file, all, NULL, "more than %zu targets", limit);
     json_t *progress = json_object(), *entry;
     const char *name;
     bool added = true;
@@ -200,9 +223,27 @@ static bool add_capabilities(wc_arch_table *table, const wc_json *file, json_t *
     return true;
 }
 
+static bool add_processors(wc_arch_table *table, const wc_json *file, json_t *all) {
+    const char *name;
+    json_t *entry;
+    json_object_foreach(all, name, entry) {
+        if (!wc_json_check_object(file, entry, processor_fields))
+            return false;
+        uint64_t machine;
+        if (!wc_parse_unsigned(wc_json_string_or(entry, "machine", ""), UINT8_MAX, &machine))
+            return wc_json_fail(file, entry, "machine", "\"machine\" must be a byte, such as \"0x4c\"");
+        const char *generic = wc_json_string_or(entry, "generic", NULL);
+        const wc_processor processor = {wc_table_keep(table, name), (unsigned)machine,
+                                        generic ? wc_table_keep(table, generic) : NULL};
+        WC_PUSH(&table->processors, processor);
+    }
+    return true;
+}
+
 bool wc_table_add_file(wc_arch_table *table, const wc_json *file) {
     return wc_json_check_version(file, FORMAT_VERSION) &&
-           wc_json_check_object(file, file->root, file_fields) &&
+           wc_json_check_object(file, file->root, file_fields + !wc_table_is_reading_built_in(table)) &&
+           add_processors(table, file, json_object_get(file->root, "processors")) &&
            add_capabilities(table, file, json_object_get(file->root, "capabilities")) &&
            add_rows(table, file, json_object_get(file->root, "targets"));
 }

@@ -61,7 +61,10 @@ function(_wavecheck_add_sources target sources archs options)
   find_library(_wavecheck_runtime amdhip64 NO_CACHE REQUIRED
     HINTS "${WAVECHECK_HIP_INCLUDE}/../lib" "${folder}/../lib" "${folder}/../../../lib")
   target_link_libraries(${target} PRIVATE "${_wavecheck_runtime}" stdc++ m)
-  if(NOT CMAKE_CXX_COMPILER_LOADED)
+  # CMake cannot tell an object file's language.
+  if(CMAKE_CXX_COMPILER_LOADED)
+    set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
+  else()
     set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)
   endif()
 endfunction()

@@ -41,7 +41,8 @@ function(_wavecheck_add_suite_program name archs)
   add_executable(${name})
   # The empty generator expression keeps a multi-configuration generator from adding a subfolder.
   set_target_properties(${name} PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin$<0:>" _wavecheck_archs "${archs}")
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin$<0:>" _wavecheck_archs "${archs}"
+    _wavecheck_table "${arg_ARCH_TABLE}")
   if(archs) # so that with no GPU and no --arch it emulates one of them
     list(JOIN archs "," listed)
     target_compile_definitions(${name} PRIVATE "WC_BUILT_FOR=\"${listed}\"")
@@ -61,9 +62,9 @@ function(wavecheck_add_suite name)
   _wavecheck_check_arguments()
   if(arg_ARCH_TABLE)
     cmake_path(ABSOLUTE_PATH arg_ARCH_TABLE NORMALIZE)
-    _wavecheck_read_table("${arg_ARCH_TABLE}")
     list(PREPEND arg_ARGS --arch-table "${arg_ARCH_TABLE}")
   endif()
+  _wavecheck_use_table("${arg_ARCH_TABLE}")
   _wavecheck_choose_archs(archs ${arg_ARCHS})
   list(APPEND arg_LIBRARIES wavecheck::wavecheck)
   _wavecheck_add_suite_program(${name} "${archs}")

@@ -2,7 +2,7 @@
  * arbitrary names in its lists, and is slow to parse thousands of them.
  *
  * ctest-labels/discover.cmake sets the variables that the script reads: prefix, command, labels, properties,
- * gpu_label, host_label and gpu_properties. */
+ * gpu_label, host_label, gpu_properties and tests_that_matter. */
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -64,10 +64,12 @@ static void append_test(wc_text *script, const wc_case *test) {
 
     wc_text_printf(script, "add_test(\"${prefix}%s\" ${command} \"", wc_text_string(&name));
     append_quoted(script, spec);
-    wc_text_printf(script, "\")\nset_tests_properties(\"${prefix}%s\" PROPERTIES LABELS \"${labels};%s",
+    wc_text_printf(script, "\")\nif(\"${prefix}%s\" MATCHES \"${tests_that_matter}\")\n",
+                   wc_text_string(&name));
+    wc_text_printf(script, "set_tests_properties(\"${prefix}%s\" PROPERTIES LABELS \"${labels};%s",
                    wc_text_string(&name), launches ? "${gpu_label}" : "${host_label}");
     append_labels(script, test);
-    wc_text_printf(script, "\" ${properties}%s)\n", launches ? " ${gpu_properties}" : "");
+    wc_text_printf(script, "\" ${properties}%s)\nendif()\n", launches ? " ${gpu_properties}" : "");
 
     free(spec);
     wc_text_free(&name);

@@ -4,6 +4,7 @@ set(package_folder lib/cmake/wavecheck)
 
 install(TARGETS wavecheck_shared wavecheck-cli EXPORT wavecheck LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
 install(PROGRAMS "${PROJECT_BINARY_DIR}/bin/wavecheck-slurm" DESTINATION bin)
+install(TARGETS wavecheck-table RUNTIME DESTINATION libexec)
 install(EXPORT wavecheck NAMESPACE wavecheck:: FILE wavecheck-targets.cmake DESTINATION ${package_folder})
 foreach(folder IN LISTS include_folders)
   install(DIRECTORY "${folder}/wavecheck" DESTINATION include)

@@ -17,12 +17,14 @@ _wavecheck_register(wavecheck-unit "${archs}")
 file(GLOB lists CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */known-failures.json)
 foreach(list IN LISTS lists)
   cmake_path(GET list PARENT_PATH area)
-  configure_file(${list} "${PROJECT_BINARY_DIR}/share/wavecheck/known-failures/${area}.json" COPYONLY)
+  set(copy "${PROJECT_BINARY_DIR}/share/wavecheck/known-failures/${area}.json")
+  configure_file(${list} "${copy}" COPYONLY)
+  _wavecheck_note_output("${copy}")
 endforeach()
 
 # Everything that is installed, and no self test.
 add_custom_target(conformance)
-add_dependencies(conformance wavecheck-unit wavecheck-cli wavecheck_shared)
+add_dependencies(conformance wavecheck-unit wavecheck-cli wavecheck-table wavecheck_shared)
 
 list(TRANSFORM sources REPLACE "/.*" "" OUTPUT_VARIABLE areas)
 list(REMOVE_DUPLICATES areas)

@@ -1,3 +1,5 @@
+_wavecheck_require_hip_headers(hip_cooperative_groups.h)
+
 # Parts of cooperative groups that only some versions of HIP have. Their cases skip where these do not compile.
 function(probe_groups macro statement)
   wavecheck_probe_hip(${macro} "#define HIP_ENABLE_WARP_SYNC_BUILTINS

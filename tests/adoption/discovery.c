@@ -8,12 +8,6 @@
 
 #define LABELLED_SUITE "-DSUITE=labels.c", "-DARGUMENTS=KERNELS;store.hip"
 
-static void enter_project(void) {
-    enter_workspace();
-    install_and_move();
-    copy_project("tests/adoption/project");
-}
-
 /* The kernel's description of a machine: a CPU, then a GPU for each version. */
 static void describe_gpus(const int *versions, size_t count) {
     for (size_t node = 0; node <= count; node++) {
@@ -139,6 +133,89 @@ TEST_CASE("gpus.are_built_for_and_shared_out") {
     setenv("WAVECHECK_DEVICE", "hardware", 1);
     setenv("WAVECHECK_HIP_LIBRARY", "absent.so", 1);
     CHECK_CONTAINS(FAILS(CTEST_COMMAND, "-R", "gfx950/swaps"), "gfx950/swaps (Failed)");
+}
+
+TEST_CASE("gpus.an_emulated_test_asks_no_runtime") {
+    enter_project();
+    SUCCEEDS(CONFIGURE_COMMAND, "-DSUITE=labels.c", "-DWAVECHECK_ARCHS=gfx942");
+    SUCCEEDS(BUILD_COMMAND);
+    describe_gpus((const int[]){100306}, 1);
+    const char *printed = SUCCEEDS(CTEST_COMMAND, "-N", "-V", "-L", "emulated");
+    CHECK_EQ(count_occurrences(printed, "\"--device\" \"emulator\""), 2);
+    setenv("WAVECHECK_DEVICE", "gpu", 1);
+    CHECK_CONTAINS(FAILS(CTEST_COMMAND), "it must be auto, hardware or emulator");
+}
+
+TEST_CASE("ctest.spares_only_properties_that_cannot_matter") {
+    enter_project();
+    SUCCEEDS(CONFIGURE_COMMAND, "-DSUITE=labels.c", "-DWAVECHECK_ARCHS=gfx942");
+    SUCCEEDS(BUILD_COMMAND);
+    write_file("build/CTestTestfile.cmake",
+               wc_sprintf("function(set_tests_properties name)\nmessage(\"given ${name}\")\n"
+                          "_set_tests_properties(${ARGV})\nendfunction()\n%s",
+                          read_file("build/CTestTestfile.cmake")));
+    CHECK_EQ(count_occurrences(SUCCEEDS(CTEST_COMMAND, "-N"), "given "), 0);
+    const char *printed = SUCCEEDS(CTEST_COMMAND, "-R", "sw.ps$");
+    CHECK_EQ(count_occurrences(printed, "given "), 1);
+    CHECK_CONTAINS(printed, "gfx942/swaps (Skipped)");
+
+    CHECK_EQ(count_occurrences(SUCCEEDS(CTEST_COMMAND, "-N", "-V"), "given "), 2);
+    CHECK_EQ(count_occurrences(SUCCEEDS(CTEST_COMMAND, "-N", "-L", "gpu"), "given "), 2);
+    CHECK_EQ(count_occurrences(SUCCEEDS(CTEST_COMMAND, "-R", "host", "-U", "-I", "1,1"), "given "), 2);
+    CHECK_CONTAINS(SUCCEEDS(CTEST_COMMAND, "-R", "ö|;|swaps"), "gfx942/swaps (Skipped)");
+}
+
+/* Each replaces the line that builds store.hip for gfx950. */
+static const struct {
+    const char *name, *needs, *line;
+} removals[] = {
+    {"removed", NULL, ""},
+    {"renamed", NULL, "wavecheck_add_kernels(suite SOURCES store.hip NAME other)"},
+    {"excluded", NULL, "wavecheck_add_kernels(suite SOURCES store.hip EXCLUDES HasMFMA)"},
+};
+
+TEST_CASE_TABLE("kernels.do_not_outlive_their_rule", "", removals) {
+    static const char line[] = "wavecheck_add_kernels(suite SOURCES store.hip)";
+    enter_project();
+    write_file("source/store.hip",
+               "extern \"C\" __attribute__((global)) void store(int *output) { *output = 7; }\n");
+    write_file("source/CMakeLists.txt", wc_sprintf("%s%s\n", read_file("source/CMakeLists.txt"), line));
+    SUCCEEDS(CONFIGURE_COMMAND, "-DSUITE=labels.c", "-DWAVECHECK_ARCHS=gfx950");
+    SUCCEEDS(BUILD_COMMAND);
+    SUCCEEDS(CTEST_COMMAND);
+
+    write_file("build/share/wavecheck/kernels/gfx950/by_hand.co", "");
+    edit_file("source/CMakeLists.txt", line, row->line);
+    SUCCEEDS(BUILD_COMMAND);
+    CHECK_CONTAINS(FAILS(CTEST_COMMAND), "gfx950/swaps (Failed)");
+    SUCCEEDS("test", "-e", "build/share/wavecheck/kernels/gfx950/by_hand.co");
+}
+
+TEST_CASE("tables.a_users_names_win_for_that_suite_alone") {
+    enter_project();
+    write_file("source/table.json",
+               "\xef\xbb\xbf{\"version\": 1,\r\n"
+               "\"capabilities\": {\"HasMFMA\": {\"meaning\": \"units\", \"range\": [0, 8]}},\r\n"
+               "\"targets\": {\"gfx1101\": {\"base\": \"gfx1100\"}, \"desk\": {\"base\": \"gfx950\", "
+               "\"aliases\": [\"RX 7600\"]},\r\n"
+               "\"apu\": {\"base\": \"gfx1030\", \"processor\": \"gfx1036\", \"capabilities\": {\"HasMFMA\": "
+               "7}}}}\r\n");
+    write_file("source/seven.hip", "static_assert(WC_CAP_HasMFMA == 7 && WC_WAVE_SIZE == 32);\n");
+    write_file("source/empty.s", "");
+    write_file("source/CMakeLists.txt",
+               wc_sprintf("%s"
+                          "wavecheck_add_suite(plain SOURCES labels.c ARCHS gfx1101 rx-7600 PREFIX plain/)\n"
+                          "wavecheck_add_kernels(suite SOURCES empty.s NAME mine)\n"
+                          "wavecheck_add_kernels(suite SOURCES seven.hip ARCHS apu CAPABILITIES HasMFMA)\n"
+                          "wavecheck_add_kernels(plain SOURCES empty.s NAME ours)\n",
+                          read_file("source/CMakeLists.txt")));
+    SUCCEEDS(CONFIGURE_COMMAND, "-DSUITE=labels.c",
+             "-DARGUMENTS=ARCH_TABLE;table.json;ARCHS;gfx1101;RX 7600");
+    SUCCEEDS(BUILD_COMMAND);
+    CHECK_STR_EQ(tests_labelled("gpu"), "gfx1101/swaps desk/swaps plain/gfx1101/swaps plain/gfx1102/swaps ");
+    CHECK_STR_EQ(SUCCEEDS("sh", "-c", "cd build/share/wavecheck/kernels && LC_ALL=C ls */*.co"),
+                 "gfx1036/seven.co\ngfx1100/mine.co\ngfx1101/ours.co\ngfx1102/ours.co\ngfx950/mine.co\n");
+    SUCCEEDS(CTEST_COMMAND, "-L", "host");
 }
 
 static const struct {

@@ -43,6 +43,12 @@ void copy_project(const char *folder) {
     SUCCEEDS("cp", "-r", wc_sprintf("%s/%s", WC_SOURCE_DIR, folder), "source");
 }
 
+void enter_project(void) {
+    enter_workspace();
+    install_and_move();
+    copy_project("tests/adoption/project");
+}
+
 const char *tests_labelled(const char *label) {
     json_t *listing = json_loads(SUCCEEDS("ctest", "--test-dir", "build", "--show-only=json-v1", "-L", label),
                                  JSON_DISABLE_EOF_CHECK, NULL);

@@ -22,6 +22,8 @@ void install_and_move(void);
 void use_prefix(const char *prefix);
 /* Copies a folder of the checkout to "source". */
 void copy_project(const char *folder);
+/* Enters a workspace that has the installed package, and tests/adoption/project as "source". */
+void enter_project(void);
 
 /* These work on "source" and "build". */
 #define CONFIGURE_COMMAND "cmake", "-S", "source", "-B", "build", "-G", "Ninja"

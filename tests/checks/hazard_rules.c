@@ -25,7 +25,10 @@ static const configuration configurations[] = {
     {"gfx950", NULL, "gfx950", 64, false},      {"gfx1030", NULL, "gfx1030", 32, false},
     {"gfx1100", NULL, "gfx1100", 32, false},    {"gfx1100_wave64", NULL, "gfx1100", 64, false},
     {"gfx1151", NULL, "gfx1151", 32, false},    {"gfx1201", NULL, "gfx1201", 32, false},
-    {"gfx1250", NULL, "gfx1250", 32, false},
+    {"gfx1250", NULL, "gfx1250", 32, false},    {"gfx1031", NULL, "gfx1031", 32, false},
+    {"gfx1101", NULL, "gfx1101", 32, false},    {"gfx1102", NULL, "gfx1102", 32, false},
+    {"gfx1103", NULL, "gfx1103", 32, false},    {"gfx1150", NULL, "gfx1150", 32, false},
+    {"gfx1200", NULL, "gfx1200", 32, false},
 };
 
 enum { SEQUENCE_LENGTH = 5, LONGEST_LISTING = 128 };

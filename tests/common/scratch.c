@@ -125,3 +125,11 @@ void require_program(const char *name) {
     }
     SKIP("%s is not installed", name);
 }
+
+const char *require_llvm_tool(const char *name) {
+    wc_error error;
+    char *path;
+    REQUIRE_OK(path = wc_find_llvm_tool(name, &error), error);
+    wc_defer(free, path);
+    return path;
+}

@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     if (!wc_arch_table_parse("fuzz.json", bytes, length, &error) &&
         (wc_arch_count() != rows || wc_capability_count() != capabilities))
         wc_panic("a refused file changed the table: %s", error.message);
-    for (size_t i = rows; i < wc_arch_count(); i++)
+    for (size_t i = 0; i < wc_arch_count(); i++)
         use_row(wc_arch_at(i));
     wc_arch_table_reset();
 

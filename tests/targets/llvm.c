@@ -1,4 +1,5 @@
 /* Each built-in AMD row against what LLVM assembles and compiles for its processor. */
+#include <elf.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -9,15 +10,7 @@
 #include "common/scratch.h"
 #include "probes.h"
 #include "support/memory.h"
-#include "support/process.h"
-
-static const char *llvm_tool(const char *name) {
-    wc_error error;
-    char *path;
-    REQUIRE_OK(path = wc_find_llvm_tool(name, &error), error);
-    wc_defer(free, path);
-    return path;
-}
+#include "support/text.h"
 
 /* The assembler */
 
@@ -47,8 +40,8 @@ static const char *assembler_errors(const wc_arch *arch) {
     write_file("probes.s", source.data);
     wc_text_free(&source);
     const char *processor = wc_sprintf("-mcpu=%s", wc_arch_processor(arch));
-    return RUN_PROGRAM(llvm_tool("llvm-mc"), "-triple=amdgcn-amd-amdhsa", processor, "-mattr=+real-true16",
-                       "probes.s")
+    return RUN_PROGRAM(require_llvm_tool("llvm-mc"), "-triple=amdgcn-amd-amdhsa", processor,
+                       "-mattr=+real-true16", "probes.s")
         .errors;
 }
 
@@ -101,8 +94,8 @@ static const char kernels[] =
 /* With no `feature`, the null ends the arguments early. */
 static program_result compile(const wc_arch *arch, const char *feature, const char *source) {
     write_file("kernels.cl", source);
-    return RUN_PROGRAM(llvm_tool("clang"), "-cl-no-stdinc", "--target=amdgcn-amd-amdhsa", "-nogpulib", "-O1",
-                       "-S", "-o-", "kernels.cl", wc_sprintf("-mcpu=%s", wc_arch_processor(arch)),
+    return RUN_PROGRAM(require_llvm_tool("clang"), "-cl-no-stdinc", "--target=amdgcn-amd-amdhsa", "-nogpulib",
+                       "-O1", "-S", "-o-", "kernels.cl", wc_sprintf("-mcpu=%s", wc_arch_processor(arch)),
                        wc_arch_has(arch, "HasAccVGPRs") ? "-DACCUMULATORS" : "-UACCUMULATORS",
                        feature ? "-Xclang" : NULL, "-target-feature", "-Xclang", feature);
 }
@@ -163,6 +156,33 @@ WC_ADD_CASES {
             wc_add_case((wc_case_definition){.name = wc_sprintf("llvm.agrees_with.%s", wc_arch_name(arch)),
                                              .body = check_row,
                                              .row = arch});
+    }
+}
+
+static const wc_processor *processor_named(const char *name) {
+    size_t i = 0;
+    while (wc_processor_at(i) && strcmp(wc_processor_at(i)->name, name) != 0)
+        i++;
+    return wc_processor_at(i);
+}
+
+TEST_CASE("llvm.agrees_on_machine_numbers") {
+    enter_scratch_folder();
+    for (size_t i = 0; wc_processor_at(i); i++) {
+        const wc_processor *processor = wc_processor_at(i);
+        INFO("%s", processor->name);
+        const program_result object =
+            RUN_EXPECTING(0, require_llvm_tool("llvm-mc"), "-triple=amdgcn-amd-amdhsa", "-filetype=obj",
+                          "--amdhsa-code-object-version=6", wc_sprintf("-mcpu=%s", processor->name));
+        Elf64_Ehdr header;
+        memcpy(&header, object.output, sizeof header);
+        CHECK_EQ(header.e_flags & 0xff, processor->machine);
+        CHECK(!processor->generic || processor_named(processor->generic));
+    }
+    for (size_t i = 0; i < wc_arch_count(); i++) {
+        INFO("%s", wc_arch_name(wc_arch_at(i)));
+        CHECK_EQ(processor_named(wc_arch_processor(wc_arch_at(i))) != NULL,
+                 wc_arch_has(wc_arch_at(i), "SupportedISA"));
     }
 }
 

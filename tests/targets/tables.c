@@ -129,15 +129,17 @@ static const struct {
     {"base", IN_FILE("\"targets\": {\"x\": {\n\"base\": \"gfx1205\"}}"),
      "site.json:3: unknown target 'gfx1205'"},
     {"own_base", IN_FILE("\"targets\": {\"x\": {\"base\": \"x\"}}"), "site.json:2: 'x' derives from itself"},
-    {"taken_name", IN_FILE("\"targets\": {\n\"GFX942\": {}}"), "site.json:3: 'GFX942' already names gfx942"},
+    {"taken_name", IN_FILE("\"targets\": {\"x\": {},\n\"X\": {}}"), "site.json:3: 'X' already names x"},
     {"odd_alias", IN_ROW("\"aliases\": [\"a\\\\\",\n\"MI100\"]"), "site.json:4: an alias is"},
-    {"alias_of_another", IN_ROW("\"aliases\": [\"a\",\n\"MI100\"]"),
-     "site.json:5: 'MI100' already names gfx908"},
+    {"alias_of_another", IN_ROW("\"aliases\": [\"a\",\n\"First\"]"),
+     "site.json:5: 'First' already names first"},
     {"odd_name", IN_FILE("\"targets\": {\"a;b\": {}}"), "site.json:2: a target's name is"},
     {"processor", IN_ROW("\"processor\": \"../x\""), "site.json:4: '../x' is not a compiler's name"},
-    {"redeclared",
-     IN_FILE("\"capabilities\": {\"New\": {\"meaning\": \"\"},\n\"MaxLdsSize\": {\"meaning\": \"\"}}"),
-     "site.json:3: MaxLdsSize is already declared, as a number"},
+    {"processors", IN_FILE("\"processors\": {}"), "site.json:2: unknown key \"processors\""},
+    {"after_declarations",
+     IN_FILE("\"capabilities\": {\"New\": {\"meaning\": \"\"}, \"MaxLdsSize\": {\"meaning\": "
+             "\"\"},\n\"Last\": {}}"),
+     "site.json:3: \"meaning\" is missing"},
 };
 
 TEST_CASE("tables.a_malformed_file_gets_its_line_and_adds_nothing") {
@@ -151,6 +153,83 @@ TEST_CASE("tables.a_malformed_file_gets_its_line_and_adds_nothing") {
         CHECK_EQ(wc_capability_count(), capabilities);
     }
     CHECK(wc_capability_find("New", NULL) == NULL);
+    CHECK(wc_capability_find("MaxLdsSize", NULL)->is_number);
+}
+
+TEST_CASE("tables.a_users_row_wins_over_a_built_in_one") {
+    const size_t rows = wc_arch_count();
+    wc_error error;
+    REQUIRE_OK(parse(IN_FILE("\"targets\": {"
+                             "\"rack\": {\"base\": \"gfx1101\"},"
+                             "\"gfx1101\": {\"base\": \"gfx1100\", \"processor\": \"gfx1101\", \"aliases\": "
+                             "[\"RX 7800 XT\"],"
+                             "              \"capabilities\": {\"MaxLdsSize\": 1024}},"
+                             "\"gfx1200\": {\"base\": \"gfx1200\", \"capabilities\": {\"HasDpp8\": false}},"
+                             "\"laptop\": {\"base\": \"gfx1100\", \"aliases\": [\"gfx1103\", \"890M\"]},"
+                             "\"RX-7600\": {\"base\": \"gfx1100\"}}"),
+                     &error),
+               error);
+    const wc_arch *mine = find("gfx1101");
+    CHECK_EQ(wc_arch_value(mine, "MaxLdsSize"), 1024);
+    CHECK_EQ(wc_arch_value(find("rack"), "MaxLdsSize"), 1024);
+    CHECK(find("AMD Radeon RX 7800 XT") == mine);
+    CHECK(find("Navi 32") == mine);
+    CHECK(wc_arch_has(find("gfx1200"), "HasSplitWaitCounters") && !wc_arch_has(find("gfx1200"), "HasDpp8"));
+    CHECK_STR_EQ(wc_arch_name(find("gfx1103")), "laptop");
+    CHECK_STR_EQ(wc_arch_name(find("890M")), "laptop");
+    CHECK_STR_EQ(wc_arch_name(find("RX 7600")), "RX-7600");
+    CHECK_STR_EQ(wc_arch_name(find("gfx1150")), "gfx1150");
+
+    CHECK_EQ(wc_arch_count(), rows + 5 - 3);
+    for (size_t i = 0; i < wc_arch_count(); i++)
+        CHECK(find(wc_arch_name(wc_arch_at(i))) == wc_arch_at(i));
+    wc_arch_table_reset();
+    CHECK_EQ(wc_arch_count(), rows);
+    CHECK_EQ(wc_arch_value(find("gfx1101"), "MaxLdsSize"), 65536);
+}
+
+TEST_CASE("tables.a_users_capability_wins_over_a_built_in_one") {
+    wc_error error;
+    REQUIRE_OK(
+        parse(IN_FILE("\"capabilities\": {\"HasMFMA\": {\"meaning\": \"units\", \"range\": [0, 8]},"
+                      "\"MaxVmcnt\": {\"meaning\": \"is tuned\"},"
+                      "\"IsaMajor\": {\"meaning\": \"firmware\", \"range\": [1, 5]},"
+                      "\"MaxLdsSize\": {\"meaning\": \"bytes\", \"range\": [0, 2048]}},"
+                      "\"targets\": {\"mine\": {\"base\": \"gfx1100\", \"capabilities\":"
+                      "  {\"HasMFMA\": 4, \"MaxVmcnt\": true, \"IsaMajor\": 2, \"MaxLdsSize\": 1024}}}"),
+              &error),
+        error);
+    CHECK_EQ(wc_arch_value(find("mine"), "HasMFMA"), 4);
+    CHECK_EQ(wc_arch_value(find("mine"), "MaxVmcnt"), 1);
+    CHECK_EQ(wc_arch_value(find("mine"), "IsaMajor"), 2);
+    CHECK_EQ(wc_arch_value(find("gfx942"), "MaxVmcnt"), 63);
+    CHECK_FALSE(parse(IN_FILE("\"capabilities\": {\"HasMFMA\": {\"meaning\": \"\"}}"), &error));
+    CHECK_CONTAINS(error.message, "HasMFMA is already declared, as a number");
+
+    /* The emulator gets a user's value only where the built-in declaration allows it. */
+    char *text = wc_arch_to_text(find("mine"));
+    wc_defer(free, text);
+    wc_arch_table_reset();
+    const wc_arch *emulated;
+    REQUIRE_OK(emulated = owned(wc_arch_from_text(text, &error)), error);
+    CHECK_FALSE(wc_arch_has(emulated, "HasMFMA"));
+    CHECK_EQ(wc_arch_value(emulated, "MaxVmcnt"), 63);
+    CHECK_EQ(wc_arch_value(emulated, "IsaMajor"), 11);
+    CHECK_EQ(wc_arch_value(emulated, "MaxLdsSize"), 1024);
+}
+
+TEST_CASE("tables.limits_leave_out_the_built_in_entries") {
+    wc_text text = {0};
+    wc_text_printf(&text, "{\"version\": 1, \"capabilities\": {");
+    for (int i = 0; i < 512; i++)
+        wc_text_printf(&text, "%s\"c%d\": {\"meaning\": \"\"}", i ? "," : "", i);
+    wc_text_printf(&text, "}, \"targets\": {");
+    for (int i = 0; i < 1024; i++)
+        wc_text_printf(&text, "%s\"r%d\": {}", i ? "," : "", i);
+    wc_text_printf(&text, "}}");
+    wc_defer(free, text.data);
+    wc_error error;
+    REQUIRE_OK(parse(text.data, &error), error);
 }
 
 TEST_CASE("tables.limits") {

@@ -1,4 +1,5 @@
-/* The process's capability table: the built-in rows of arch/targets.json, then those of users' files.
+/* The process's capability table: the built-in rows of arch/targets.json, then those of users' files. A name
+ * that a user gives to a row, an alias or a capability means the user's, even if a built-in one has it too.
  * Reading is thread-safe. Load files before other threads start. */
 #ifndef ARCH_TABLE_H
 #define ARCH_TABLE_H
@@ -30,11 +31,21 @@ const wc_capability *wc_capability_at(size_t index);
 /* For names that come from users: an unknown one is an error that offers the nearest. */
 const wc_capability *wc_capability_find(const char *name, wc_error *error);
 
+/* What LLVM can build code objects for: a chip, which may have no row, or a generic family. */
+typedef struct wc_processor {
+    const char *name;
+    unsigned machine;    /* EF_AMDGPU_MACH */
+    const char *generic; /* the family whose code also runs here, or null */
+} wc_processor;
+
+/* Null past the last. */
+const wc_processor *wc_processor_at(size_t index);
+
 /* Applies "NAME" or "NAME=N", as --cap spells it. */
 bool wc_arch_add_setting(wc_arch *arch, const char *setting, wc_error *error);
 
-/* A row as one line of text, to hand to the emulator's copy of this library. Capabilities that the reader's
- * table does not declare, which are the user's own, are dropped. The caller frees both results. */
+/* A row as one line of text, to hand to the emulator's copy of this library. That copy has only the
+ * built-in table, so the text leaves out what the user's declarations add. The caller frees both results. */
 char *wc_arch_to_text(const wc_arch *arch);
 wc_arch *wc_arch_from_text(const char *text, wc_error *error);
 

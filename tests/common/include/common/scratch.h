@@ -32,5 +32,7 @@ size_t count_occurrences(const char *text, const char *part);
 
 /* Skips the case unless the program is on PATH. */
 void require_program(const char *name);
+/* The path that wc_find_llvm_tool gives. */
+const char *require_llvm_tool(const char *name);
 
 #endif

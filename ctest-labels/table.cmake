@@ -1,0 +1,100 @@
+# The capability tables, as far as a build needs them. The program wavecheck-table reads them, with the code
+# that suites use, and what it prints is kept in global properties.
+
+function(_wavecheck_set_table_program program)
+  set_property(GLOBAL PROPERTY _wavecheck_table_program ${CMAKE_CROSSCOMPILING_EMULATOR} "${program}")
+  _wavecheck_use_table("")
+endfunction()
+
+function(_wavecheck_define_capabilities)
+  set_property(GLOBAL APPEND PROPERTY _wavecheck_capabilities ${ARGN})
+endfunction()
+
+# Each capability that follows is NAME=NUMBER.
+function(_wavecheck_define_row row processor)
+  set_property(GLOBAL APPEND PROPERTY _wavecheck_rows ${row})
+  set_property(GLOBAL PROPERTY _wavecheck_processor_of_${row} ${processor})
+  set_property(GLOBAL PROPERTY _wavecheck_capabilities_of_${row} ${ARGN})
+  # Kernels are built by processor, with the capabilities of the row of that name, or else of its first row.
+  get_property(known GLOBAL PROPERTY _wavecheck_capabilities_of_${processor} SET)
+  if(NOT known)
+    set_property(GLOBAL PROPERTY _wavecheck_capabilities_of_${processor} ${ARGN})
+  endif()
+endfunction()
+
+# From now on, names mean what they will to a suite that is given `table`, which is a path or empty. Rows that
+# only an earlier table has stay known.
+function(_wavecheck_use_table table)
+  get_property(begun GLOBAL PROPERTY _wavecheck_rows SET)
+  get_property(current GLOBAL PROPERTY _wavecheck_table)
+  if(begun AND "${table}" STREQUAL "${current}")
+    return()
+  endif()
+  get_property(program GLOBAL PROPERTY _wavecheck_table_program)
+  execute_process(COMMAND ${program} "${table}" OUTPUT_VARIABLE script ERROR_VARIABLE problem RESULT_VARIABLE status)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "Cannot read the arch table (${status}):\n  ${problem}")
+  endif()
+  cmake_language(EVAL CODE "${script}")
+  set_property(GLOBAL PROPERTY _wavecheck_table "${table}")
+  if(table)
+    set_property(GLOBAL APPEND PROPERTY _wavecheck_tables "${table}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${table}")
+  endif()
+endfunction()
+
+# The row for a name as people type it (GFX942, gfx942:xnack-, MI300X); or nothing, and why in <out>_problem.
+function(_wavecheck_find_row out name)
+  get_property(program GLOBAL PROPERTY _wavecheck_table_program)
+  get_property(current GLOBAL PROPERTY _wavecheck_table)
+  get_property(earlier GLOBAL PROPERTY _wavecheck_tables)
+  execute_process(COMMAND ${program} "${current}" "${name}" OUTPUT_VARIABLE row ERROR_VARIABLE problem)
+  foreach(table IN LISTS earlier)
+    if("${row}" STREQUAL "")
+      execute_process(COMMAND ${program} "${table}" "${name}" OUTPUT_VARIABLE row ERROR_QUIET)
+    endif()
+  endforeach()
+  set(${out} "${row}" PARENT_SCOPE)
+  set(${out}_problem "${problem}" PARENT_SCOPE)
+endfunction()
+
+# 1 for a flag, the number for a number, and nothing for a capability that the row lacks.
+function(_wavecheck_capability out row name)
+  get_property(declared GLOBAL PROPERTY _wavecheck_capabilities)
+  if(NOT name IN_LIST declared)
+    message(FATAL_ERROR "No arch table declares a capability '${name}'; `wavecheck archs` lists them")
+  endif()
+  get_property(capabilities GLOBAL PROPERTY _wavecheck_capabilities_of_${row})
+  set(${out} "" PARENT_SCOPE)
+  if(";${capabilities}" MATCHES ";${name}=([^;]+)")
+    set(${out} ${CMAKE_MATCH_1} PARENT_SCOPE)
+  endif()
+endfunction()
+
+# How many of the capabilities that follow the row has.
+function(_wavecheck_count_capabilities out row)
+  set(count 0)
+  foreach(name IN LISTS ARGN)
+    _wavecheck_capability(value ${row} ${name})
+    if(NOT value STREQUAL "")
+      math(EXPR count "${count} + 1")
+    endif()
+  endforeach()
+  set(${out} ${count} PARENT_SCOPE)
+endfunction()
+
+function(_wavecheck_wave_size out row)
+  _wavecheck_capability(size ${row} DefaultWavefrontSize)
+  set(${out} ${size} PARENT_SCOPE)
+endfunction()
+
+# What the compiler calls the rows that follow, each once.
+function(_wavecheck_processors out)
+  set(processors "")
+  foreach(row IN LISTS ARGN)
+    get_property(processor GLOBAL PROPERTY _wavecheck_processor_of_${row})
+    list(APPEND processors ${processor})
+  endforeach()
+  list(REMOVE_DUPLICATES processors)
+  set(${out} "${processors}" PARENT_SCOPE)
+endfunction()
