@@ -1,3 +1,6 @@
+add_executable(bench-large-suite large_suite.c)
+target_link_libraries(bench-large-suite PRIVATE wavecheck)
+
 # `cmake --build build --target bench-harness && build/bin/bench-harness`. It needs Catch2 3: set Catch2_ROOT.
 enable_language(CXX)
 find_package(Catch2 3 QUIET)

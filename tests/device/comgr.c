@@ -5,6 +5,7 @@
 #include <wavecheck/gemm_generator.h>
 #include <wavecheck/wavecheck.h>
 
+#include "arch/metadata.h"
 #include "arch/table.h"
 #include "device/driver.h"
 
@@ -89,6 +90,24 @@ static void free_generated(void *kernel) {
     wc_generated_free(kernel);
 }
 
+static void free_metadata(void *metadata) {
+    wc_metadata_free(metadata);
+}
+
+static void check_our_reader(const wc_generated *generated, handle kernel) {
+    wc_metadata *metadata = WC_NEW(wc_metadata, 1);
+    wc_defer(free_metadata, metadata);
+    wc_error error;
+    REQUIRE_OK(wc_metadata_read(generated->code, generated->code_size, metadata, &error), error);
+    REQUIRE_EQ(metadata->count, 1);
+    const wc_kernel_metadata *ours = metadata->items;
+    CHECK_EQ(ours->wave_size, number_of(kernel, ".wavefront_size"));
+    CHECK_EQ(ours->kernarg_size, number_of(kernel, ".kernarg_segment_size"));
+    CHECK_EQ(ours->usage.vgprs, number_of(kernel, ".vgpr_count"));
+    CHECK_EQ(ours->usage.sgprs, number_of(kernel, ".sgpr_count"));
+    CHECK_EQ(ours->usage.lds_bytes, number_of(kernel, ".group_segment_fixed_size"));
+}
+
 /* Returns the kernel's list of arguments. */
 static handle check_metadata(wc_generated *generated) {
     wc_error error;
@@ -113,6 +132,7 @@ static handle check_metadata(wc_generated *generated) {
     CHECK_GE(number_of(kernel, ".max_flat_workgroup_size"), size[0] * size[1] * size[2]);
     CHECK_GE(number_of(kernel, ".sgpr_count"), generated->sgprs);
     CHECK_GE(number_of(kernel, ".vgpr_count"), generated->vgprs);
+    check_our_reader(generated, kernel);
     return member(kernel, ".args");
 }
 

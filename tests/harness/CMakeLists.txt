@@ -13,6 +13,7 @@ add_fixture(c checks.c flow.c gates.c)
 add_fixture(cxx as_cxx.cpp)
 target_compile_options(harness-cxx PRIVATE -O0) # so that one of the two calls the checks that the other inlines
 add_fixture(odd odd.c)
+target_compile_definitions(harness-odd PRIVATE WC_BUILT_FOR="sm_90,gfx1100")
 add_fixture(portable portable.c)
 add_fixture(greatest greatest.c)
 add_fixture(greatest-cxx greatest_as_cxx.cpp)

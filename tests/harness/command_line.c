@@ -246,6 +246,11 @@ TEST_CASE("command_line.an_empty_input_file_selects_nothing") {
                    "No test cases are named in names");
 }
 
+TEST_CASE("command_line.the_default_target_is_one_of_the_builds") {
+    enter_scratch_folder();
+    RUN_EXPECTING(0, FIXTURE("odd"), "target", "--device", "emulator");
+}
+
 TEST_CASE("command_line.bad_declarations_are_errors") {
     enter_scratch_folder();
     CHECK_CONTAINS(RUN_EXPECTING(1, FIXTURE("odd"), "--add", "starry", "-l").errors,

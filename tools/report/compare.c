@@ -59,7 +59,7 @@ static unsigned changes_of(const report *r, const report_entry *now, const repor
     if (now->result && now->result->emulated && before && before->result && before->result->device &&
         !before->result->emulated)
         changes |= 1U << CHANGE_NOW_EMULATED;
-    if (had_status(now, WC_STATUS_PASSED) && now->result->failed_calls > 0)
+    if (now->result && now->result->status == WC_STATUS_PASSED && now->result->failed_calls > 0)
         changes |= 1U << CHANGE_FAILED_CALLS;
     return changes;
 }
