@@ -10,9 +10,8 @@ static void prepare_op(emu_routine_check *shared, emu_op *op) {
     check->routine = shared;
     check->traits = wc_wait_traits_of(&shared->waits, op->instruction);
     check->registers = emu_op_registers_of(shared->routine, op->instruction, &check->traits);
-    check->lds_use = emu_lds_use_of(shared->routine, op);
     check->waits_at_barrier = wc_mnemonic_matches(op->instruction->mnemonic, "s_barrier s_barrier_wait");
-    check->follows_lds_write = op > shared->routine->ops && op[-1].check->lds_use == EMU_LDS_WRITE;
+    check->follows_lds_write = op > shared->routine->ops && emu_may_change_lds(op[-1].instruction);
     check->needs_slow_path = check->traits.joins || check->traits.drains || check->traits.is_wait ||
                              check->waits_at_barrier || check->follows_lds_write;
 }
@@ -71,6 +70,8 @@ __attribute__((noinline)) static void issue_in_full(emu_wave *wave, const emu_op
     /* A write cannot branch, so its wave comes straight here. */
     if (lds->overwrites.count)
         emu_lds_judge_overwrites(wave, op - 1);
+    if (lds->has_released)
+        emu_handover_finish_release(wave);
     if (op->check->waits_at_barrier)
         lds->awaited = lds->passed + 1;
     emu_scoreboard_count(wave, op);

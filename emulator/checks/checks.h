@@ -15,11 +15,17 @@ void emu_check_group_free(emu_group *group);
 /* Before each operation runs. */
 void emu_check_issue(emu_wave *wave, const emu_op *op);
 
+/* What a store puts in LDS. */
+typedef struct emu_lds_data {
+    const emu_vgpr *vgprs;
+    wc_half half;
+} emu_lds_data;
+
 /* Before each active lane touches `bytes` bytes at its address, known to be inside the group's LDS. An
  * instruction with two addresses calls it twice. `access` tells a load, a store, an atomic or a load to LDS.
  */
 void emu_check_lds(emu_wave *wave, const emu_op *op, const uint32_t *addresses, uint64_t active,
-                   unsigned bytes, wc_access access);
+                   unsigned bytes, wc_access access, const emu_lds_data *data);
 
 /* s_barrier is both of these. A wave that ends takes part in no later barrier. */
 void emu_check_barrier_signal(emu_wave *wave, const emu_op *op);

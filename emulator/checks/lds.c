@@ -4,6 +4,7 @@
 
 #include "checks/checks.h"
 #include "checks/state.h"
+#include "machine/calls.h"
 
 enum { ADDRESS_CAPACITY = 1 << 20, LONG_LIST = 512 };
 
@@ -35,10 +36,35 @@ EMU_VARIANTS(copy_addresses,
              (const uint32_t *addresses, uint64_t active, unsigned lanes, uint32_t *copy, uint32_t *extremes),
              (addresses, active, lanes, copy, extremes))
 
+/* Of the active lanes' distances from `low`. */
+EMU_INLINE void hash_addresses(const uint32_t *addresses, uint64_t active, unsigned lanes, uint32_t low,
+                               uint32_t *hash) {
+    uint32_t sum = 0;
+    for (size_t half = 0; half < lanes / 32; half++) {
+        const uint32_t mask = (uint32_t)(active >> 32 * half), *from = addresses + 32 * half;
+        EMU_FOR_LANES(lane, 32U) {
+            uint32_t mixed = (from[lane] - low + ((uint32_t)(32 * half + lane) << 20)) * 0x9e3779b1U;
+            mixed = (mixed ^ mixed >> 15) * 0x85ebca6bU;
+            sum += (mixed ^ mixed >> 13) & -(mask >> (uint32_t)lane & 1);
+        }
+    }
+    *hash = sum;
+}
+EMU_VARIANTS(hash_addresses,
+             (const uint32_t *addresses, uint64_t active, unsigned lanes, uint32_t low, uint32_t *hash),
+             (addresses, active, lanes, low, hash))
+
+bool emu_may_change_lds(const wc_instruction *instruction) {
+    const bool reaches_lds = instruction->unit == WC_UNIT_DS || instruction->unit == WC_UNIT_FLAT;
+    return instruction->access == WC_ACCESS_LOAD_TO_LDS ||
+           (reaches_lds && instruction->access != WC_ACCESS_NONE && instruction->access != WC_ACCESS_LOAD);
+}
+
 void emu_lds_create(emu_group *group) {
     emu_group_lds *lds = &group->check->lds;
     lds->cells = wc_calloc(group->launch->lds_bytes / 4 + 1, sizeof *lds->cells);
     lds->copy_addresses = EMU_PICK(copy_addresses);
+    lds->hash_addresses = EMU_PICK(hash_addresses);
     while (group->launch->lds_bytes > UINT64_C(64) << lds->block_shift)
         lds->block_shift++;
 }
@@ -52,16 +78,20 @@ void emu_lds_restart(emu_group *group) {
     lds->settled = lds->reads.blocks = lds->changes.blocks = 0;
     lds->reads.accesses.count = lds->changes.accesses.count = 0;
     lds->recorded = (emu_lds_footprint){0};
-    lds->has_copies = false;
+    if (lds->has_relayed)
+        memset(lds->relayed, 0, EMU_BARRIERS_KEPT * sizeof *lds->relayed);
+    memset(lds->initialised, 0, sizeof lds->initialised);
+    lds->has_copies = lds->has_relayed = false;
     for (unsigned i = 0; i < group->wave_count && group->lds_bytes; i++) {
         emu_wave_lds *wave = &group->check->waves[i].lds;
         wave->signals[0] = (emu_lds_signal){0};
         wave->signalled = wave->passed = wave->awaited = 0;
         wave->recorded = (emu_lds_footprint){0};
         memset(wave->last_recorded, 0, sizeof wave->last_recorded);
-        if (wave->has_acquired)
-            memset(wave->acquired, 0, sizeof wave->acquired);
-        wave->ended = wave->has_acquired = false;
+        wave->initialised = 0;
+        wave->slots = (emu_lds_slots){0};
+        wave->ended = wave->synchronises = false;
+        emu_handover_restart(wave);
     }
 }
 
@@ -71,8 +101,13 @@ void emu_lds_free(emu_group *group) {
         for (unsigned use = 0; use < EMU_LDS_USES; use++)
             free(group->check->waves[i].lds.stamps[use]);
         free(group->check->waves[i].lds.overwrites.items);
+        emu_handover_free(&group->check->waves[i].lds);
     }
     free(lds->cells);
+    free(lds->last_writer);
+    free(lds->slot_owners);
+    free(lds->relayed);
+    free(lds->lane_at);
     free((void *)lds->routines.items);
     free(lds->reads.accesses.items);
     free(lds->changes.accesses.items);
@@ -80,12 +115,11 @@ void emu_lds_free(emu_group *group) {
 }
 
 static void add_to(emu_lds_footprint *footprint, const emu_lds_access *access) {
-    footprint->read |= access->use == EMU_LDS_READ ? access->blocks : 0;
-    footprint->changed |= access->use == EMU_LDS_READ ? 0 : access->blocks;
+    *(emu_lds_use_changes(access->use) ? &footprint->changed : &footprint->read) |= access->blocks;
 }
 
 static bool has_rival(const emu_lds_footprint *footprint, const emu_lds_access *access) {
-    return access->blocks & (footprint->changed | (access->use == EMU_LDS_READ ? 0 : footprint->read));
+    return access->blocks & (footprint->changed | (emu_lds_use_changes(access->use) ? footprint->read : 0));
 }
 
 static void record(emu_group *group, const emu_lds_access *access) {
@@ -166,7 +200,7 @@ __attribute__((noinline)) static bool meet_rivals(emu_wave *wave, const emu_op *
     emu_group *group = wave->group;
     emu_group_lds *lds = &group->check->lds;
     /* A wave's reads cannot race with its own writes, though those bear on a race with another's. */
-    const bool reads = access.use == EMU_LDS_READ;
+    const bool reads = !emu_lds_use_changes(access.use);
     const unsigned own = lds->has_copies || has_rival(&lds->recorded, &access) ? EMU_MAX_WAVES : wave->index;
     if (access.blocks & lds->changes.blocks)
         record_rivals(group, &lds->changes, &access, reads ? own : EMU_MAX_WAVES);
@@ -180,20 +214,87 @@ __attribute__((noinline)) static bool meet_rivals(emu_wave *wave, const emu_op *
     return reads;
 }
 
+static uint32_t place_of(emu_wave *wave, const emu_op *op) {
+    const emu_frame *frame = wave->call ? emu_frame_of(wave, op) : NULL;
+    if (frame)
+        return EMU_STAMP_FRAME | frame->number;
+    remember_routine(&wave->group->check->lds, op->check->routine->routine);
+    return (uint32_t)(op->address / 4 % EMU_STAMP_FRAME);
+}
+
+static void classify_change(emu_wave *wave, emu_lds_access *access, emu_lds_use use) {
+    const bool releases = wave->check->lds.holds_locks && emu_handover_release_locks(wave, access);
+    access->use = releases ? EMU_LDS_ATOMIC : use;
+}
+
+/* Of a load or a returning atomic. */
+static void classify_read(emu_wave *wave, const emu_op *op, emu_lds_access *access, bool is_atomic) {
+    const emu_wave_lds *own = &wave->check->lds;
+    /* An atomic load has one address and at most 8 bytes. */
+    const bool may_synchronise =
+        access->bytes <= 8 && op->check->registers.result.count == (access->bytes + 3) / 4;
+    const unsigned purposes =
+        may_synchronise ? emu_purposes_of(wave, op, wave->group->lds, access->addresses, access->active) : 0;
+    /* To poll a word that may not have been given its first value yet is a race like any other. */
+    if (purposes & EMU_POLLS && access->blocks & own->initialised) {
+        access->use = EMU_LDS_POLL;
+        access->acquires = true;
+    } else if (purposes & EMU_LOCKS_WORD) {
+        access->use = EMU_LDS_ATOMIC;
+        access->acquires = true;
+        emu_handover_try_locks(wave, access);
+        return;
+    } else if (is_atomic) {
+        /* A wave that does not look at the value cannot know whom it came after. */
+        access->acquires = purposes & EMU_STEERS;
+        classify_change(wave, access, EMU_LDS_ATOMIC);
+    } else {
+        access->use = purposes & EMU_FEEDS_SWAP ? EMU_LDS_READ_FOR_SWAP : EMU_LDS_READ;
+    }
+    if (own->holds_locks && !own->has_released && (purposes & EMU_STEERS || !may_synchronise))
+        emu_handover_keep(wave);
+}
+
+static void classify(emu_wave *wave, const emu_op *op, emu_lds_access *access, wc_access kind) {
+    switch (kind) {
+    case WC_ACCESS_STORE: classify_change(wave, access, EMU_LDS_WRITE); break;
+    case WC_ACCESS_ATOMIC: classify_change(wave, access, EMU_LDS_ATOMIC); break;
+    case WC_ACCESS_LOAD_TO_LDS: access->use = EMU_LDS_WRITE; break;
+    case WC_ACCESS_LOAD:
+    case WC_ACCESS_ATOMIC_RETURN: classify_read(wave, op, access, kind == WC_ACCESS_ATOMIC_RETURN); break;
+    default: access->use = EMU_LDS_READ;
+    }
+}
+
+/* A kernel spreads its lanes in few ways, so each is looked into once. */
+static void check_lanes(emu_wave *wave, const emu_op *op, const emu_lds_access *access,
+                        const emu_lds_data *data) {
+    const emu_group_lds *lds = &wave->group->check->lds;
+    if (!(access->active & (access->active - 1)))
+        return;
+    uint32_t hash = 0;
+    lds->hash_addresses(access->addresses, access->active, wave->lanes, access->low, &hash);
+    const uint64_t pattern =
+        hash | (uint64_t)(access->high - access->low) << 32 | (uint64_t)access->bytes << 56;
+    if (lds->disjoint_patterns[pattern % EMU_PATTERNS_KEPT] != pattern)
+        emu_lds_compare_lanes(wave, op, access, data, pattern);
+}
+
 void emu_check_lds(emu_wave *wave, const emu_op *op, const uint32_t *addresses, uint64_t active,
-                   unsigned bytes, wc_access access_kind) {
+                   unsigned bytes, wc_access kind, const emu_lds_data *data) {
     emu_group *group = wave->group;
     emu_group_lds *lds = &group->check->lds;
-    lds->has_copies |= access_kind == WC_ACCESS_LOAD_TO_LDS || access_kind == WC_ACCESS_STORE_FROM_LDS;
-    if (!active || (group->wave_count == 1 && !lds->has_copies))
+    emu_wave_lds *own = &wave->check->lds;
+    lds->has_copies |= kind == WC_ACCESS_LOAD_TO_LDS || kind == WC_ACCESS_STORE_FROM_LDS;
+    const bool is_alone = group->wave_count == 1 && !lds->has_copies;
+    if (!active || (is_alone && kind != WC_ACCESS_STORE))
         return;
-    remember_routine(lds, op->check->routine->routine);
     uint32_t *copy = make_room(group), extremes[2];
     lds->copy_addresses(addresses, active, wave->lanes, copy, extremes);
     const uint32_t low = extremes[0], high = extremes[1] + bytes;
     const wc_wait_class queue = lds_queue(op->check->traits.joins);
-    const emu_lds_access access = {
-        .stamp = emu_stamp(op, queue, wave->check->scoreboard.queues[queue].issued),
+    emu_lds_access access = {
+        .stamp = emu_stamp(place_of(wave, op), queue, wave->check->scoreboard.queues[queue].issued),
         .active = active,
         .blocks =
             UINT64_MAX << (low >> lds->block_shift) & UINT64_MAX >> (63 - ((high - 1) >> lds->block_shift)),
@@ -202,13 +303,32 @@ void emu_check_lds(emu_wave *wave, const emu_op *op, const uint32_t *addresses, 
         .low = low,
         .high = high,
         .wave = wave->index,
-        .use = op->check->lds_use,
     };
+    if (kind == WC_ACCESS_STORE)
+        check_lanes(wave, op, &access, data);
+    if (is_alone)
+        return;
+    classify(wave, op, &access, kind);
+    own->synchronises |= access.acquires;
+    const bool is_dealt = atomic_load_explicit(&op->check->is_addressed_by_atomic, memory_order_relaxed);
+    if (kind == WC_ACCESS_ATOMIC_RETURN)
+        own->slots.counter = high - low == bytes ? low : UINT32_MAX;
+    else if (access.use == EMU_LDS_WRITE && is_dealt)
+        emu_lds_store_in_slots(wave, op, &access);
+    else if (access.use == EMU_LDS_READ && !is_dealt && own->slots.store)
+        emu_lds_read_near_slots(wave, op, &access);
+
     const emu_lds_footprint all = {lds->reads.blocks | lds->recorded.read,
                                    lds->changes.blocks | lds->recorded.changed};
-    if (has_rival(&all, &access) && !meet_rivals(wave, op, access))
+    const bool waits = !has_rival(&all, &access) || meet_rivals(wave, op, access);
+    const bool changes = emu_lds_use_changes(access.use);
+    own->news |= WC_CLASS_BIT(queue);
+    own->initialised |= changes ? access.blocks : 0;
+    if (changes && own->news != WC_CLASS_BIT(queue) && kind != WC_ACCESS_LOAD_TO_LDS)
+        emu_handover_offer(wave, access.stamp);
+    if (!waits || access.use == EMU_LDS_POLL)
         return;
-    emu_lds_list *list = access.use == EMU_LDS_READ ? &lds->reads : &lds->changes;
+    emu_lds_list *list = changes ? &lds->changes : &lds->reads;
     WC_PUSH(&list->accesses, access);
     list->blocks |= access.blocks;
     lds->address_count += wave->lanes;
@@ -223,6 +343,9 @@ static void publish(emu_wave *wave, const emu_op *op) {
         signal->issued[i] = queue->issued;
         signal->done[i] = own->ended ? queue->issued : queue->done;
     }
+    wave->group->check->lds.initialised[own->signalled % EMU_BARRIERS_KEPT] |= own->initialised;
+    if (own->has_acquired)
+        emu_handover_signal_barrier(wave);
 }
 
 void emu_check_barrier_signal(emu_wave *wave, const emu_op *op) {
@@ -242,12 +365,9 @@ static bool records_are_published(const emu_wave_lds *wave, uint64_t barrier) {
     return published;
 }
 
-void emu_check_barrier_pass(emu_wave *wave) {
-    emu_group *group = wave->group;
+/* Forgets what the barrier has ordered, once no wave can still come before it. */
+static void settle(emu_group *group, uint64_t barrier) {
     emu_group_lds *lds = &group->check->lds;
-    const uint64_t barrier = ++wave->check->lds.passed;
-    if (barrier <= lds->settled || !group->lds_bytes)
-        return;
     /* A wave that stands at the barrier touches nothing before it has passed, so it is as good as past. */
     bool all_passed = true;
     for (unsigned i = 0; i < group->wave_count; i++) {
@@ -269,4 +389,17 @@ void emu_check_barrier_pass(emu_wave *wave) {
     }
     sift(group, &lds->reads, 0, 0);
     sift(group, &lds->changes, 0, 0);
+}
+
+void emu_check_barrier_pass(emu_wave *wave) {
+    const emu_group_lds *lds = &wave->group->check->lds;
+    const uint64_t barrier = ++wave->check->lds.passed;
+    if (!wave->group->lds_bytes)
+        return;
+    wave->check->lds.synchronises = false;
+    if (barrier > lds->settled)
+        settle(wave->group, barrier);
+    wave->check->lds.initialised |= lds->initialised[barrier % EMU_BARRIERS_KEPT];
+    if (lds->has_relayed)
+        emu_handover_pass_barrier(wave);
 }

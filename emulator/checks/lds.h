@@ -3,23 +3,26 @@
  * Every access is stamped with its wave's ticket in a wait queue. At a barrier a wave publishes the tickets
  * that it has waited for, and two accesses by different waves are ordered only if one was published at a
  * barrier that the other had passed. Each byte keeps every wave's latest stamp for each use, so the verdict
- * does not depend on which wave ran first. */
+ * does not depend on which wave ran first. lds_handover.c adds the order that flags and atomics give. */
 #ifndef EMULATOR_CHECKS_LDS_H
 #define EMULATOR_CHECKS_LDS_H
 
 #include "arch/waits.h"
-#include "machine/wave.h"
+#include "checks/checks.h"
 #include "support/memory.h"
 
 typedef enum emu_lds_use {
     EMU_LDS_READ,
     EMU_LDS_WRITE,
     EMU_LDS_ATOMIC,
-    /* Compare-and-swap, exchange, or the read of a polling loop: how locks and flags are built. It races with
-     * nothing, and orders its wave after the writers that it finds. */
-    EMU_LDS_SYNCHRONISE,
+    EMU_LDS_READ_FOR_SWAP, /* the swap that follows notices what an atomic has changed meanwhile */
     EMU_LDS_USES,
+    EMU_LDS_POLL = EMU_LDS_USES, /* it expects to meet changes, so it leaves no stamp */
 } emu_lds_use;
+
+static inline bool emu_lds_use_changes(emu_lds_use use) {
+    return use == EMU_LDS_WRITE || use == EMU_LDS_ATOMIC;
+}
 
 typedef struct emu_lds_access {
     uint64_t stamp, active, blocks;
@@ -28,6 +31,7 @@ typedef struct emu_lds_access {
     uint32_t low, high; /* every byte touched is at or above the one and below the other */
     unsigned wave;
     emu_lds_use use;
+    bool acquires; /* its wave comes after the stores and atomics that it sees */
 } emu_lds_access;
 
 /* A write over another's, to be judged by its value once it has happened. */
@@ -49,21 +53,37 @@ typedef struct emu_lds_list {
 
 /* With split barriers a wave can be two signals ahead of the barrier that another last passed. */
 enum { EMU_BARRIERS_KEPT = 4 };
+enum { EMU_PATTERNS_KEPT = 128, EMU_LDS_CLOCK_NEWS = WC_CLASS_BIT(WC_CLASS_COUNT) };
 
 typedef struct emu_lds_signal {
     uint64_t done[WC_CLASS_COUNT], issued[WC_CLASS_COUNT];
     const emu_op *op;
 } emu_lds_signal;
 
+/* A wave's use of slots that a counter deals out. The stamps are 0 until there is one. */
+typedef struct emu_lds_slots {
+    uint32_t counter; /* the address of its last returning atomic */
+    uint64_t store;   /* its last to an address made from such a value */
+    uint64_t read;    /* its last of another lane's slot, at an address that was not */
+    uint32_t read_address;
+    uint32_t low, high; /* bound those stores since a barrier */
+} emu_lds_slots;
+
 typedef struct emu_wave_lds {
     emu_lds_signal signals[EMU_BARRIERS_KEPT]; /* by barrier number, from 1 */
     uint64_t signalled, passed, awaited;
-    bool ended, has_acquired;
+    bool ended, has_acquired, holds_locks, has_released;
+    bool synchronises; /* it has polled, locked or the like since its last barrier */
+    /* What its next store hands over beyond the last: a bit for each queue in use, and EMU_LDS_CLOCK_NEWS. */
+    unsigned news;
+    uint64_t initialised; /* the blocks that it knows to have been written */
     emu_lds_footprint recorded;
     uint64_t last_recorded[WC_CLASS_COUNT];
     uint64_t acquired[EMU_MAX_WAVES][WC_CLASS_COUNT]; /* other waves' tickets, learnt without a barrier */
     uint64_t *stamps[EMU_LDS_USES];                   /* one for each byte; allocated on first use */
     WC_LIST(emu_lds_overwrite) overwrites;
+    emu_lds_slots slots;
+    struct emu_handover *handover; /* allocated on first use */
 } emu_wave_lds;
 
 /* Which waves have a stamp on any byte of a dword. */
@@ -77,6 +97,17 @@ typedef struct emu_group_lds {
     uint64_t settled;   /* the last barrier that every wave has passed */
     bool has_copies;    /* between memory and LDS, which even their own wave must wait for */
     WC_LIST(const emu_routine *) routines;
+    uint8_t *last_writer;  /* of each byte with a write's stamp */
+    uint16_t *slot_owners; /* for each dword, the last work-item to store there by an atomic's choice */
+
+    /* What the waves that signalled a barrier knew, by its number. */
+    uint64_t initialised[EMU_BARRIERS_KEPT];
+    uint64_t (*relayed)[EMU_MAX_WAVES][WC_CLASS_COUNT];
+    bool has_relayed;
+
+    /* Hashes of how stores have spread their lanes, where no two lanes met. */
+    uint64_t disjoint_patterns[EMU_PATTERNS_KEPT];
+    uint8_t *lane_at;
 
     /* Most accesses come near no rival before the next barrier, so they wait here and never reach the cells.
      */
@@ -87,14 +118,21 @@ typedef struct emu_group_lds {
     unsigned block_shift;
     void (*copy_addresses)(const uint32_t *addresses, uint64_t active, unsigned lanes, uint32_t *copy,
                            uint32_t *extremes);
+    void (*hash_addresses)(const uint32_t *addresses, uint64_t active, unsigned lanes, uint32_t low,
+                           uint32_t *hash);
 } emu_group_lds;
 
-/* A stamp is, from the top: the ticket, its queue, the instruction's address in dwords, and one flag. */
-enum { EMU_STAMP_QUEUE_SHIFT = 27, EMU_STAMP_TICKET_SHIFT = 31, EMU_STAMP_VARIED = 1 };
+/* A stamp is, from the top: the ticket, its queue, the instruction's place, and one flag. The place is its
+ * address in dwords, or within a call, EMU_STAMP_FRAME and the number of its frame. */
+enum {
+    EMU_STAMP_QUEUE_SHIFT = 27,
+    EMU_STAMP_TICKET_SHIFT = 31,
+    EMU_STAMP_FRAME = 1 << 25,
+    EMU_STAMP_VARIED = 1,
+};
 
-static inline uint64_t emu_stamp(const emu_op *op, wc_wait_class queue, uint64_t ticket) {
-    return ticket << EMU_STAMP_TICKET_SHIFT | (uint64_t)queue << EMU_STAMP_QUEUE_SHIFT |
-           (op->address / 4 << 1 & ((1U << EMU_STAMP_QUEUE_SHIFT) - 1));
+static inline uint64_t emu_stamp(uint32_t place, wc_wait_class queue, uint64_t ticket) {
+    return ticket << EMU_STAMP_TICKET_SHIFT | (uint64_t)queue << EMU_STAMP_QUEUE_SHIFT | place << 1;
 }
 
 static inline uint64_t emu_stamp_ticket(uint64_t stamp) {
@@ -105,8 +143,13 @@ static inline wc_wait_class emu_stamp_queue(uint64_t stamp) {
     return (wc_wait_class)(stamp >> EMU_STAMP_QUEUE_SHIFT & 15);
 }
 
-static inline uint64_t emu_stamp_address(uint64_t stamp) {
-    return (stamp & ((1U << EMU_STAMP_QUEUE_SHIFT) - 1)) >> 1 << 2;
+static inline uint32_t emu_stamp_place(uint64_t stamp) {
+    return (stamp & ((1U << EMU_STAMP_QUEUE_SHIFT) - 1)) >> 1;
+}
+
+/* A copy between memory and LDS runs beside its wave's other accesses, which stay in order. */
+static inline bool emu_lds_is_copy_queue(wc_wait_class queue) {
+    return queue != WC_CLASS_DS && queue != WC_CLASS_FLAT_DS;
 }
 
 static inline bool emu_lds_is_published(const emu_wave_lds *owner, uint64_t stamp, uint64_t barrier) {
@@ -114,10 +157,8 @@ static inline bool emu_lds_is_published(const emu_wave_lds *owner, uint64_t stam
            owner->signals[barrier % EMU_BARRIERS_KEPT].done[emu_stamp_queue(stamp)];
 }
 
-/* lds_use.c */
-emu_lds_use emu_lds_use_of(const emu_routine *routine, const emu_op *op);
-
 /* lds.c */
+bool emu_may_change_lds(const wc_instruction *instruction);
 void emu_lds_create(emu_group *group);
 void emu_lds_restart(emu_group *group);
 void emu_lds_free(emu_group *group);
@@ -126,5 +167,36 @@ void emu_lds_free(emu_group *group);
 void emu_lds_compare(emu_wave *wave, const emu_op *op, const emu_lds_access *access);
 void emu_lds_record(emu_group *group, const emu_lds_access *access);
 void emu_lds_judge_overwrites(emu_wave *wave, const emu_op *op);
+
+/* Whether the access with this stamp, of wave `other`'s, is known to `wave` to be over. */
+bool emu_lds_is_ordered(const emu_wave *wave, unsigned other, uint64_t stamp);
+/* Reports that `access` races with `earlier`, which has only its stamp, wave, use and `low`. */
+void emu_lds_report_if_reordered(emu_wave *wave, const emu_op *op, const emu_lds_access *access,
+                                 const emu_lds_access *earlier);
+
+/* lds_slots.c */
+void emu_lds_store_in_slots(emu_wave *wave, const emu_op *op, const emu_lds_access *access);
+void emu_lds_read_near_slots(emu_wave *wave, const emu_op *op, const emu_lds_access *access);
+
+/* lds_lanes.c: compares the lanes of a store with one another. `pattern` is for `disjoint_patterns`. */
+void emu_lds_compare_lanes(emu_wave *wave, const emu_op *op, const emu_lds_access *access,
+                           const emu_lds_data *data, uint64_t pattern);
+
+/* lds_handover.c */
+void emu_handover_restart(emu_wave_lds *wave);
+void emu_handover_free(emu_wave_lds *wave);
+/* The store or atomic with this stamp, and those after it, hand over what the wave knows now. */
+void emu_handover_offer(emu_wave *wave, uint64_t stamp);
+/* The wave has seen that store or atomic. */
+void emu_handover_accept(emu_wave *wave, unsigned giver, uint64_t stamp);
+/* A barrier passes on what its waves have accepted. */
+void emu_handover_signal_barrier(emu_wave *wave);
+void emu_handover_pass_barrier(emu_wave *wave);
+void emu_handover_try_locks(emu_wave *wave, const emu_lds_access *access);
+/* What the wave's locks have handed over outlasts them. */
+void emu_handover_keep(emu_wave *wave);
+/* False unless the wave holds a lock at each address. The second follows once the access has happened. */
+bool emu_handover_release_locks(emu_wave *wave, const emu_lds_access *access);
+void emu_handover_finish_release(emu_wave *wave);
 
 #endif

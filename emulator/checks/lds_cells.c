@@ -2,22 +2,22 @@
 #include <string.h>
 
 #include "checks/state.h"
+#include "machine/calls.h"
 #include "support/text.h"
 
 #define USE_BIT(use) (1U << (use))
 
-/* For each use, the uses that it races with, and those whose waves it learns from if it returns a value. */
+enum { CHANGES = USE_BIT(EMU_LDS_WRITE) | USE_BIT(EMU_LDS_ATOMIC) };
+
 static const struct {
-    const char *verb;
-    unsigned races_with, learns_from;
-} uses[EMU_LDS_USES] = {
-    [EMU_LDS_READ] = {"read", USE_BIT(EMU_LDS_WRITE) | USE_BIT(EMU_LDS_ATOMIC), 0},
-    [EMU_LDS_WRITE] = {"written", USE_BIT(EMU_LDS_READ) | USE_BIT(EMU_LDS_WRITE) | USE_BIT(EMU_LDS_ATOMIC),
-                       0},
-    [EMU_LDS_ATOMIC] = {"updated", USE_BIT(EMU_LDS_READ) | USE_BIT(EMU_LDS_WRITE),
-                        USE_BIT(EMU_LDS_ATOMIC) | USE_BIT(EMU_LDS_SYNCHRONISE)},
-    [EMU_LDS_SYNCHRONISE] = {"used", 0,
-                             USE_BIT(EMU_LDS_WRITE) | USE_BIT(EMU_LDS_ATOMIC) | USE_BIT(EMU_LDS_SYNCHRONISE)},
+    const char *verb, *noun;
+    unsigned races_with;
+} uses[EMU_LDS_POLL + 1] = {
+    [EMU_LDS_READ] = {"read", "read", CHANGES},
+    [EMU_LDS_WRITE] = {"written", "write", USE_BIT(EMU_LDS_READ) | USE_BIT(EMU_LDS_READ_FOR_SWAP) | CHANGES},
+    [EMU_LDS_ATOMIC] = {"updated", "atomic", USE_BIT(EMU_LDS_READ) | USE_BIT(EMU_LDS_WRITE)},
+    [EMU_LDS_READ_FOR_SWAP] = {"read", "read", USE_BIT(EMU_LDS_WRITE)},
+    [EMU_LDS_POLL] = {"polled", "poll", 0},
 };
 
 /* The running access, at one byte, and an earlier one there. */
@@ -28,7 +28,8 @@ typedef struct meeting {
     unsigned lane, earlier_wave;
     uint32_t address;
     uint64_t earlier;
-    bool reported;
+    bool reported, needs_another_order;
+    bool acquires; /* on the second visit, when the access has been judged */
 } meeting;
 
 static emu_wave_lds *wave_lds(const emu_group *group, unsigned wave) {
@@ -41,11 +42,15 @@ static uint64_t stamp_at(const emu_group *group, unsigned wave, emu_lds_use use,
     return has_any ? wave_lds(group, wave)->stamps[use][address] : 0;
 }
 
-static const emu_op *op_of(const emu_group *group, uint64_t stamp) {
-    const emu_op *op = NULL;
-    for (size_t i = 0; !op && i < group->check->lds.routines.count; i++)
-        op = emu_routine_op_at(group->check->lds.routines.items[i], emu_stamp_address(stamp));
-    return op;
+/* Only `op` and `caller` are filled in. */
+static emu_frame frame_of(const emu_group *group, uint64_t stamp) {
+    const uint32_t place = emu_stamp_place(stamp);
+    if (place & EMU_STAMP_FRAME)
+        return *group->calls->frames.items[place - EMU_STAMP_FRAME];
+    emu_frame frame = {0};
+    for (size_t i = 0; !frame.op && i < group->check->lds.routines.count; i++)
+        frame.op = emu_routine_op_at(group->check->lds.routines.items[i], 4 * (uint64_t)place);
+    return frame;
 }
 
 /* The earlier wave's signal of the barrier that the running one passed last. */
@@ -58,46 +63,80 @@ static bool precedes_barrier(const meeting *met) {
     return emu_stamp_ticket(met->earlier) <= last_signal(met)->issued[emu_stamp_queue(met->earlier)];
 }
 
-static void describe_remedy(const meeting *met, wc_text *text) {
+/* Appends the remedy in the machine's terms to `text`, and puts that in the source's in `advice`. */
+static void describe_remedy(const meeting *met, wc_text *text, wc_text *advice) {
     const emu_scoreboard *board = &met->wave->group->check->waves[met->earlier_wave].scoreboard;
     const wc_wait_class queue = emu_stamp_queue(met->earlier);
     const uint64_t ticket = emu_stamp_ticket(met->earlier);
+    const char *noun = uses[met->use].noun, *earlier_noun = uses[met->earlier_use].noun;
     if (met->earlier_wave == met->wave->index) {
         wc_text_printf(text, ", which may not have finished; put `%s` before this instruction",
                        emu_scoreboard_remedy(board, queue, ticket).text);
+        wc_text_printf(advice,
+                       "This %s of shared memory can overtake an asynchronous copy. Wait for the copy first.",
+                       noun);
         return;
     }
     const emu_lds_signal *signal = last_signal(met);
+    wc_text_printf(advice, "This %s of shared memory races with another thread's %s", noun, earlier_noun);
     if (!precedes_barrier(met)) {
         wc_text_printf(text, ", and no barrier orders the two; put one between them, with `%s` before it",
                        wc_wait_spell(&board->model, board->model.counter[queue], 0).text);
+        wc_text_printf(advice, ". Put `__syncthreads()` between the two.");
         return;
     }
     const unsigned count = wc_wait_weakest(&board->model, queue, (unsigned)(signal->issued[queue] - ticket));
     wc_text_printf(text, ", which was still in flight at `%s` at 0x%llx; put `%s` before that barrier",
                    signal->op->instruction->text, (unsigned long long)signal->op->address,
                    wc_wait_spell(&board->model, board->model.counter[queue], count).text);
+    wc_text_printf(advice, ", which the barrier between them does not wait for. %s",
+                   emu_lds_is_copy_queue(queue)
+                       ? "Wait for that asynchronous copy before the barrier."
+                       : "Use `__syncthreads()`, which has a fence, in place of a bare barrier.");
 }
 
 static void report(meeting *met) {
-    const emu_op *producer = op_of(met->wave->group, met->earlier);
+    const emu_frame producer = frame_of(met->wave->group, met->earlier);
     const bool is_own = met->earlier_wave == met->wave->index;
     const bool both_write = met->use == EMU_LDS_WRITE && met->earlier_use == EMU_LDS_WRITE;
-    wc_text text = {0};
+    emu_finding finding =
+        emu_finding_at(met->wave, met->op, is_own ? EMU_MISSING_WAIT : EMU_LDS_RACE, (int)met->lane);
+    finding.producer_address = producer.op ? producer.op->address : 0;
+    finding.producer_callers = emu_callers_of(producer.caller);
+    const emu_op *barrier = last_signal(met)->op;
+    finding.barrier = barrier ? barrier->address : 0;
+
+    wc_text text = {0}, advice = {0};
+    if (met->needs_another_order)
+        wc_text_printf(&text, "when the waves reach an atomic in another order, ");
     wc_text_printf(&text, "LDS byte 0x%x is %s here, and %s%s by ", met->address, uses[met->use].verb,
                    uses[met->earlier_use].verb, both_write && !is_own ? " with another value" : "");
     wc_text_printf(&text, is_own ? "this wave's " : "wave %u's ", met->earlier_wave);
-    wc_text_printf(&text, "`%s` at 0x%llx", producer ? producer->instruction->text : "instruction",
-                   (unsigned long long)emu_stamp_address(met->earlier));
-    describe_remedy(met, &text);
-    emu_report(met->wave, met->op, producer, is_own ? EMU_MISSING_WAIT : EMU_LDS_RACE, (int)met->lane, "%s",
-               wc_text_string(&text));
+    wc_text_printf(&text, "`%s` at 0x%llx", producer.op ? producer.op->instruction->text : "instruction",
+                   (unsigned long long)finding.producer_address);
+    describe_remedy(met, &text, &advice);
+    finding.advice = wc_text_string(&advice);
+    emu_report_finding(met->wave, finding, "%s", wc_text_string(&text));
     wc_text_free(&text);
+    wc_text_free(&advice);
     met->reported = true;
 }
 
+void emu_lds_report_if_reordered(emu_wave *wave, const emu_op *op, const emu_lds_access *access,
+                                 const emu_lds_access *earlier) {
+    report(&(meeting){.wave = wave,
+                      .op = op,
+                      .use = access->use,
+                      .lane = (unsigned)__builtin_ctzll(access->active),
+                      .earlier_use = earlier->use,
+                      .earlier_wave = earlier->wave,
+                      .earlier = earlier->stamp,
+                      .address = earlier->low,
+                      .needs_another_order = true});
+}
+
 static bool is_copy(uint64_t stamp) {
-    return emu_stamp_queue(stamp) != WC_CLASS_DS && emu_stamp_queue(stamp) != WC_CLASS_FLAT_DS;
+    return emu_lds_is_copy_queue(emu_stamp_queue(stamp));
 }
 
 static void note_overwrite(const meeting *met) {
@@ -111,15 +150,18 @@ static void meet_own(meeting *met, uint64_t stamp) {
     const wc_wait_class queue = emu_stamp_queue(met->earlier);
     if (is_copy(met->earlier) && queue != emu_stamp_queue(stamp) &&
         emu_stamp_ticket(met->earlier) > met->wave->check->scoreboard.queues[queue].done &&
-        (uses[met->use].races_with & USE_BIT(met->earlier_use) || met->use == EMU_LDS_SYNCHRONISE))
+        (uses[met->use].races_with & USE_BIT(met->earlier_use) || met->use == EMU_LDS_POLL))
         report(met);
 }
 
-/* Waves may all write one value and read it back: the writes are compared with one another instead. */
+/* Waves may all write one value and read it back: the writes are compared with one another instead. That
+ * fails where a lock or a flag may have ordered the writes. */
 static bool reads_own_write(const meeting *met) {
     const emu_group *group = met->wave->group;
-    const bool reads_now = met->use == EMU_LDS_READ;
+    const bool reads_now = !emu_lds_use_changes(met->use);
     if ((reads_now ? met->earlier_use : met->use) != EMU_LDS_WRITE)
+        return false;
+    if (met->wave->check->lds.synchronises || wave_lds(group, met->earlier_wave)->synchronises)
         return false;
     const unsigned reader = reads_now ? met->wave->index : met->earlier_wave;
     const uint64_t write = stamp_at(group, reader, EMU_LDS_WRITE, met->address);
@@ -128,21 +170,28 @@ static bool reads_own_write(const meeting *met) {
            (reads_now || emu_stamp_queue(write) != emu_stamp_queue(met->earlier) || write < met->earlier);
 }
 
+bool emu_lds_is_ordered(const emu_wave *wave, unsigned other, uint64_t stamp) {
+    const emu_wave_lds *own = &wave->check->lds;
+    return emu_lds_is_published(wave_lds(wave->group, other), stamp, own->passed) ||
+           emu_stamp_ticket(stamp) <= own->acquired[other][emu_stamp_queue(stamp)];
+}
+
 static void meet_other(meeting *met) {
-    emu_wave_lds *own = &met->wave->check->lds;
-    uint64_t *acquired = &own->acquired[met->earlier_wave][emu_stamp_queue(met->earlier)];
-    if (emu_lds_is_published(wave_lds(met->wave->group, met->earlier_wave), met->earlier, own->passed) ||
-        emu_stamp_ticket(met->earlier) <= *acquired)
+    if (emu_lds_is_ordered(met->wave, met->earlier_wave, met->earlier))
         return;
-    /* A write before a barrier sets a lock up; it does not hand one over. */
-    const bool is_late_setup = met->earlier_use == EMU_LDS_WRITE && precedes_barrier(met);
-    if (!(uses[met->use].races_with & USE_BIT(met->earlier_use)) && !is_late_setup) {
-        /* LDS serves each wave in order, so all that the other did before this is over. */
-        *acquired = emu_stamp_ticket(met->earlier);
-        own->has_acquired = true;
+    if (met->acquires) {
+        /* A store hides the stores before it, but every atomic leaves its mark on the value. */
+        if (met->earlier_use == EMU_LDS_ATOMIC ||
+            met->wave->group->check->lds.last_writer[met->address] == met->earlier_wave)
+            emu_handover_accept(met->wave, met->earlier_wave, met->earlier);
+    } else if (met->use == EMU_LDS_POLL) {
+        /* A write before a barrier sets a flag up; it does not raise it. */
+        if (precedes_barrier(met))
+            report(met);
     } else if (met->use == EMU_LDS_WRITE && met->earlier_use == EMU_LDS_WRITE) {
         note_overwrite(met);
-    } else if ((met->use != EMU_LDS_READ && met->earlier_use != EMU_LDS_READ) || !reads_own_write(met)) {
+    } else if ((emu_lds_use_changes(met->use) && emu_lds_use_changes(met->earlier_use)) ||
+               !reads_own_write(met)) {
         report(met);
     }
 }
@@ -187,17 +236,14 @@ static bool intersect(const emu_lds_cell *a, const emu_lds_cell *b) {
     return (x[0] & y[0]) | (x[1] & y[1]);
 }
 
-void emu_lds_compare(emu_wave *wave, const emu_op *op, const emu_lds_access *access) {
-    const emu_group_lds *lds = &wave->group->check->lds;
-    const unsigned met_uses = uses[access->use].races_with |
-                              (op->check->registers.result.count ? uses[access->use].learns_from : 0);
+static void meet_uses(meeting met, const emu_lds_access *access, unsigned met_uses) {
+    const emu_group_lds *lds = &met.wave->group->check->lds;
     emu_lds_cell relevant;
     for (unsigned use = 0; use < EMU_LDS_USES; use++)
-        relevant.waves[use] = !(met_uses & USE_BIT(use)) ? 0
-                              : lds->has_copies          ? UINT32_MAX
-                                                         : ~(1U << wave->index);
+        relevant.waves[use] = !(met_uses & USE_BIT(use))         ? 0
+                              : lds->has_copies && !met.acquires ? UINT32_MAX
+                                                                 : ~(1U << access->wave);
 
-    meeting met = {.wave = wave, .op = op, .use = access->use};
     uint32_t previous = UINT32_MAX;
     for (uint64_t left = access->active; left; left &= left - 1) {
         const unsigned lane = (unsigned)__builtin_ctzll(left);
@@ -214,6 +260,16 @@ void emu_lds_compare(emu_wave *wave, const emu_op *op, const emu_lds_access *acc
                 return;
         }
     }
+}
+
+/* An access is not ordered by what it acquires itself, so it is judged first. */
+void emu_lds_compare(emu_wave *wave, const emu_op *op, const emu_lds_access *access) {
+    meeting met = {.wave = wave, .op = op, .use = access->use};
+    const bool polls = access->use == EMU_LDS_POLL;
+    meet_uses(met, access, polls ? USE_BIT(EMU_LDS_WRITE) : uses[access->use].races_with);
+    met.acquires = true;
+    if (access->acquires)
+        meet_uses(met, access, polls ? CHANGES : USE_BIT(EMU_LDS_ATOMIC));
 }
 
 /* A wave that writes a byte twice between barriers cannot be said to write "the same value" as another,
@@ -247,6 +303,8 @@ void emu_lds_record(emu_group *group, const emu_lds_access *access) {
     const emu_lds_use use = access->use;
     if (!own->stamps[use])
         own->stamps[use] = wc_realloc(NULL, group->launch->lds_bytes + 4, sizeof(uint64_t));
+    if (!lds->last_writer)
+        lds->last_writer = wc_calloc(group->launch->lds_bytes, 1);
     lds->low = WC_MIN(lds->low, access->low);
     lds->high = WC_MAX(lds->high, access->high);
 
@@ -254,6 +312,8 @@ void emu_lds_record(emu_group *group, const emu_lds_access *access) {
     const uint64_t stamp = access->stamp;
     for (uint64_t left = access->active; left; left &= left - 1) {
         const uint32_t start = access->addresses[__builtin_ctzll(left)], end = start + access->bytes;
+        if (use == EMU_LDS_WRITE)
+            memset(lds->last_writer + start, (int)access->wave, access->bytes);
         for (uint32_t first = start & ~3U; first < end; first += 4) {
             uint64_t *stamps = own->stamps[use] + first;
             uint32_t *waves = &lds->cells[first / 4].waves[use];

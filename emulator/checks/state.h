@@ -3,6 +3,7 @@
 #define EMULATOR_CHECKS_STATE_H
 
 #include "checks/lds.h"
+#include "checks/purpose.h"
 #include "checks/scoreboard.h"
 #include "checks/wait_states.h"
 
@@ -10,18 +11,20 @@ typedef struct emu_routine_check {
     emu_routine *routine;
     wc_wait_model waits;
     wc_hazard_model hazards;
-    emu_path start; /* of a wave whose kernel this is */
+    emu_path start;                                  /* of a wave whose kernel this is */
+    emu_purpose_entry purposes[EMU_PURPOSE_ENTRIES]; /* of its reads, when it is called */
 } emu_routine_check;
 
 struct emu_op_check {
     /* False for most operations, which need only the test of their probes and one step along their path. */
     bool needs_slow_path;
     bool follows_lds_write, waits_at_barrier;
-    emu_lds_use lds_use;
     emu_op_registers registers;
     wc_wait_traits traits;
     emu_routine_check *routine;
-    emu_path *paths; /* those that end here */
+    emu_path *paths;                    /* those that end here */
+    atomic_bool is_addressed_by_atomic; /* its address is made from what one returned */
+    emu_purpose_entry purposes;         /* outside any call */
 };
 
 struct emu_wave_check {

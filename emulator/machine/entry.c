@@ -185,6 +185,8 @@ static void enter_wave(emu_wave *wave, const uint32_t *ids, unsigned count, uint
     emu_set_scalar_pair(wave, WC_SGPR_EXEC, UINT64_MAX >> (64 - count));
     wave->state = EMU_WAVE_READY;
     wave->next = grid->first_op;
+    wave->call = NULL;
+    wave->unnoted_calls = 0;
     wave->barriers_signalled = wave->barriers_passed = wave->awaited_grid_barrier = 0;
     emu_set_mode(wave, wave->next,
                  field(descriptor->compute_pgm_rsrc1, 12, 8) |

@@ -2,6 +2,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "machine/calls.h"
 #include "machine/grid.h"
 #include "support/text.h"
 
@@ -41,12 +42,20 @@ void emu_refuse_launch(const emu_launch *launch, emu_finding_kind kind, const ch
                                                        .message = message});
 }
 
-static emu_finding place(const emu_wave *wave, const emu_op *op, emu_finding_kind kind, int lane) {
+emu_callers emu_callers_of(const emu_frame *call) {
+    emu_callers callers = {0};
+    for (; call; call = call->caller)
+        callers.addresses[callers.count++] = call->op->address;
+    return callers;
+}
+
+emu_finding emu_finding_at(const emu_wave *wave, const emu_op *op, emu_finding_kind kind, int lane) {
     const emu_group *group = wave->group;
     return (emu_finding){.kind = kind,
                          .kernel = group->launch->kernel->name,
                          .address = op->address,
                          .instruction = op->instruction->text,
+                         .callers = emu_callers_of(wave->call),
                          .workgroup = {group->id[0], group->id[1], group->id[2]},
                          .wave = wave->index,
                          .lane = lane};
@@ -69,23 +78,27 @@ void emu_fault(const emu_wave *wave, const emu_op *op, emu_finding_kind kind, in
     if (!atomic_exchange(&grid->stopped, true)) {
         va_list arguments;
         va_start(arguments, format);
-        deliver(grid->launch, place(wave, op, kind, lane), format, arguments);
+        deliver(grid->launch, emu_finding_at(wave, op, kind, lane), format, arguments);
         va_end(arguments);
     }
     pthread_mutex_unlock(&grid->lock);
     longjmp(worker->escape, 1);
 }
 
+static bool is_same(emu_reported a, emu_reported b) {
+    return a.site == b.site && a.producer_address == b.producer_address && a.kind == b.kind;
+}
+
 static bool is_new(emu_grid *grid, emu_reported finding) {
     for (size_t i = 0; i < grid->reported.count; i++)
-        if (grid->reported.items[i].op == finding.op && grid->reported.items[i].kind == finding.kind)
+        if (is_same(grid->reported.items[i], finding))
             return false;
     WC_PUSH(&grid->reported, finding);
     return true;
 }
 
-void emu_report(const emu_wave *wave, const emu_op *op, const emu_op *producer, emu_finding_kind kind,
-                int lane, const char *format, ...) {
+__attribute__((format(printf, 3, 0))) static void report(const emu_wave *wave, const emu_finding *finding,
+                                                         const char *format, va_list arguments) {
     emu_worker *worker = wave->group->worker;
     emu_grid *grid = worker->grid;
     static const wc_check_set check_of[EMU_FINDING_KINDS] = {
@@ -94,21 +107,32 @@ void emu_report(const emu_wave *wave, const emu_op *op, const emu_op *producer, 
         [EMU_LDS_RACE] = WC_CHECK_LDS_RACE,
         [EMU_BEYOND_DESCRIPTOR] = WC_CHECK_BEYOND_DESCRIPTOR,
     };
-    if (!(grid->launch->checks & check_of[kind]))
+    const emu_reported key = {finding->address + (wave->call ? wave->call->hash : 0),
+                              finding->producer_address, finding->kind};
+    if (!(grid->launch->checks & check_of[finding->kind]) || is_same(worker->last_reported, key))
         return;
-    if (worker->last_reported.op == op && worker->last_reported.kind == kind)
-        return;
-    worker->last_reported = (emu_reported){op, kind};
+    worker->last_reported = key;
     pthread_mutex_lock(&grid->lock);
-    if (is_new(grid, worker->last_reported)) {
-        emu_finding finding = place(wave, op, kind, lane);
-        finding.producer_address = producer ? producer->address : 0;
-        va_list arguments;
-        va_start(arguments, format);
-        deliver(grid->launch, finding, format, arguments);
-        va_end(arguments);
-    }
+    if (is_new(grid, key))
+        deliver(grid->launch, *finding, format, arguments);
     pthread_mutex_unlock(&grid->lock);
+}
+
+void emu_report_finding(const emu_wave *wave, emu_finding finding, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    report(wave, &finding, format, arguments);
+    va_end(arguments);
+}
+
+void emu_report(const emu_wave *wave, const emu_op *op, const emu_op *producer, emu_finding_kind kind,
+                int lane, const char *format, ...) {
+    emu_finding finding = emu_finding_at(wave, op, kind, lane);
+    finding.producer_address = producer ? producer->address : 0;
+    va_list arguments;
+    va_start(arguments, format);
+    report(wave, &finding, format, arguments);
+    va_end(arguments);
 }
 
 void emu_ask_host(const emu_wave *wave) {

@@ -10,7 +10,7 @@
 #include "support/memory.h"
 
 typedef struct emu_reported {
-    const emu_op *op;
+    uint64_t site, producer_address;
     emu_finding_kind kind;
 } emu_reported;
 

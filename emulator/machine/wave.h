@@ -90,9 +90,17 @@ typedef struct emu_group {
     uint32_t lds_bytes;
     unsigned barrier_arrivals;
     uint64_t barriers_completed;
-    bool slept, wrote_memory;      /* since the scheduler last looked */
+    bool slept, wrote_memory; /* since the scheduler last looked */
+    struct emu_call_tree *calls;
     struct emu_group_check *check; /* null when the checks are off */
 } emu_group;
+
+struct emu_transfer;
+struct emu_transfer_vgprs;
+/* Each active lane works on the bytes at base + offsets[lane], which the caller has checked. `offsets` is
+ * none of the registers. */
+typedef void emu_transfer_function(const struct emu_transfer *transfer, struct emu_transfer_vgprs vgprs,
+                                   uint8_t *base, const uint32_t *offsets, uint64_t active, unsigned lanes);
 
 struct emu_wave {
     emu_vgpr v[EMU_VECTOR_REGISTERS];
@@ -111,6 +119,10 @@ struct emu_wave {
     uint8_t *scratch;              /* interleaved by dword, as on the hardware */
     uint32_t scratch_bytes;        /* per lane */
     emu_region recent[4];          /* the regions that this wave touched last */
+    struct emu_frame *call;        /* the innermost that the wave is in, or null */
+    unsigned unnoted_calls;        /* those within it that have no frame */
+    /* Null, but in the copy of a wave that checks/lookahead.c runs. */
+    emu_transfer_function *transfer_instead;
     emu_group *group;
     struct emu_wave_check *check; /* null when the checks are off */
 };
@@ -143,8 +155,13 @@ emu_allocation emu_kernel_allocation(const emu_kernel *kernel);
 /* Ends the launch with a finding. */
 __attribute__((noreturn)) void emu_fault(const emu_wave *wave, const emu_op *op, emu_finding_kind kind,
                                          int lane, const char *format, ...) WC_PRINTF(5);
-/* Records a finding, unless `op` already has one of this kind, and lets the launch go on. */
+/* Records a finding, unless `op` already has one of this kind with `producer`, and lets the launch go on. */
 void emu_report(const emu_wave *wave, const emu_op *op, const emu_op *producer, emu_finding_kind kind,
                 int lane, const char *format, ...) WC_PRINTF(6);
+/* The same in two steps, for a check that has more to say. */
+emu_finding emu_finding_at(const emu_wave *wave, const emu_op *op, emu_finding_kind kind, int lane);
+void emu_report_finding(const emu_wave *wave, emu_finding finding, const char *format, ...) WC_PRINTF(3);
+/* `call` is the innermost that `op` ran in. */
+emu_callers emu_callers_of(const struct emu_frame *call);
 
 #endif

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #include "checks/checks.h"
+#include "machine/calls.h"
 #include "machine/entry.h"
 #include "schedule/slice.h"
 #include "support/random.h"
@@ -19,6 +20,7 @@ enum {
 
 struct emu_resident {
     emu_group group;
+    emu_call_tree calls;
     void *storage;
     size_t storage_bytes;
     uint8_t order[EMU_MAX_WAVES];
@@ -55,6 +57,7 @@ emu_resident *emu_resident_create(emu_worker *worker) {
     emu_group *group = &resident->group;
     *group = (emu_group){.launch = launch,
                          .worker = worker,
+                         .calls = &resident->calls,
                          .wave_count = waves,
                          .lds = storage + waves * wave_bytes,
                          .lds_bytes = launch->lds_bytes};
@@ -77,6 +80,7 @@ void emu_resident_free(emu_resident *resident) {
         return;
     if (resident->group.check)
         emu_check_group_free(&resident->group);
+    emu_call_tree_free(&resident->calls);
     munmap(resident->storage, resident->storage_bytes);
     free(resident);
 }

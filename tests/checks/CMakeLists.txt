@@ -2,9 +2,11 @@ if(NOT WAVECHECK_EMULATOR)
   return()
 endif()
 
-wavecheck_add_self_test(compiled SOURCES compiled/cases.c ALL_ARCHS)
+wavecheck_add_self_test(compiled SOURCES compiled/cases.c compiled/sharing.c ALL_ARCHS)
 foreach(level O0 O1 O2 O3)
-  wavecheck_add_kernels(test-compiled SOURCES compiled/idioms.hip NAME checks_idioms_${level} OPTIONS -${level} -nogpuinc)
+  foreach(name idioms sharing)
+    wavecheck_add_kernels(test-compiled SOURCES compiled/${name}.hip NAME checks_${name}_${level} OPTIONS -${level} -nogpuinc)
+  endforeach()
 endforeach()
 
 _wavecheck_choose_archs(archs)

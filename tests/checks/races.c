@@ -23,7 +23,7 @@ static const scenario rows[] = {
     {"one_value_read_too_soon", .arch = "gfx942", "@;ds_write_b32 v2, v2", READ, NO_BARRIER,
      .mend = READ ";" BARRIER},
     {"neighbouring_bytes", .arch = "gfx90a",
-     ZERO IN_WAVE(0, "ds_write_b8 v10, v0") IN_WAVE(1, "ds_write_b8 v10, v0 offset:1")
+     ZERO "v_mov_b32 v11, s4;" IN_WAVE(0, "ds_write_b8 v10, v11") IN_WAVE(1, "ds_write_b8 v10, v11 offset:1")
          IN_WAVE(2, "ds_read_u16 v3, v10 offset:2")},
     {"one_byte_of_sixteen",
      .arch = "gfx1030",

@@ -23,7 +23,13 @@ typedef enum emu_finding_kind {
     EMU_FINDING_KINDS,
 } emu_finding_kind;
 
-enum { EMU_NO_LANE = -1 };
+enum { EMU_NO_LANE = -1, EMU_DEEPEST_CALL = 24 };
+
+/* The addresses of the calls that led to an instruction, innermost first. */
+typedef struct emu_callers {
+    unsigned count;
+    uint64_t addresses[EMU_DEEPEST_CALL];
+} emu_callers;
 
 typedef struct emu_finding {
     emu_finding_kind kind;
@@ -31,10 +37,14 @@ typedef struct emu_finding {
     uint64_t address;          /* as the code object's disassembly shows it */
     const char *instruction;   /* empty if decoding itself failed */
     uint64_t producer_address; /* the other instruction involved, or 0 */
+    emu_callers callers, producer_callers;
+    /* For a race: the barrier that the wave had passed last, or the one that an access was in flight at. */
+    uint64_t barrier;
     uint32_t workgroup[3];
     unsigned wave;
     int lane;
-    const char *message; /* what is wrong, and what to change */
+    const char *message; /* what is wrong; after the last semicolon, what to change */
+    const char *advice;  /* the same in the terms of HIP source; null for the usual one of its kind */
 } emu_finding;
 
 /* "missing-wait", "lds-race", ... */

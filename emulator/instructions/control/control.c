@@ -4,6 +4,7 @@
 #include "checks/checks.h"
 #include "instructions/scalar/special_registers.h"
 #include "instructions/scalar_operand.h"
+#include "machine/calls.h"
 #include "machine/grid.h"
 #include "support/memory.h"
 
@@ -34,6 +35,7 @@ static void run_call(emu_wave *wave, const emu_op *op) {
     const control_plan *plan = op->plan;
     emu_set_scalar_pair(wave, plan->link, module_base(wave) + op->address + op->size);
     wave->next = emu_jump(wave, op, plan->target_address);
+    emu_note_call(wave, op);
 }
 
 static void run_jump(emu_wave *wave, const emu_op *op) {
@@ -41,6 +43,10 @@ static void run_jump(emu_wave *wave, const emu_op *op) {
     const uint64_t destination = emu_scalar64(wave, &plan->condition);
     emu_set_scalar_pair(wave, plan->link, module_base(wave) + op->address + op->size);
     wave->next = emu_jump(wave, op, destination - module_base(wave));
+    if (plan->link == EMU_SGPR_SINK)
+        emu_note_jump(wave);
+    else
+        emu_note_call(wave, op);
 }
 
 static void run_relative_jump(emu_wave *wave, const emu_op *op) {

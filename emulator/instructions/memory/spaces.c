@@ -77,7 +77,8 @@ void emu_access_lds(const emu_access *access, const uint32_t *addresses, uint64_
     const bool is_deposit = access->op->instruction->access == WC_ACCESS_LOAD_TO_LDS;
     if (wave->check && active)
         emu_check_lds(wave, access->op, addresses, active, transfer->bytes,
-                      is_deposit ? WC_ACCESS_LOAD_TO_LDS : transfer->access);
+                      is_deposit ? WC_ACCESS_LOAD_TO_LDS : transfer->access,
+                      &(emu_lds_data){access->vgprs.data, transfer->half});
     access->move(transfer, access->vgprs, wave->group->lds, addresses, active, wave->lanes);
     if (outside)
         emu_transfer_zero(transfer, access->vgprs, outside);

@@ -31,7 +31,8 @@ typedef struct emu_access {
 } emu_access;
 
 static inline emu_access emu_access_begin(emu_wave *wave, const emu_op *op, const emu_memory_plan *plan) {
-    return (emu_access){wave, op, &plan->transfer, plan->move, emu_memory_vgprs(wave, plan)};
+    emu_transfer_function *move = wave->transfer_instead ? wave->transfer_instead : plan->move;
+    return (emu_access){wave, op, &plan->transfer, move, emu_memory_vgprs(wave, plan)};
 }
 
 /* 64-bit addresses, in halves as the registers hold them. */

@@ -28,10 +28,6 @@ static inline unsigned emu_transfer_registers(const emu_transfer *transfer) {
     return (transfer->bytes + 3) / 4;
 }
 
-/* Each active lane works on the bytes at base + offsets[lane], which the caller has checked. `offsets` is
- * none of the registers. */
-typedef void emu_transfer_function(const emu_transfer *transfer, emu_transfer_vgprs vgprs, uint8_t *base,
-                                   const uint32_t *offsets, uint64_t active, unsigned lanes);
 emu_transfer_function *emu_transfer_pick(void);
 
 /* Gives the lanes what hardware returns for an access that is out of range: zero. */

@@ -1,0 +1,406 @@
+#include "checks/lookahead.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "checks/taint.h"
+#include "instructions/memory/transfer.h"
+#include "machine/calls.h"
+#include "machine/grid.h"
+#include "machine/vgpr.h"
+#include "support/random.h"
+#include "support/text.h"
+
+enum { MOST_READERS = 32, MOST_CHOICES_ELSEWHERE = 2 };
+
+/* Sums of hashes, so that those of one time round a loop are a difference. */
+typedef struct progress {
+    uint64_t tests; /* what the watched address was compared with */
+    uint64_t rest;  /* all other comparisons, and addresses */
+} progress;
+
+/* An instruction that has read the watched address. */
+typedef struct reader {
+    uint64_t site;
+    unsigned reads;
+    bool reads_elsewhere;
+    progress at_last_read, last_round;
+} reader;
+
+typedef struct scratch_change {
+    size_t offset, length;
+} scratch_change;
+
+/* What starts afresh for each future. */
+typedef struct run_state {
+    emu_future *future;
+    unsigned outcomes, choices_elsewhere;
+    bool is_at_read, is_over;
+    const emu_op *op;
+    uint64_t site;
+    emu_taint sources;     /* of the running instruction */
+    uint64_t scc_operands; /* a hash of what SCC was last made from */
+    progress progress;
+    reader readers[MOST_READERS];
+    unsigned reader_count;
+    emu_register_taint registers;
+} run_state;
+
+/* The copy has a launch of its own, which has stopped and has no checks: so nothing that it does is reported,
+ * and a fault only ends its run. */
+struct emu_lookahead {
+    emu_wave wave;
+    emu_group group;
+    emu_worker worker;
+    emu_grid grid;
+    emu_launch launch;
+    emu_watched_read read;
+    emu_taint *scratch_taint; /* for each dword of a lane's scratch */
+    WC_LIST(scratch_change) changes;
+    wc_text old_scratch; /* what they replaced */
+    run_state run;
+};
+
+static _Thread_local emu_lookahead *running;
+
+static void set_result_taint(emu_lookahead *ahead, const emu_transfer *transfer, emu_transfer_vgprs vgprs,
+                             emu_taint taint, uint64_t lanes) {
+    /* A load to LDS passes through no register. */
+    const uintptr_t first = ((uintptr_t)vgprs.result - (uintptr_t)ahead->wave.v) / sizeof(emu_vgpr);
+    for (unsigned i = 0; first < EMU_VECTOR_REGISTERS && i < emu_transfer_registers(transfer); i++)
+        emu_taint_assign(&ahead->run.registers.v[first + i], taint, lanes);
+}
+
+/* Of a store's or an atomic's data. */
+static emu_taint data_taint(const emu_lookahead *ahead, const emu_vgpr *data) {
+    const uintptr_t index = ((uintptr_t)data - (uintptr_t)ahead->wave.v) / sizeof(emu_vgpr);
+    return index < EMU_VECTOR_REGISTERS ? ahead->run.registers.v[index] : (emu_taint){0};
+}
+
+/* Scratch comes a dword at a time. */
+static void access_scratch(emu_lookahead *ahead, const emu_transfer *transfer, emu_transfer_vgprs vgprs,
+                           size_t base, const uint32_t *offsets, uint64_t active) {
+    const size_t dword_bytes = 4 * (size_t)ahead->wave.lanes; /* one dword of every lane */
+    const bool loads = transfer->access == WC_ACCESS_LOAD;
+    while (active) {
+        const size_t dword = (base + offsets[emu_first_lane(active)]) / dword_bytes;
+        uint64_t lanes = 0;
+        EMU_FOR_ACTIVE(lane, active)
+            lanes |= (uint64_t)(base + offsets[lane] - dword * dword_bytes < dword_bytes) << lane;
+        active &= ~lanes;
+        emu_taint *slot = &ahead->scratch_taint[dword];
+        if (loads) {
+            set_result_taint(ahead, transfer, vgprs, *slot, lanes);
+            continue;
+        }
+        emu_taint stored = data_taint(ahead, vgprs.data);
+        for (unsigned origin = 0; transfer->bytes < 4 && origin < EMU_ORIGINS; origin++)
+            stored.lanes[origin] |= slot->lanes[origin];
+        emu_taint_assign(slot, stored, lanes);
+        WC_PUSH(&ahead->changes, (scratch_change){dword * dword_bytes, dword_bytes});
+        wc_text_append(&ahead->old_scratch, ahead->wave.scratch + dword * dword_bytes, dword_bytes);
+    }
+}
+
+static void undo_scratch(emu_lookahead *ahead) {
+    while (ahead->changes.count) {
+        const scratch_change change = ahead->changes.items[--ahead->changes.count];
+        ahead->old_scratch.length -= change.length;
+        memcpy(ahead->wave.scratch + change.offset, ahead->old_scratch.data + ahead->old_scratch.length,
+               change.length);
+        ahead->scratch_taint[change.offset / change.length] = (emu_taint){0};
+    }
+}
+
+static reader *reader_here(run_state *run) {
+    for (unsigned i = 0; i < run->reader_count; i++)
+        if (run->readers[i].site == run->site)
+            return &run->readers[i];
+    return NULL;
+}
+
+/* Three reads by one instruction make two rounds of a loop, which can be compared. */
+static void note_read(run_state *run) {
+    reader *here = reader_here(run);
+    if (!here && run->reader_count == MOST_READERS)
+        return;
+    if (!here) {
+        here = &run->readers[run->reader_count++];
+        here->site = run->site;
+    }
+    const progress round = {run->progress.tests - here->at_last_read.tests,
+                            run->progress.rest - here->at_last_read.rest};
+    if (++here->reads >= 3 && round.tests == here->last_round.tests) {
+        if (round.rest == here->last_round.rest)
+            run->future->repetition = EMU_SPIN;
+        else if (!here->reads_elsewhere)
+            run->future->repetition = EMU_COUNTING_LOOP;
+    }
+    /* The first round may differ from the rest, so it gets one more. */
+    run->is_over |= run->future->repetition == EMU_SPIN || here->reads == 4;
+    here->at_last_read = run->progress;
+    here->last_round = round;
+}
+
+/* Programs spell an atomic load as an addition of 0, or a swap of a value for itself. */
+static bool may_change(const emu_transfer *transfer, emu_transfer_vgprs vgprs, unsigned lane) {
+    switch (transfer->atomic.operation) {
+    case EMU_NOT_ATOMIC: return false;
+    case EMU_ATOMIC_COMPARE_SWAP: return vgprs.data[0][lane] != vgprs.second[0][lane];
+    case EMU_ATOMIC_ADD:
+    case EMU_ATOMIC_SUBTRACT:
+    case EMU_ATOMIC_OR:
+    case EMU_ATOMIC_XOR:
+    case EMU_ATOMIC_MAX: return vgprs.data[0][lane] != 0;
+    default: return true;
+    }
+}
+
+static void access_watched(emu_lookahead *ahead, const emu_transfer *transfer, emu_transfer_vgprs vgprs,
+                           uint64_t lanes) {
+    run_state *run = &ahead->run;
+    emu_future *future = run->future;
+    const emu_atomic_operation operation = transfer->atomic.operation;
+    if (run->is_at_read) {
+        future->may_change = may_change(transfer, vgprs, emu_first_lane(lanes));
+        future->may_lock =
+            future->may_change && (operation == EMU_ATOMIC_COMPARE_SWAP || operation == EMU_ATOMIC_SWAP ||
+                                   operation == EMU_ATOMIC_OR || operation == EMU_ATOMIC_AND);
+    } else if (transfer->access == WC_ACCESS_STORE) {
+        future->stores = run->is_over = true;
+    } else if (operation == EMU_ATOMIC_COMPARE_SWAP) {
+        future->swaps = true;
+        future->swaps_by_value |= (run->sources.lanes[EMU_FROM_ADDRESS] & lanes) != 0;
+        future->sequel = 0;
+    }
+    if (transfer->access == WC_ACCESS_LOAD || transfer->access == WC_ACCESS_ATOMIC_RETURN) {
+        future->comes_back |= !run->is_at_read;
+        note_read(run);
+    }
+}
+
+/* A store's address comes before its data. */
+static void note_dependent(run_state *run, uint64_t lanes) {
+    emu_future *future = run->future;
+    const wc_operand *first = &run->op->instruction->operands[0];
+    const bool has_data = run->op->instruction->access == WC_ACCESS_STORE && first->kind == WC_OPERAND_VGPR;
+    const emu_taint address = has_data ? run->registers.v[first->first] : run->sources;
+    if (!(address.lanes[EMU_FROM_READ] & lanes))
+        return;
+    for (unsigned i = 0; i < future->dependent_count; i++)
+        if (future->dependents[i] == run->op)
+            return;
+    if (future->dependent_count < EMU_MOST_DEPENDENTS)
+        future->dependents[future->dependent_count++] = run->op;
+}
+
+/* Returns the taint of what it reads. */
+static emu_taint access_shared(emu_lookahead *ahead, const emu_transfer *transfer, emu_transfer_vgprs vgprs,
+                               const uint8_t *base, const uint32_t *offsets, uint64_t active) {
+    run_state *run = &ahead->run;
+    const emu_watched_read *read = &ahead->read;
+    const bool loads = transfer->access == WC_ACCESS_LOAD;
+    uint64_t watched = 0, addresses = 0;
+    EMU_FOR_ACTIVE(lane, active) {
+        addresses = 31 * addresses + offsets[lane];
+        if (read->active >> lane & 1 && base + offsets[lane] == read->memory + read->offsets[lane])
+            watched |= UINT64_C(1) << lane;
+    }
+    /* A walk along a list may come back to one place, but does not wait there. */
+    if (loads && !run->is_at_read)
+        watched &= ~run->sources.lanes[EMU_FROM_ADDRESS];
+    if (base == read->memory) {
+        const emu_taint passed = loads ? run->sources : data_taint(ahead, vgprs.data);
+        run->future->passes_value_on |= !watched && passed.lanes[EMU_FROM_READ] & active;
+        run->future->sequel += run->site;
+        note_dependent(run, active);
+    }
+    if (watched) {
+        access_watched(ahead, transfer, vgprs, watched);
+        return (emu_taint){{[EMU_FROM_READ] = run->is_at_read ? active : 0, [EMU_FROM_ADDRESS] = active}};
+    }
+    run->progress.rest += wc_mix64(run->site + addresses);
+    run->future->goes_elsewhere = true;
+    reader *here = reader_here(run);
+    if (here)
+        here->reads_elsewhere = run->future->comes_back = true;
+    return (emu_taint){{[EMU_FROM_ELSEWHERE] = base == read->memory ? active : 0}};
+}
+
+/* Stands in for every transfer of the copy's. */
+static void transfer_on_trial(const emu_transfer *transfer, emu_transfer_vgprs vgprs, uint8_t *base,
+                              const uint32_t *offsets, uint64_t active, unsigned lanes) {
+    emu_lookahead *ahead = running;
+    if (!active)
+        return;
+    const uintptr_t in_scratch = (uintptr_t)base - (uintptr_t)ahead->wave.scratch;
+    if (in_scratch < (size_t)ahead->wave.scratch_bytes * lanes) {
+        access_scratch(ahead, transfer, vgprs, in_scratch, offsets, active);
+        emu_transfer_pick()(transfer, vgprs, base, offsets, active, lanes);
+        return;
+    }
+    const emu_taint taint = access_shared(ahead, transfer, vgprs, base, offsets, active);
+    if (transfer->access != WC_ACCESS_LOAD && transfer->access != WC_ACCESS_ATOMIC_RETURN)
+        return;
+    emu_transfer load = *transfer;
+    load.access = WC_ACCESS_LOAD;
+    load.atomic = (emu_atomic){0};
+    set_result_taint(ahead, transfer, vgprs, taint, active);
+    emu_transfer_pick()(&load, vgprs, base, offsets, active, lanes);
+}
+
+static uint64_t hash_operands(const emu_wave *wave, const wc_instruction *instruction) {
+    uint64_t hash = 0;
+    for (unsigned i = 0; i < instruction->explicit_count; i++) {
+        const wc_operand *operand = &instruction->operands[i];
+        for (unsigned r = 0; operand->read && wc_operand_is_register(operand) && r < operand->count; r++) {
+            if (operand->kind == WC_OPERAND_SGPR)
+                hash = 31 * hash + wave->s[operand->first + r];
+            else
+                EMU_FOR_ACTIVE(lane, emu_exec(wave))
+                    hash = 31 * hash + wave->v[emu_vgpr_index(operand) + r][lane];
+        }
+    }
+    return hash;
+}
+
+/* Notes a comparison. Returns the choice that forces it, or null if it is left to itself. */
+static const emu_choice *compare(run_state *run, emu_taint taint, uint64_t lanes, uint64_t operands) {
+    emu_future *future = run->future;
+    const bool tests_address = taint.lanes[EMU_FROM_ADDRESS] & lanes;
+    *(tests_address ? &run->progress.tests : &run->progress.rest) += wc_mix64(run->site + operands);
+    if (!tests_address && future->comparison_count < EMU_MOST_COMPARISONS)
+        future->comparisons[future->comparison_count++] = (emu_comparison){run->site, operands};
+    if (!tests_address && !(taint.lanes[EMU_FROM_ELSEWHERE] & lanes))
+        return NULL;
+    for (unsigned i = 0; i < future->choice_count; i++)
+        if (future->choices[i].site == run->site)
+            return &future->choices[i];
+    if (!tests_address && run->choices_elsewhere++ >= MOST_CHOICES_ELSEWHERE)
+        return NULL;
+    /* So many come from an unrolled loop, whose copies can all go one way. */
+    if (future->choice_count == EMU_MOST_CHOICES)
+        return tests_address ? &future->choices[EMU_MOST_CHOICES - 1] : NULL;
+    emu_choice *choice = &future->choices[future->choice_count];
+    *choice = (emu_choice){run->site, run->outcomes >> future->choice_count++ & 1,
+                           (taint.lanes[EMU_FROM_READ] & lanes) != 0};
+    return choice;
+}
+
+static bool uses_scc(const wc_instruction *instruction, bool writes) {
+    for (unsigned i = instruction->explicit_count; i < instruction->operand_count; i++)
+        if (instruction->operands[i].first == WC_SGPR_SCC)
+            return writes ? instruction->operands[i].written : instruction->operands[i].read;
+    return false;
+}
+
+/* Arithmetic sets SCC too, so a scalar comparison counts where SCC is used. */
+static void force_scc(emu_lookahead *ahead) {
+    run_state *run = &ahead->run;
+    emu_taint *taint = &run->registers.s[WC_SGPR_SCC];
+    const emu_choice *choice = compare(run, *taint, UINT64_MAX, run->scc_operands);
+    if (choice)
+        ahead->wave.s[WC_SGPR_SCC] = choice->outcome;
+    *taint = (emu_taint){0};
+}
+
+static void run_lane_comparison(emu_lookahead *ahead, const emu_op *op) {
+    emu_wave *wave = &ahead->wave;
+    const wc_instruction *instruction = op->instruction;
+    const uint64_t exec = emu_exec(wave);
+    const emu_choice *choice =
+        exec ? compare(&ahead->run, ahead->run.sources, exec, hash_operands(wave, instruction)) : NULL;
+    op->run(wave, op);
+    for (unsigned i = 0; i < instruction->operand_count; i++) {
+        const wc_operand *mask = &instruction->operands[i];
+        for (unsigned r = 0; mask->written && mask->kind == WC_OPERAND_SGPR && r < mask->count; r++) {
+            ahead->run.registers.s[mask->first + r] = (emu_taint){0};
+            if (choice)
+                wave->s[mask->first + r] = choice->outcome ? (uint32_t)(exec >> 32 * r) : 0;
+        }
+    }
+}
+
+static void step(emu_lookahead *ahead, const emu_op *op) {
+    emu_wave *wave = &ahead->wave;
+    run_state *run = &ahead->run;
+    const wc_instruction *instruction = op->instruction;
+    const emu_data_flow flow = emu_data_flow_of(instruction);
+    run->op = op;
+    run->site = emu_site_hash(wave, op);
+    if ((flow == EMU_SELECTS_BY_SCC || op->transfers_control) && uses_scc(instruction, false))
+        force_scc(ahead);
+    if (uses_scc(instruction, true))
+        run->scc_operands = hash_operands(wave, instruction);
+    if (flow == EMU_COMPARES_LANES || instruction->access != WC_ACCESS_NONE)
+        run->sources = emu_taint_of_sources(&run->registers, instruction);
+    if (flow == EMU_COMPARES_LANES) {
+        run_lane_comparison(ahead, op);
+        return;
+    }
+    emu_taint_follow(&run->registers, wave, instruction);
+    /* Matrix instructions are slow, and nobody synchronises by their results. */
+    if (instruction->unit != WC_UNIT_MATRIX)
+        op->run(wave, op);
+}
+
+static void run_until_over(emu_lookahead *ahead, unsigned budget) {
+    emu_wave *wave = &ahead->wave;
+    run_state *run = &ahead->run;
+    for (const emu_op *op = ahead->read.op; !run->is_over; op = op->transfers_control ? wave->next : op + 1) {
+        if (!budget--) {
+            run->future->was_cut_short = true;
+            return;
+        }
+        step(ahead, op);
+        run->is_at_read = false;
+        run->is_over |= wave->state == EMU_WAVE_AT_BARRIER || wave->state == EMU_WAVE_ENDED;
+    }
+}
+
+void emu_lookahead_run(emu_lookahead *ahead, unsigned outcomes, unsigned budget, emu_future *future) {
+    *future = (emu_future){0};
+    memset(&ahead->run, 0, sizeof ahead->run);
+    ahead->run.future = future;
+    ahead->run.outcomes = outcomes;
+    ahead->run.is_at_read = true;
+    ahead->group = *ahead->read.wave->group;
+    ahead->group.launch = &ahead->launch;
+    ahead->group.worker = &ahead->worker;
+    ahead->group.check = NULL;
+    ahead->wave = *ahead->read.wave;
+    ahead->wave.group = &ahead->group;
+    ahead->wave.check = NULL;
+    ahead->wave.transfer_instead = transfer_on_trial;
+    running = ahead;
+    if (!setjmp(ahead->worker.escape))
+        run_until_over(ahead, budget);
+    undo_scratch(ahead);
+}
+
+emu_lookahead *emu_lookahead_create(const emu_watched_read *read) {
+    emu_lookahead *ahead = aligned_alloc(_Alignof(emu_lookahead), sizeof *ahead);
+    if (!ahead)
+        wc_panic("out of memory");
+    const emu_grid *grid = read->wave->group->worker->grid;
+    ahead->read = *read;
+    ahead->launch = *grid->launch;
+    ahead->launch.checks = 0;
+    ahead->launch.on_host_request = NULL;
+    ahead->grid = (emu_grid){.launch = &ahead->launch,
+                             .allocation = grid->allocation,
+                             .stopped = true,
+                             .lock = PTHREAD_MUTEX_INITIALIZER};
+    ahead->worker = (emu_worker){.grid = &ahead->grid};
+    ahead->scratch_taint = wc_calloc(read->wave->scratch_bytes / 4, sizeof *ahead->scratch_taint);
+    memset(&ahead->changes, 0, sizeof ahead->changes);
+    ahead->old_scratch = (wc_text){0};
+    return ahead;
+}
+
+void emu_lookahead_free(emu_lookahead *ahead) {
+    free(ahead->scratch_taint);
+    free(ahead->changes.items);
+    wc_text_free(&ahead->old_scratch);
+    free(ahead);
+}

@@ -1,0 +1,35 @@
+/* What a wave does with a value that it reads from memory which others may change.
+ *
+ * Machine code does not tell an atomic load from a plain one, nor a lock from any other compare-and-swap.
+ * What tells them apart is what the value decides. lookahead.h finds that out; nothing here knows about
+ * races. */
+#ifndef EMULATOR_CHECKS_PURPOSE_H
+#define EMULATOR_CHECKS_PURPOSE_H
+
+#include <stdatomic.h>
+
+#include "machine/wave.h"
+
+typedef enum emu_purpose {
+    /* The value decides whether the wave reads that address again: it waits for another to change it. */
+    EMU_POLLS = 1,
+    /* A load whose value a compare-and-swap of that address expects, or which decides whether there is one.
+     */
+    EMU_FEEDS_SWAP = 2,
+    /* An atomic that takes a lock: the wave retries it until it succeeds, or stores there only if it did. */
+    EMU_LOCKS_WORD = 4,
+    /* The value decides what the wave does next, or where it reads. A swap's own retry does not count. */
+    EMU_STEERS = 8,
+} emu_purpose;
+
+/* The answers so far, which all threads share. An entry is its site's hash with the purposes in the low byte.
+ */
+typedef _Atomic uint64_t emu_purpose_entry;
+enum { EMU_PURPOSE_ENTRIES = 512 };
+
+/* The emu_purposes of the load or returning atomic that is about to run, whose `active` lanes read at
+ * `memory` + `offsets`. They are worked out once for each chain of calls, by the first wave to get there. */
+unsigned emu_purposes_of(const emu_wave *wave, const emu_op *op, const uint8_t *memory,
+                         const uint32_t *offsets, uint64_t active);
+
+#endif
