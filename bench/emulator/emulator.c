@@ -31,7 +31,7 @@ static void release(void *memory) {
 
 static void stop_at_finding(void *context, const emu_finding *finding) {
     (void)context;
-    wc_panic("%s", emu_finding_describe(finding));
+    wc_panic("%s at `%s`: %s", emu_finding_kind_name(finding->kind), finding->instruction, finding->message);
 }
 
 static double time_launch(const char *kernel, emu_dispatch dispatch) {

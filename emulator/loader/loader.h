@@ -19,8 +19,9 @@ typedef struct emu_image {
     size_t memory_size;
     WC_LIST(emu_segment) segments;
     WC_LIST(emu_function) functions;
-    WC_LIST(emu_variable) variables; /* sorted by name */
-    wc_metadata metadata;            /* it owns the names and the arguments of the module's kernels */
+    WC_LIST(emu_variable) variables;      /* sorted by name */
+    wc_metadata metadata;                 /* it owns the names and the arguments of the module's kernels */
+    struct emu_line_table *_Atomic lines; /* null until a line is asked for */
 } emu_image;
 
 /* Whether `size` bytes at `offset` lie within `length`, whatever the numbers. */
@@ -47,6 +48,8 @@ bool emu_relocate(emu_image *image, wc_error *error);
 bool emu_read_symbols(emu_image *image, wc_error *error);
 /* Sorts the functions, drops aliases, and gives each a size. */
 void emu_settle_functions(emu_image *image);
+
+void emu_line_table_free(struct emu_line_table *table);
 
 /* Adds the kernels to the module, each with its descriptor. */
 bool emu_read_metadata(emu_module *module, wc_error *error);

@@ -106,6 +106,7 @@ void emu_module_unload(emu_module *module) {
     free(image->functions.items);
     free(image->variables.items);
     wc_metadata_free(&image->metadata);
+    emu_line_table_free(image->lines);
     elf_end(image->elf);
     wc_text_free(&image->file);
     free(image);

@@ -1,4 +1,3 @@
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -15,22 +14,6 @@ const char *emu_finding_kind_name(emu_finding_kind kind) {
         [EMU_NOT_MODELLED] = "not-modelled", [EMU_FAILED_CALL] = "api",
     };
     return names[kind];
-}
-
-char *emu_finding_describe(const emu_finding *finding) {
-    if (finding->kind == EMU_FAILED_CALL)
-        return wc_format("api in %s, which returns %s\n  %s", finding->kernel, finding->instruction,
-                         finding->message);
-    wc_text text = {0};
-    wc_text_printf(&text, "%s in kernel %s, workgroup (%u, %u, %u), wave %u",
-                   emu_finding_kind_name(finding->kind), finding->kernel, finding->workgroup[0],
-                   finding->workgroup[1], finding->workgroup[2], finding->wave);
-    if (finding->lane != EMU_NO_LANE)
-        wc_text_printf(&text, ", lane %d", finding->lane);
-    if (finding->instruction[0])
-        wc_text_printf(&text, "\n  0x%" PRIx64 ": %s", finding->address, finding->instruction);
-    wc_text_printf(&text, "\n  %s", finding->message);
-    return wc_text_take(&text);
 }
 
 void emu_refuse_launch(const emu_launch *launch, emu_finding_kind kind, const char *message) {

@@ -1,89 +1,99 @@
 #include "runtime/findings.h"
 
 #include <pthread.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "support/random.h"
+#include "runtime/causes.h"
+#include "runtime/report.h"
 #include "support/text.h"
 
-/* Looking up a source line takes a process, and a flood of findings helps nobody. All are counted. */
-enum { FULL_REPORT_LIMIT = 50 };
+enum { SHOWN_OF_EACH_KIND = 50 }; /* a flood helps nobody; all are counted */
 
 typedef WC_LIST(wc_emulator_finding) report_list;
 
+typedef struct kernel_record {
+    char *symbol;
+    size_t module_size; /* programs that compile as they run give many kernels one name */
+    char *readable_name;
+    uint64_t batch;
+    /* Apart, so that a suppressed finding hides no other. */
+    emu_causes reported, suppressed;
+} kernel_record;
+
+/* A batch is what one emu_findings_take() hands over, or without a harness, the whole run. Causes and caps
+ * hold for one batch, since each launch or case that repeats a fault must fail. */
 static struct {
     pthread_mutex_t lock;
+    void *kernels; /* a tree of <search.h> */
+    uint64_t batch;
+    uint64_t reported[EMU_FINDING_KINDS];
     report_list waiting;
-    WC_LIST(uint64_t) seen;
-    uint64_t printed;
 } findings = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static void append_source(wc_text *report, const char *label, const emu_module *module, uint64_t address) {
-    char *line = module && address ? emu_module_source_line(module, address) : NULL;
-    if (line)
-        wc_text_printf(report, "\n  %s: %s", label, line);
-    free(line);
+static int compare_records(const void *a, const void *b) {
+    const kernel_record *x = a, *y = b;
+    const int order = strcmp(x->symbol, y->symbol);
+    return order ? order : (x->module_size > y->module_size) - (x->module_size < y->module_size);
 }
 
-static char *full_report(emu_finding finding, const char *readable_name, const emu_module *module) {
-    finding.kernel = readable_name;
-    char *description = emu_finding_describe(&finding);
-    wc_text report = {0};
-    wc_text_printf(&report, "%s", description);
-    free(description);
-    append_source(&report, "source", module, finding.address);
-    append_source(&report, "source of the other instruction", module, finding.producer_address);
-    return wc_text_take(&report);
-}
-
-/* A program may launch one faulty kernel a thousand times. */
-static bool is_repeat(const emu_finding *finding) {
-    const uint64_t key = wc_hash_string(wc_mix64(finding->address) + finding->kind, finding->kernel);
-    for (size_t i = 0; i < findings.seen.count; i++)
-        if (findings.seen.items[i] == key)
-            return true;
-    WC_PUSH(&findings.seen, key);
-    return false;
+static kernel_record *record_of(const char *symbol, const emu_module *module) {
+    const kernel_record key = {.symbol = (char *)symbol, .module_size = module ? module->elf_size : 0};
+    kernel_record **found = (kernel_record **)tfind(&key, &findings.kernels, compare_records);
+    kernel_record *record = found ? *found : wc_calloc(1, sizeof *record);
+    if (!found) {
+        *record = (kernel_record){.symbol = wc_strdup(symbol),
+                                  .module_size = key.module_size,
+                                  .readable_name = emu_demangle(symbol)};
+        tsearch(record, &findings.kernels, compare_records);
+    }
+    if (record->batch != findings.batch) {
+        emu_causes_free(&record->reported);
+        emu_causes_free(&record->suppressed);
+        record->batch = findings.batch;
+    }
+    return record;
 }
 
 static void deliver(const emu_finding *finding, const char *readable_name, const emu_module *module,
                     bool waits) {
+    const char *kind = emu_finding_kind_name(finding->kind);
+    const uint64_t number = ++findings.reported[finding->kind];
+    if (number > SHOWN_OF_EACH_KIND + 1)
+        return;
+    char *report = number <= SHOWN_OF_EACH_KIND
+                       ? emu_write_report(finding, readable_name, module)
+                       : wc_format("further %s findings are counted, and not shown", kind);
     if (waits) {
-        char *report =
-            full_report(*finding, readable_name, findings.waiting.count < FULL_REPORT_LIMIT ? module : NULL);
-        WC_PUSH(&findings.waiting,
-                (wc_emulator_finding){emu_finding_kind_name(finding->kind), wc_strdup(finding->kernel),
-                                      report, emu_finding_ends_launch(finding->kind)});
-    } else if (++findings.printed <= FULL_REPORT_LIMIT || emu_finding_ends_launch(finding->kind)) {
-        char *report = full_report(*finding, readable_name, module);
+        WC_PUSH(&findings.waiting, (wc_emulator_finding){kind, wc_strdup(finding->kernel), report,
+                                                         emu_finding_ends_launch(finding->kind)});
+    } else {
         fprintf(stderr, "wavecheck: %s\n", report);
         free(report);
-    } else if (findings.printed == FULL_REPORT_LIMIT + 1) {
-        fprintf(stderr, "wavecheck: further findings are counted, and not shown\n");
     }
 }
 
 emu_finding_fate emu_findings_add(const emu_finding *finding, const emu_module *module,
                                   const emu_suppressions *suppressions, bool waits) {
-    emu_finding_fate fate = EMU_FINDING_REPEATED;
     pthread_mutex_lock(&findings.lock);
-    if (waits || !is_repeat(finding)) {
-        char *readable_name = emu_demangle(finding->kernel);
-        fate = emu_suppressions_match(suppressions, finding, readable_name) ? EMU_FINDING_SUPPRESSED
-                                                                            : EMU_FINDING_REPORTED;
-        if (fate == EMU_FINDING_REPORTED)
-            deliver(finding, readable_name, module, waits);
-        free(readable_name);
-    }
+    kernel_record *kernel = record_of(finding->kernel, module);
+    const bool is_suppressed = emu_suppressions_match(suppressions, finding, kernel->readable_name);
+    const bool is_new =
+        emu_causes_add(is_suppressed ? &kernel->suppressed : &kernel->reported, finding, module);
+    if (is_new && !is_suppressed)
+        deliver(finding, kernel->readable_name, module, waits);
     pthread_mutex_unlock(&findings.lock);
-    return fate;
+    return !is_new ? EMU_FINDING_REPEATED : is_suppressed ? EMU_FINDING_SUPPRESSED : EMU_FINDING_REPORTED;
 }
 
 size_t emu_findings_take(void (*receive)(const wc_emulator_finding *finding, void *context), void *context) {
     pthread_mutex_lock(&findings.lock);
     const report_list taken = findings.waiting;
     findings.waiting = (report_list){0};
+    findings.batch++;
+    memset(findings.reported, 0, sizeof findings.reported);
     pthread_mutex_unlock(&findings.lock);
     for (size_t i = 0; i < taken.count; i++) {
         receive(&taken.items[i], context);

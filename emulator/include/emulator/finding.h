@@ -49,7 +49,5 @@ typedef struct emu_finding {
 
 /* "missing-wait", "lds-race", ... */
 const char *emu_finding_kind_name(emu_finding_kind kind);
-/* The whole finding, on a few lines, with no final newline. The caller frees it. */
-char *emu_finding_describe(const emu_finding *finding);
 
 #endif

@@ -83,10 +83,4 @@ size_t emu_readable_length(const void *start);
 const emu_kernel *emu_module_kernel(const emu_module *module, const char *name, wc_error *error);
 const emu_variable *emu_module_variable(const emu_module *module, const char *name, wc_error *error);
 
-/* "file:line", then a line for each function that it was inlined into. Null if the code object does not say,
- * or LLVM's symbolizer is missing. The caller frees it. */
-char *emu_module_source_line(const emu_module *module, uint64_t address);
-/* A C++ symbol as it was written, or else a copy. The caller frees it. */
-char *emu_demangle(const char *symbol);
-
 #endif

@@ -1,0 +1,106 @@
+#include "runtime/causes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/report.h"
+#include "support/random.h"
+
+/* A place in the kernel as if every call were inlined: addresses from the outermost call in, then zeros. */
+typedef struct position {
+    uint64_t addresses[EMU_DEEPEST_CALL + 1];
+} position;
+
+/* Where one barrier, wait or nop would mend all of a cause's findings. */
+typedef struct emu_gap {
+    emu_finding_kind kind;
+    uint64_t barrier;
+    position start, end;
+} emu_gap;
+
+static position position_of(uint64_t address, const emu_callers *callers) {
+    position place = {0};
+    for (unsigned i = 0; i < callers->count; i++)
+        place.addresses[i] = callers->addresses[callers->count - 1 - i];
+    place.addresses[callers->count] = address;
+    return place;
+}
+
+static int compare(const position *a, const position *b) {
+    for (size_t i = 0; i < WC_COUNT(a->addresses); i++)
+        if (a->addresses[i] != b->addresses[i])
+            return a->addresses[i] < b->addresses[i] ? -1 : 1;
+    return 0;
+}
+
+/* Either of two racing instructions may have run first. */
+static emu_gap gap_of(const emu_finding *finding) {
+    const position here = position_of(finding->address, &finding->callers);
+    const position other =
+        position_of(finding->producer_address,
+                    finding->kind == EMU_LDS_RACE ? &finding->producer_callers : &finding->callers);
+    const bool is_forward = compare(&other, &here) < 0;
+    return (emu_gap){finding->kind, finding->barrier, is_forward ? other : here, is_forward ? here : other};
+}
+
+/* Narrows `known` to what it shares with `gap`, if anything. */
+static bool share(emu_gap *known, const emu_gap *gap) {
+    const bool share_an_end = !compare(&known->start, &gap->start) || !compare(&known->end, &gap->end);
+    const bool overlap = compare(&known->start, &gap->end) < 0 && compare(&gap->start, &known->end) < 0;
+    if (known->kind != gap->kind || !(share_an_end || (overlap && known->barrier == gap->barrier)))
+        return false;
+    if (overlap && compare(&known->start, &gap->start) < 0)
+        known->start = gap->start;
+    if (overlap && compare(&gap->end, &known->end) < 0)
+        known->end = gap->end;
+    return true;
+}
+
+static bool add_gap(emu_causes *causes, emu_gap gap) {
+    for (size_t i = 0; i < causes->gaps.count; i++)
+        if (share(&causes->gaps.items[i], &gap))
+            return false;
+    WC_PUSH(&causes->gaps, gap);
+    return true;
+}
+
+static bool add_key(emu_causes *causes, emu_finding_kind kind, uint64_t hash) {
+    const uint64_t key = wc_mix64(hash) + kind;
+    for (size_t i = 0; i < causes->keys.count; i++)
+        if (causes->keys.items[i] == key)
+            return false;
+    WC_PUSH(&causes->keys, key);
+    return true;
+}
+
+static uint64_t hash_place(uint64_t address, const emu_callers *callers) {
+    uint64_t hash = wc_mix64(address);
+    for (unsigned i = 0; i < callers->count; i++)
+        hash = wc_mix64(hash + callers->addresses[i]);
+    return hash;
+}
+
+bool emu_causes_add(emu_causes *causes, const emu_finding *finding, const emu_module *module) {
+    const emu_finding_kind kind = finding->kind;
+    const uint64_t places = hash_place(finding->address, &finding->callers) +
+                            hash_place(finding->producer_address, &finding->producer_callers);
+    if (!add_key(causes, kind, wc_hash_string(places, finding->instruction)))
+        return false;
+    /* One number in the descriptor is too small for all that have the same remedy. */
+    const char *remedy = strrchr(finding->message, ';');
+    if (kind == EMU_BEYOND_DESCRIPTOR && remedy)
+        return add_key(causes, kind, wc_hash_string(0, remedy));
+
+    /* An unrolled loop has one pair of lines in many places. */
+    const uint64_t here = emu_hash_own_lines(module, finding->address, &finding->callers);
+    const uint64_t other = emu_hash_own_lines(module, finding->producer_address, &finding->producer_callers);
+    const bool has_new_lines = !here || add_key(causes, kind, here + other);
+    const bool has_new_gap = !finding->producer_address || add_gap(causes, gap_of(finding));
+    return has_new_lines && has_new_gap;
+}
+
+void emu_causes_free(emu_causes *causes) {
+    free(causes->keys.items);
+    free(causes->gaps.items);
+    *causes = (emu_causes){0};
+}
