@@ -14,6 +14,7 @@ list(FILTER archs EXCLUDE REGEX "^sm_")
 list(JOIN archs " " archs)
 wavecheck_add_self_test(checks SOURCES *.c LIBRARIES wavecheck_emulator wavecheck_generator test_common
   DEPENDS test-compiled wavecheck-cli wavecheck_hip DEFINITIONS BUILT_ARCHS="${archs}")
+target_include_directories(test-checks PRIVATE "${PROJECT_SOURCE_DIR}/emulator")
 
 # One cell of the matrix that calibrate.sh covers. Sanitizers would add nothing to it.
 if(NOT WAVECHECK_SANITIZE)

@@ -99,6 +99,19 @@ static const scenario rows[] = {
                                                                            "lgkmcnt(0);v_cmp_eq_u32 vcc, 0, "
                                                                            "v4;s_cbranch_vccnz 1b;" READ,
      WRITE, NO_BARRIER, .mend = ""},
+    {"lanes.two_values", .arch = "gfx1100", ZERO "v_lshlrev_b32 v11, 2, s4;ds_write_b32 v11, @", "v0",
+     "of the same instruction", .mend = "v10"},
+    {"lanes.other_half_differs", .arch = "gfx942", "v_lshlrev_b32 v11, 2, s4;@ v11, v0", "ds_write_b16",
+     "of the same instruction", .mend = "ds_write_b16_d16_hi"},
+    {"lanes.second_address", .arch = "gfx942",
+     ZERO "v_lshlrev_b32 v11, 3, s4;ds_write2_b32 v11, v10, @ offset1:1", "v0", "of the same instruction",
+     .mend = "v11"},
+    {"split.handed_over_through_a_barrier", .arch = "gfx1201",
+     ZERO "v_mov_b32 v11, 1;ds_write_b32 v10, v10 offset:2048;s_wait_dscnt 0;" SIGNAL WAIT IN_WAVE(
+         0, SIGNAL WRITE ";ds_write_b32 v10, v11 offset:2048;" WAIT "s_endpgm")
+         IN_WAVE(1, "1:;ds_read_b32 v4, v10 offset:2048;s_wait_dscnt 0;v_cmp_eq_u32 vcc_lo, 0, "
+                    "v4;s_cbranch_vccnz 1b") IN_WAVE(2, "@") SIGNAL WAIT READ,
+     READ, NO_BARRIER, .mend = ""},
     {"flat",
      .arch = "gfx942",
      FLAT_LDS_POINTER IN_WAVE(0, "flat_store_dword v[8:9], v0") "@;s_barrier;" READ,

@@ -10,9 +10,9 @@
 TEST_CASE("exec.the example's race fails it, and has source lines") {
     enter_scratch_folder();
     const char *errors = EXEC(1, "--arch", FIRST_ARCH, "--", EXAMPLE).errors;
-    CHECK_CONTAINS(errors, "lds-race");
-    CHECK_CONTAINS(errors, "sum(int*)");
-    CHECK_CONTAINS(errors, "sum.hip:18");
+    CHECK_CONTAINS(errors, "sum.hip:18: lds-race in kernel sum(int*)");
+    CHECK_CONTAINS(errors, "`__syncthreads()`");
+    CHECK_CONTAINS(errors, "1 launch, 1 finding\n");
     CHECK_CONTAINS(EXEC(0, "--arch", FIRST_ARCH, "--checks", "none", "--", EXAMPLE).errors,
                    "checks off: 1 launch, 0 findings\n");
 }

@@ -58,7 +58,17 @@ static void check_twins(const char *level, const char *name) {
     }
 }
 
+/* The race is in a helper, which is inlined or called. */
+static void check_source_lines(const char *level) {
+    const char *report = launch(wc_kernel_open(wc_sprintf("checks_sharing_%s", level), "histogram"), 1);
+    CHECK_CONTAINS(report, "sharing.hip:");
+    CHECK_CONTAINS(report, "called from ");
+    CHECK_CONTAINS(report, "`__syncthreads()`");
+}
+
 TEST_CASE_TABLE("sharing", "[gpu]", levels) {
     for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++)
         check_twins(row->name, kernels[i]);
+    if (wc_device_is_emulated())
+        check_source_lines(row->name);
 }
