@@ -40,7 +40,7 @@ function(_wavecheck_require_kernel tool journals own_journals)
   set_tests_properties(wavecheck/report PROPERTIES FIXTURES_CLEANUP wavecheck)
 endfunction()
 
-# ctest searches all its tests for each property that it sets, so 50,000 cases cost it 12 s before it starts. A
+# ctest searches all its tests for each property that it sets, so its start-up is quadratic in the cases. A
 # plain -N shows no property, and -R drops tests by their names alone. Sets <out> to a regular expression for the
 # tests whose properties can matter: all of them, unless ctest's whole command line is understood.
 function(_wavecheck_tests_that_matter out)

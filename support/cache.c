@@ -116,52 +116,55 @@ static int least_recent_first(const void *first, const void *second) {
                                 : (a.tv_nsec > b.tv_nsec) - (a.tv_nsec < b.tv_nsec);
 }
 
-/* Evicts until `wanted` more bytes fit. A file that is not named as an entry is not ours to remove. */
-static void make_room(DIR *shard, size_t wanted) {
+/* Any other file is not ours to remove. */
+static int is_named_as_entry(const struct dirent *file) {
+    return strspn(file->d_name, "0123456789abcdef") == NAME_LENGTH && !file->d_name[NAME_LENGTH];
+}
+
+/* Evicts until `wanted` more bytes fit. */
+static void make_room(int shard, size_t wanted) {
+    struct dirent **files = NULL;
+    const int count = scandirat(shard, ".", &files, is_named_as_entry, NULL);
     WC_LIST(resident) residents = {0};
     size_t total = wanted;
-    for (const struct dirent *file; (file = readdir(shard));) {
+    for (int i = 0; i < count; i++) {
         struct stat status;
-        if (strspn(file->d_name, "0123456789abcdef") != NAME_LENGTH || file->d_name[NAME_LENGTH] ||
-            fstatat(dirfd(shard), file->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
-            continue;
-        resident found = {.used = status.st_mtim, .bytes = bytes_on_disk((size_t)status.st_size)};
-        memcpy(found.name.text, file->d_name, NAME_LENGTH);
-        total += found.bytes;
-        WC_PUSH(&residents, found);
+        if (fstatat(shard, files[i]->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0) {
+            resident found = {.used = status.st_mtim, .bytes = bytes_on_disk((size_t)status.st_size)};
+            memcpy(found.name.text, files[i]->d_name, NAME_LENGTH);
+            total += found.bytes;
+            WC_PUSH(&residents, found);
+        }
+        free(files[i]);
     }
+    free((void *)files);
     if (total > WC_CACHE_SHARD_BYTES && residents.items)
         qsort(residents.items, residents.count, sizeof *residents.items, least_recent_first);
     for (size_t i = 0; i < residents.count && total > WC_CACHE_SHARD_BYTES; i++) {
-        unlinkat(dirfd(shard), residents.items[i].name.text, 0);
+        unlinkat(shard, residents.items[i].name.text, 0);
         total -= residents.items[i].bytes;
     }
     free(residents.items);
 }
 
 /* Each writer has a file of its own, so two that race leave one whole entry. */
-static void write_entry(DIR *shard, const wc_cache_key *key, const void *bytes, size_t length) {
+static void write_entry(int shard, const wc_cache_key *key, const void *bytes, size_t length) {
     const entry_name name = name_of(key);
     const wc_cache_key seal = seal_of(key, bytes, length);
-    unlinkat(dirfd(shard), name.text, 0);
+    unlinkat(shard, name.text, 0);
     make_room(shard, bytes_on_disk(sizeof seal + length));
-    const int entry = openat(dirfd(shard), name.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    const int entry = openat(shard, name.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (entry < 0)
         return;
     if (!wc_write_all(entry, &seal, sizeof seal) || !wc_write_all(entry, bytes, length))
-        unlinkat(dirfd(shard), name.text, 0);
+        unlinkat(shard, name.text, 0);
     close(entry);
 }
 
 void wc_cache_put(const wc_cache_key *key, const void *bytes, size_t length) {
-    const int descriptor = length <= WC_CACHE_SHARD_BYTES - sizeof *key ? open_shard(key, true) : -1;
-    if (descriptor < 0)
+    const int shard = length <= WC_CACHE_SHARD_BYTES - sizeof *key ? open_shard(key, true) : -1;
+    if (shard < 0)
         return;
-    DIR *shard = fdopendir(descriptor);
-    if (!shard) {
-        close(descriptor);
-        return;
-    }
     write_entry(shard, key, bytes, length);
-    closedir(shard);
+    close(shard);
 }

@@ -54,7 +54,8 @@ static wc_cache_key key_of(const char *tool, const request *asked) {
 }
 
 static bool run(const request *asked, bool cached, wc_text *output, wc_error *error) {
-    char *tool = wc_find_llvm_tool(asked->argv[0], error);
+    const char *name = asked->argv[0];
+    char *tool = strchr(name, '/') ? wc_strdup(name) : wc_find_llvm_tool(name, error);
     if (!tool)
         return false;
     const wc_cache_key key = cached ? key_of(tool, asked) : (wc_cache_key){0};

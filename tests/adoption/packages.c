@@ -79,6 +79,15 @@ TEST_CASE("find_package.kernels_example") {
     CHECK_CONTAINS(printed, "vmcnt");
 }
 
+TEST_CASE("find_package.kernels_example_on_desktop_cards") {
+    enter_workspace();
+    install_and_move();
+    copy_project("examples/kernels");
+    SUCCEEDS(CONFIGURE_COMMAND, "-DWAVECHECK_ARCHS=gfx1031;gfx1101;gfx1102;gfx1103;gfx1150;gfx1200");
+    SUCCEEDS(BUILD_COMMAND);
+    CHECK_EQ(count_occurrences(SUCCEEDS(CTEST_COMMAND, "-R", "wave_sum"), "Passed"), 6);
+}
+
 TEST_CASE("docs.readme_quotes_the_example") {
     const char *example = read_file(WC_SOURCE_DIR "/examples/kernels/test.c");
     const char *readme = read_file(WC_SOURCE_DIR "/README.md");
