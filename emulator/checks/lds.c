@@ -233,8 +233,14 @@ static void classify_read(emu_wave *wave, const emu_op *op, emu_lds_access *acce
     /* An atomic load has one address and at most 8 bytes. */
     const bool may_synchronise =
         access->bytes <= 8 && op->check->registers.result.count == (access->bytes + 3) / 4;
-    const unsigned purposes =
-        may_synchronise ? emu_purposes_of(wave, op, wave->group->lds, access->addresses, access->active) : 0;
+    const emu_purposes found =
+        may_synchronise ? emu_purposes_of(wave, op, wave->group->lds, access->addresses, access->active)
+                        : (emu_purposes){0};
+    const unsigned purposes = found.set;
+    if (purposes & (EMU_POLLS | EMU_LOCKS_WORD))
+        emu_handover_lend(wave, 0);
+    else if (is_atomic && purposes & EMU_STEERS)
+        emu_handover_lend(wave, found.rejoins_at);
     /* To poll a word that may not have been given its first value yet is a race like any other. */
     if (purposes & EMU_POLLS && access->blocks & own->initialised) {
         access->use = EMU_LDS_POLL;
@@ -256,6 +262,9 @@ static void classify_read(emu_wave *wave, const emu_op *op, emu_lds_access *acce
 }
 
 static void classify(emu_wave *wave, const emu_op *op, emu_lds_access *access, wc_access kind) {
+    const uint32_t loan_ends_at = wave->check->lds.loan_ends_at;
+    if (loan_ends_at && loan_ends_at == emu_short_site(emu_site_hash(wave, op)))
+        emu_handover_end_loan(wave);
     switch (kind) {
     case WC_ACCESS_STORE: classify_change(wave, access, EMU_LDS_WRITE); break;
     case WC_ACCESS_ATOMIC: classify_change(wave, access, EMU_LDS_ATOMIC); break;
@@ -397,6 +406,7 @@ void emu_check_barrier_pass(emu_wave *wave) {
     if (!wave->group->lds_bytes)
         return;
     wave->check->lds.synchronises = false;
+    wave->check->lds.loan_ends_at = 0;
     if (barrier > lds->settled)
         settle(wave->group, barrier);
     wave->check->lds.initialised |= lds->initialised[barrier % EMU_BARRIERS_KEPT];

@@ -76,7 +76,8 @@ typedef struct emu_wave_lds {
     bool synchronises; /* it has polled, locked or the like since its last barrier */
     /* What its next store hands over beyond the last: a bit for each queue in use, and EMU_LDS_CLOCK_NEWS. */
     unsigned news;
-    uint64_t initialised; /* the blocks that it knows to have been written */
+    uint32_t loan_ends_at; /* the site at which it forgets what an atomic has handed over, or 0 */
+    uint64_t initialised;  /* the blocks that it knows to have been written */
     emu_lds_footprint recorded;
     uint64_t last_recorded[WC_CLASS_COUNT];
     uint64_t acquired[EMU_MAX_WAVES][WC_CLASS_COUNT]; /* other waves' tickets, learnt without a barrier */
@@ -193,6 +194,9 @@ void emu_handover_accept(emu_wave *wave, unsigned giver, uint64_t stamp);
 void emu_handover_signal_barrier(emu_wave *wave);
 void emu_handover_pass_barrier(emu_wave *wave);
 void emu_handover_try_locks(emu_wave *wave, const emu_lds_access *access);
+/* What the wave acquires next lasts until it gets to the access at `ends_at`; for good, if that is 0. */
+void emu_handover_lend(emu_wave *wave, uint32_t ends_at);
+void emu_handover_end_loan(emu_wave *wave);
 /* What the wave's locks have handed over outlasts them. */
 void emu_handover_keep(emu_wave *wave);
 /* False unless the wave holds a lock at each address. The second follows once the access has happened. */

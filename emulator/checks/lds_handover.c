@@ -28,8 +28,9 @@ struct emu_handover {
 
     WC_LIST(held_lock) locks;
     /* A mutex says nothing of who had it first, so what it hands over lasts only while it is held: unless the
-     * wave acts on what it finds there, or leaves the lock's word changed. */
-    tickets clock_before_locks[EMU_MAX_WAVES];
+     * wave acts on what it finds there, or leaves the lock's word changed. An atomic's loan ends
+     * likewise, where its value has ceased to matter. */
+    tickets earlier_clock[EMU_MAX_WAVES];
     bool keeps_clock;
     WC_LIST(held_lock) released; /* by the running instruction */
 };
@@ -52,7 +53,7 @@ void emu_handover_restart(emu_wave_lds *wave) {
     if (wave->has_acquired)
         memset(wave->acquired, 0, sizeof wave->acquired);
     wave->has_acquired = wave->holds_locks = wave->has_released = false;
-    wave->news = 0;
+    wave->news = wave->loan_ends_at = 0;
     if (wave->handover)
         wave->handover->history_count = wave->handover->locks.count = wave->handover->released.count = 0;
 }
@@ -138,6 +139,22 @@ void emu_handover_keep(emu_wave *wave) {
         handover_of(wave)->keeps_clock = true;
 }
 
+void emu_handover_lend(emu_wave *wave, uint32_t ends_at) {
+    emu_wave_lds *own = &wave->check->lds;
+    if (own->holds_locks)
+        ends_at = 0;
+    if (ends_at && ends_at != own->loan_ends_at)
+        memcpy(handover_of(wave)->earlier_clock, own->acquired, clock_bytes(wave->group));
+    own->loan_ends_at = ends_at;
+}
+
+void emu_handover_end_loan(emu_wave *wave) {
+    emu_wave_lds *own = &wave->check->lds;
+    memcpy(own->acquired, own->handover->earlier_clock, clock_bytes(wave->group));
+    own->news |= EMU_LDS_CLOCK_NEWS;
+    own->loan_ends_at = 0;
+}
+
 static held_lock *find_lock(const struct emu_handover *handover, uint32_t address) {
     for (size_t i = 0; i < handover->locks.count; i++)
         if (handover->locks.items[i].address == address)
@@ -156,7 +173,7 @@ void emu_handover_try_locks(emu_wave *wave, const emu_lds_access *access) {
     emu_wave_lds *own = &wave->check->lds;
     struct emu_handover *handover = handover_of(wave);
     if (!own->holds_locks) {
-        memcpy(handover->clock_before_locks, own->acquired, clock_bytes(wave->group));
+        memcpy(handover->earlier_clock, own->acquired, clock_bytes(wave->group));
         handover->keeps_clock = false;
         own->holds_locks = true;
     }
@@ -199,8 +216,6 @@ void emu_handover_finish_release(emu_wave *wave) {
     handover->released.count = 0;
     own->has_released = false;
     own->holds_locks = handover->locks.count > 0;
-    if (own->holds_locks || handover->keeps_clock)
-        return;
-    memcpy(own->acquired, handover->clock_before_locks, clock_bytes(wave->group));
-    own->news |= EMU_LDS_CLOCK_NEWS;
+    if (!own->holds_locks && !handover->keeps_clock)
+        emu_handover_end_loan(wave);
 }

@@ -130,13 +130,16 @@ static void note_read(run_state *run) {
     }
     const progress round = {run->progress.tests - here->at_last_read.tests,
                             run->progress.rest - here->at_last_read.rest};
-    if (++here->reads >= 3 && round.tests == here->last_round.tests) {
+    /* A wave may poll several flags in turn; atomics that go round a table are no wait. */
+    const bool goes_round = here->reads_elsewhere && run->future->may_change;
+    if (++here->reads >= 3 && round.tests == here->last_round.tests && !goes_round) {
         if (round.rest == here->last_round.rest)
             run->future->repetition = EMU_SPIN;
         else if (!here->reads_elsewhere)
             run->future->repetition = EMU_COUNTING_LOOP;
     }
     /* The first round may differ from the rest, so it gets one more. */
+    run->future->was_cut_short |= here->reads == 4 && !run->future->repetition;
     run->is_over |= run->future->repetition == EMU_SPIN || here->reads == 4;
     here->at_last_read = run->progress;
     here->last_round = round;
@@ -179,6 +182,13 @@ static void access_watched(emu_lookahead *ahead, const emu_transfer *transfer, e
     }
 }
 
+static void note_access(const run_state *run) {
+    emu_future *future = run->future;
+    if (emu_future_find_access(future, run->site) == future->access_count &&
+        future->access_count < EMU_MOST_ACCESSES)
+        future->accesses[future->access_count++] = run->site;
+}
+
 /* A store's address comes before its data. */
 static void note_dependent(run_state *run, uint64_t lanes) {
     emu_future *future = run->future;
@@ -214,6 +224,7 @@ static emu_taint access_shared(emu_lookahead *ahead, const emu_transfer *transfe
         run->future->passes_value_on |= !watched && passed.lanes[EMU_FROM_READ] & active;
         run->future->sequel += run->site;
         note_dependent(run, active);
+        note_access(run);
     }
     if (watched) {
         access_watched(ahead, transfer, vgprs, watched);

@@ -10,7 +10,7 @@
 
 #include "machine/wave.h"
 
-enum { EMU_MOST_CHOICES = 5, EMU_MOST_COMPARISONS = 64, EMU_MOST_DEPENDENTS = 16 };
+enum { EMU_MOST_CHOICES = 5, EMU_MOST_COMPARISONS = 64, EMU_MOST_DEPENDENTS = 16, EMU_MOST_ACCESSES = 32 };
 
 /* The read in question. */
 typedef struct emu_watched_read {
@@ -49,6 +49,9 @@ typedef struct emu_future {
     unsigned comparison_count;
     const emu_op *dependents[EMU_MOST_DEPENDENTS]; /* accesses whose address is made from the value */
     unsigned dependent_count;
+    /* The sites that touch the watched memory, in the order of their first turns. */
+    uint64_t accesses[EMU_MOST_ACCESSES];
+    unsigned access_count;
     emu_repetition repetition;
     bool was_cut_short;
     bool comes_back;            /* to the read's address, or to its instruction */
@@ -60,6 +63,14 @@ typedef struct emu_future {
     bool may_change;            /* the read is an atomic that is more than a load */
     uint64_t sequel; /* a hash of which instructions touch the watched memory after the last swap */
 } emu_future;
+
+/* The index of a site in `accesses`, or `access_count`. */
+static inline unsigned emu_future_find_access(const emu_future *future, uint64_t site) {
+    unsigned index = 0;
+    while (index < future->access_count && future->accesses[index] != site)
+        index++;
+    return index;
+}
 
 typedef struct emu_lookahead emu_lookahead;
 

@@ -2,10 +2,12 @@
 #include "checks/purpose.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "checks/lookahead.h"
 #include "checks/state.h"
 #include "machine/calls.h"
+#include "support/random.h"
 
 enum {
     /* Instructions to look ahead: a few rounds of a loop that waits. */
@@ -13,6 +15,7 @@ enum {
     /* A kernel with a stack may be unoptimised, and need many times as many. */
     BUDGET_WITH_STACK = 6000,
     SECOND_LOOK = 16, /* times the budget */
+    PROBES = 16,
     IS_KNOWN = 0x80,
 };
 
@@ -114,7 +117,34 @@ static void mark_dependents(const futures *all) {
             all->items[i].dependents[j]->check->is_addressed_by_atomic = true;
 }
 
-static unsigned find_purposes(const emu_watched_read *read) {
+static bool is_finished(const emu_future *future) {
+    return !future->was_cut_short && future->repetition == EMU_NO_LOOP;
+}
+
+/* Whether every future that finishes does so with the accesses of `model` from `first` on, and with no
+ * others; and no future that goes on has come to them. */
+static bool all_end_with(const futures *all, const emu_future *model, unsigned first) {
+    const unsigned length = model->access_count - first;
+    for (const emu_future *future = all->items; future < all->items + all->count; future++) {
+        const unsigned index = emu_future_find_access(future, model->accesses[first]);
+        if (future->access_count == EMU_MOST_ACCESSES ||
+            future->access_count - index != (is_finished(future) ? length : 0) ||
+            memcmp(future->accesses + index, model->accesses + first,
+                   (future->access_count - index) * sizeof *future->accesses) != 0)
+            return false;
+    }
+    return true;
+}
+
+static uint32_t find_rejoining(const futures *all) {
+    for (const emu_future *model = all->items; model < all->items + all->count; model++)
+        for (unsigned first = 1; is_finished(model) && first < model->access_count; first++)
+            if (all_end_with(all, model, first))
+                return emu_short_site(model->accesses[first]);
+    return 0;
+}
+
+static emu_purposes find_purposes(const emu_watched_read *read) {
     const unsigned budget = read->wave->scratch_bytes ? BUDGET_WITH_STACK : BUDGET;
     emu_lookahead *lookahead = emu_lookahead_create(read);
     futures *all = wc_realloc(NULL, 1, sizeof *all);
@@ -129,6 +159,8 @@ static unsigned find_purposes(const emu_watched_read *read) {
     const bool is_atomic = read->op->instruction->access != WC_ACCESS_LOAD;
     if (is_atomic)
         mark_dependents(all);
+    const bool may_rejoin = is_atomic && found.is_compared && !found.passes_value_on && !found.waits;
+    const uint32_t rejoins_at = may_rejoin ? find_rejoining(all) : 0;
     free(all);
     emu_lookahead_free(lookahead);
 
@@ -144,18 +176,33 @@ static unsigned find_purposes(const emu_watched_read *read) {
     if (found.passes_value_on || (is_update_loop ? found.decides_sequel : found.is_compared) ||
         (is_atomic && !is_update_loop && found.was_cut_short))
         purposes |= EMU_STEERS;
-    return purposes;
+    return (emu_purposes){(uint8_t)purposes, rejoins_at};
 }
 
-unsigned emu_purposes_of(const emu_wave *wave, const emu_op *op, const uint8_t *memory,
-                         const uint32_t *offsets, uint64_t active) {
-    const uint64_t site = wave->call ? emu_site_hash(wave, op) << 8 : 0;
-    emu_purpose_entry *entry =
-        wave->call ? &op->check->routine->purposes[(site >> 8) % EMU_PURPOSE_ENTRIES] : &op->check->purposes;
+/* The entry with this key, or else a free one, or else one to replace. */
+static emu_purpose_entry *find_entry(emu_purpose_entry *table, uint64_t site) {
+    for (uint64_t probe = 0; probe < PROBES; probe++) {
+        emu_purpose_entry *entry = &table[(site + probe) % EMU_PURPOSE_ENTRIES];
+        const uint64_t known = atomic_load_explicit(entry, memory_order_relaxed);
+        if (!known || known >> 32 == site >> 32)
+            return entry;
+    }
+    return &table[site % EMU_PURPOSE_ENTRIES];
+}
+
+emu_purposes emu_purposes_of(const emu_wave *wave, const emu_op *op, const uint8_t *memory,
+                             const uint32_t *offsets, uint64_t active) {
+    /* What follows an atomic often differs between waves and launches, and atomics are few. */
+    const uint64_t who =
+        op->instruction->access == WC_ACCESS_LOAD ? 0 : wc_mix64(wave->group->launch->seed) + wave->index + 1;
+    const uint64_t site = wave->call || who ? wc_mix64(emu_site_hash(wave, op) + who) : 0;
+    const uint64_t key = site >> 32 << 32 | IS_KNOWN;
+    emu_purpose_entry *entry = site ? find_entry(op->check->routine->purposes, site) : &op->check->purposes;
     uint64_t known = atomic_load_explicit(entry, memory_order_relaxed);
-    if ((known & ~(uint64_t)(IS_KNOWN - 1)) != (site | IS_KNOWN)) {
-        known = site | IS_KNOWN | find_purposes(&(emu_watched_read){wave, op, memory, offsets, active});
+    if ((known & ~(uint64_t)(UINT32_MAX ^ IS_KNOWN)) != key) {
+        const emu_purposes found = find_purposes(&(emu_watched_read){wave, op, memory, offsets, active});
+        known = key | found.rejoins_at << 8 | found.set;
         atomic_store_explicit(entry, known, memory_order_relaxed);
     }
-    return known & (IS_KNOWN - 1);
+    return (emu_purposes){known & (IS_KNOWN - 1), (uint32_t)known >> 8};
 }

@@ -22,14 +22,26 @@ typedef enum emu_purpose {
     EMU_STEERS = 8,
 } emu_purpose;
 
-/* The answers so far, which all threads share. An entry is its site's hash with the purposes in the low byte.
- */
+typedef struct emu_purposes {
+    uint8_t set; /* of emu_purpose */
+    /* For an atomic that steers: the emu_short_site() of the access from which on the wave does the same
+     * whatever the value was, and so cannot rely on it. 0 if there is none. */
+    uint32_t rejoins_at;
+} emu_purposes;
+
+static inline uint32_t emu_short_site(uint64_t site) {
+    return (uint32_t)(site >> 40) | 1;
+}
+
+/* The answers so far, which all threads share. From the top, an entry has half of its site's hash,
+ * `rejoins_at` and `set`. */
 typedef _Atomic uint64_t emu_purpose_entry;
 enum { EMU_PURPOSE_ENTRIES = 512 };
 
-/* The emu_purposes of the load or returning atomic that is about to run, whose `active` lanes read at
- * `memory` + `offsets`. They are worked out once for each chain of calls, by the first wave to get there. */
-unsigned emu_purposes_of(const emu_wave *wave, const emu_op *op, const uint8_t *memory,
-                         const uint32_t *offsets, uint64_t active);
+/* Of the load or returning atomic that is about to run, whose `active` lanes read at
+ * `memory` + `offsets`. They are worked out once for each chain of calls, by the first wave to get there; an
+ * atomic's, for each wave of a launch. */
+emu_purposes emu_purposes_of(const emu_wave *wave, const emu_op *op, const uint8_t *memory,
+                             const uint32_t *offsets, uint64_t active);
 
 #endif

@@ -12,7 +12,7 @@ typedef struct emu_routine_check {
     wc_wait_model waits;
     wc_hazard_model hazards;
     emu_path start;                                  /* of a wave whose kernel this is */
-    emu_purpose_entry purposes[EMU_PURPOSE_ENTRIES]; /* of its reads, when it is called */
+    emu_purpose_entry purposes[EMU_PURPOSE_ENTRIES]; /* of its atomics, and of its loads in calls */
 } emu_routine_check;
 
 struct emu_op_check {
@@ -24,7 +24,7 @@ struct emu_op_check {
     emu_routine_check *routine;
     emu_path *paths;                    /* those that end here */
     atomic_bool is_addressed_by_atomic; /* its address is made from what one returned */
-    emu_purpose_entry purposes;         /* outside any call */
+    emu_purpose_entry purposes;         /* of a load, outside any call */
 };
 
 struct emu_wave_check {

@@ -25,6 +25,7 @@ static const char *const kernels[] = {
     "count_under_lock",
     "float_sum",
     "hash_table",
+    "hash_table_read_back",
     "tested_in_a_loop",
     "bound_of_a_loop",
     "tested_then_used",

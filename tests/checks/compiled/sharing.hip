@@ -391,6 +391,19 @@ KERNEL(hash_table) {
     *out = keys[1] != 0;
 }
 
+/* The wave that reads the table may happen to be the last to insert, but it cannot tell. */
+KERNEL(hash_table_read_back) {
+    enum { SLOTS = 8 };
+    SHARED int keys[SLOTS];
+    clear(keys, SLOTS);
+    for (int slot = 0; leader() >= 0 && swap_if(&keys[slot], 0, 1 + leader());)
+        slot = (slot + 1) % SLOTS;
+    if (!faulty)
+        synchronise();
+    if (ID == 0)
+        *out = keys[0] != 0;
+}
+
 /* Reads that come back to one address, and are no polls */
 
 DEVICE void set_up(int *word, int value, int faulty) {
