@@ -64,7 +64,7 @@ endfunction()
 
 # Adds the cases of the caller's `suite`, run with the options that follow.
 function(_wavecheck_add_cases)
-  execute_process(COMMAND "${suite}" ${arguments} ${ARGN} --list-ctest
+  execute_process(COMMAND ${launcher} "${suite}" ${arguments} ${ARGN} --list-ctest
     OUTPUT_VARIABLE script ERROR_VARIABLE errors RESULT_VARIABLE status TIMEOUT 120)
   if(NOT status EQUAL 0 OR NOT script MATCHES "# end of cases\n$")
     message(FATAL_ERROR "${suite} could not list its cases (${status}):\n${errors}")
@@ -73,7 +73,7 @@ function(_wavecheck_add_cases)
   string(FIND "${script}" "# cases\n" start)
   string(SUBSTRING "${script}" ${start} -1 script)
 
-  set(command "${suite}" ${arguments} ${ARGN} ${run_arguments})
+  set(command ${launcher} "${suite}" ${arguments} ${ARGN} ${run_arguments})
   string(REPLACE gpu GPU labels "${labels}") # -L takes a regular expression
   cmake_language(EVAL CODE "${script}")
 endfunction()

@@ -1,9 +1,10 @@
 # Builds a suite and hands its cases to ctest. discover.cmake does the part that happens when ctest runs.
 
 # Registers one test for each case and each of `archs`; with no `archs`, one for each case.
-# _wavecheck_register(<target> <archs> [PREFIX <text>] [LABELS <label>...] [ARGS <argument>...] [SELF])
+# _wavecheck_register(<target> <archs> [PREFIX <text>] [LABELS <label>...] [ARGS <argument>...]
+#   [LAUNCHER <word before the program>...] [SELF])
 function(_wavecheck_register target archs)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "SELF" "PREFIX" "LABELS;ARGS")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "SELF" "PREFIX" "LABELS;ARGS;LAUNCHER")
   set(processors "")
   foreach(row IN LISTS archs)
     _wavecheck_processors(processor ${row})
@@ -14,6 +15,7 @@ function(_wavecheck_register target archs)
   file(GENERATE OUTPUT "${script}-$<CONFIG>.cmake" CONTENT
 "include([==[${CMAKE_CURRENT_FUNCTION_LIST_DIR}/discover.cmake]==])
 block()
+  set(launcher [==[${arg_LAUNCHER}]==])
   set(suite [==[$<TARGET_FILE:${target}>]==])
   set(tool [==[$<TARGET_FILE:wavecheck::cli>]==])
   set(build_folder [==[${CMAKE_BINARY_DIR}]==])
@@ -54,17 +56,22 @@ function(_wavecheck_add_suite_program name archs)
   endif()
 endfunction()
 
+# Reads the caller's arg_ARCH_TABLE, if it has one, and passes it to the tests in arg_ARGS.
+macro(_wavecheck_use_suite_table)
+  if(arg_ARCH_TABLE)
+    cmake_path(ABSOLUTE_PATH arg_ARCH_TABLE NORMALIZE)
+    list(PREPEND arg_ARGS --arch-table "${arg_ARCH_TABLE}")
+  endif()
+  _wavecheck_use_table("${arg_ARCH_TABLE}")
+endmacro()
+
 # wavecheck_add_suite(<name> SOURCES <file>... [KERNELS <file>...] [ARCHS <target>...] [ARCH_TABLE <file>]
 #   [KERNEL_OPTIONS <flag>...] [LIBRARIES <library>...] [PREFIX <text>] [LABELS <label>...] [ARGS <argument>...])
 function(wavecheck_add_suite name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "ARCH_TABLE;PREFIX"
     "SOURCES;KERNELS;ARCHS;KERNEL_OPTIONS;LIBRARIES;LABELS;ARGS")
   _wavecheck_check_arguments()
-  if(arg_ARCH_TABLE)
-    cmake_path(ABSOLUTE_PATH arg_ARCH_TABLE NORMALIZE)
-    list(PREPEND arg_ARGS --arch-table "${arg_ARCH_TABLE}")
-  endif()
-  _wavecheck_use_table("${arg_ARCH_TABLE}")
+  _wavecheck_use_suite_table()
   _wavecheck_choose_archs(archs ${arg_ARCHS})
   list(APPEND arg_LIBRARIES wavecheck::wavecheck)
   _wavecheck_add_suite_program(${name} "${archs}")

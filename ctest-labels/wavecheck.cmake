@@ -24,6 +24,6 @@ macro(_wavecheck_check_arguments)
   endif()
 endmacro()
 
-foreach(_wavecheck_module gpus outputs table targets toolchain kernels programs suite)
+foreach(_wavecheck_module gpus outputs table targets toolchain kernels programs suite adapted)
   include("${CMAKE_CURRENT_LIST_DIR}/${_wavecheck_module}.cmake")
 endforeach()

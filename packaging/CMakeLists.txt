@@ -1,7 +1,7 @@
 # libwavecheck.so, which is what other projects link, and the rules that install it with the rest.
 
 # The library exports the names that the public headers mention, main, and the two that harness/core/fatal.c replaces.
-set(include_folders support/include arch/include harness/include kernels/generator/include)
+set(include_folders support/include arch/include harness/include kernels/generator/include adapters/include)
 list(TRANSFORM include_folders PREPEND "${PROJECT_SOURCE_DIR}/")
 set(exports main _exit _Exit)
 foreach(folder IN LISTS include_folders)

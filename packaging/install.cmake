@@ -2,7 +2,8 @@
 include(CMakePackageConfigHelpers)
 set(package_folder lib/cmake/wavecheck)
 
-install(TARGETS wavecheck_shared wavecheck-cli EXPORT wavecheck LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
+install(TARGETS wavecheck_shared wavecheck-cli wavecheck_adapter wavecheck_gtest wavecheck_catch2 EXPORT wavecheck
+  LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
 install(PROGRAMS "${PROJECT_BINARY_DIR}/bin/wavecheck-slurm" DESTINATION bin)
 install(TARGETS wavecheck-table RUNTIME DESTINATION libexec)
 install(EXPORT wavecheck NAMESPACE wavecheck:: FILE wavecheck-targets.cmake DESTINATION ${package_folder})
@@ -19,8 +20,10 @@ install(FILES "${CMAKE_CURRENT_BINARY_DIR}/wavecheck-config.cmake"
   "${CMAKE_CURRENT_BINARY_DIR}/wavecheck-config-version.cmake" DESTINATION ${package_folder})
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/ctest-labels/" DESTINATION ${package_folder}/modules)
 install(FILES "${PROJECT_SOURCE_DIR}/arch/targets.json" DESTINATION share/wavecheck)
-configure_file(wavecheck.pc.in wavecheck.pc @ONLY)
-install(FILES "${CMAKE_CURRENT_BINARY_DIR}/wavecheck.pc" DESTINATION lib/pkgconfig)
+foreach(library wavecheck wavecheck-adapter)
+  configure_file(wavecheck.pc.in ${library}.pc @ONLY)
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/${library}.pc" DESTINATION lib/pkgconfig)
+endforeach()
 install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" DESTINATION share/doc/wavecheck)
 
 if(WAVECHECK_UNIT)

@@ -14,6 +14,7 @@
 #include "arch/emulator_extension.h"
 #include "arch/table.h"
 #include "command.h"
+#include "harness/device.h"
 #include "support/file.h"
 
 enum { EXIT_FINDINGS = 1, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL = 128 };
@@ -90,24 +91,19 @@ static bool try_emulator(const char *folder, const wc_arch *arch, wc_error *erro
     return ready;
 }
 
-/* The dynamic linker only warns about an audit library that it cannot load. */
-static bool export_redirection(const char *folder, wc_error *error) {
-    char *path = wc_format("%s/libwavecheck_redirect.so", folder);
-    const bool usable = access(path, R_OK) == 0 && !strchr(path, ':');
-    const char *others = getenv("LD_AUDIT");
-    if (usable)
-        export("LD_AUDIT", others && *others ? wc_format("%s:%s", path, others) : wc_strdup(path));
-    else
-        wc_error_set(error, "%s is missing, or has a colon in its path", path);
-    free(path);
-    return usable;
+static bool export_redirection(wc_error *error) {
+    char *list = wc_emulator_audit_list(error);
+    const bool found = list != NULL;
+    if (found)
+        export("LD_AUDIT", list);
+    return found;
 }
 
 static bool prepare(const wc_arch *arch, const wc_memory_file *counts, wc_error *error) {
     char *own_folder = wc_directory_of_code(flags);
     char *folder = wc_format("%s/../lib/wavecheck", own_folder);
     const bool ready = export_settings(arch, counts, error) && try_emulator(folder, arch, error) &&
-                       export_redirection(folder, error);
+                       export_redirection(error);
     free(folder);
     free(own_folder);
     return ready;

@@ -144,6 +144,12 @@ hip_status hip_synchronize(void) {
     return status;
 }
 
+void hip_settle(void) {
+    HIP_LOCK();
+    this_thread.refusal = NO_REFUSAL;
+    fault.status = hipSuccess;
+}
+
 static int compare_addresses(const void *a, const void *b) {
     return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
 }

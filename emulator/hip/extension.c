@@ -54,4 +54,5 @@ const wc_emulator_extension wavecheck_emulator_extension = {
     .describe_kernel = describe_kernel,
     .limit_access = emu_memory_limit_access,
     .after_each_call = hip_after_each_call,
+    .settle = hip_settle,
 };

@@ -75,6 +75,8 @@ void hip_note_refused_launch(hip_status status, bool returned);
 /* A kernel's fault is reported by the next call that would wait for the kernel, once. */
 void hip_defer_fault(emu_finding_kind kind, const wc_error *error);
 hip_status hip_synchronize(void);
+/* As the extension table's `settle`. */
+void hip_settle(void);
 
 /* The handles that a program holds, so that a stale one is an error and not a crash. */
 typedef enum hip_handle_kind {

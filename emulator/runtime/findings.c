@@ -6,9 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arch/test_log.h"
 #include "runtime/causes.h"
 #include "runtime/report.h"
-#include "support/text.h"
+#include "support/json.h"
 
 enum { SHOWN_OF_EACH_KIND = 50 }; /* a flood helps nobody; all are counted */
 
@@ -23,14 +24,16 @@ typedef struct kernel_record {
     emu_causes reported, suppressed;
 } kernel_record;
 
-/* A batch is what one emu_findings_take() hands over, or without a harness, the whole run. Causes and caps
- * hold for one batch, since each launch or case that repeats a fault must fail. */
+/* A batch is what one emu_findings_take() hands over, or an adapter takes from the test log; with neither,
+ * the whole run. Causes and caps hold for one batch, since each launch or case that repeats a fault must
+ * fail. */
 static struct {
     pthread_mutex_t lock;
     void *kernels; /* a tree of <search.h> */
     uint64_t batch;
     uint64_t reported[EMU_FINDING_KINDS];
     report_list waiting;
+    off_t log_size; /* when this process last wrote to the test log */
 } findings = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static int compare_records(const void *a, const void *b) {
@@ -57,6 +60,27 @@ static kernel_record *record_of(const char *symbol, const emu_module *module) {
     return record;
 }
 
+static void begin_batch(void) {
+    findings.batch++;
+    memset(findings.reported, 0, sizeof findings.reported);
+}
+
+/* Whoever has written to the test log since may have begun another test. */
+static void begin_batch_if_log_has_moved(void) {
+    const off_t size = wc_test_log_size();
+    if (size >= 0 && size != findings.log_size)
+        begin_batch();
+    findings.log_size = size;
+}
+
+static bool add_to_log(const emu_finding *finding, const char *report) {
+    const bool logged = wc_test_log_append(json_pack("{so ss so}", "finding", wc_json_from_text(report),
+                                                     "kind", emu_finding_kind_name(finding->kind), "kernel",
+                                                     wc_json_from_text(finding->kernel)));
+    findings.log_size = wc_test_log_size();
+    return logged;
+}
+
 static void deliver(const emu_finding *finding, const char *readable_name, const emu_module *module,
                     bool waits) {
     const char *kind = emu_finding_kind_name(finding->kind);
@@ -70,7 +94,9 @@ static void deliver(const emu_finding *finding, const char *readable_name, const
         WC_PUSH(&findings.waiting, (wc_emulator_finding){kind, wc_strdup(finding->kernel), report,
                                                          emu_finding_ends_launch(finding->kind)});
     } else {
-        fprintf(stderr, "wavecheck: %s\n", report);
+        /* The test's framework will show the rest, unless the process dies first, as many do of a fault. */
+        const bool is_brief = add_to_log(finding, report) && !emu_finding_ends_launch(finding->kind);
+        fprintf(stderr, "wavecheck: %.*s\n", (int)strcspn(report, is_brief ? "\n" : ""), report);
         free(report);
     }
 }
@@ -78,6 +104,8 @@ static void deliver(const emu_finding *finding, const char *readable_name, const
 emu_finding_fate emu_findings_add(const emu_finding *finding, const emu_module *module,
                                   const emu_suppressions *suppressions, bool waits) {
     pthread_mutex_lock(&findings.lock);
+    if (!waits)
+        begin_batch_if_log_has_moved();
     kernel_record *kernel = record_of(finding->kernel, module);
     const bool is_suppressed = emu_suppressions_match(suppressions, finding, kernel->readable_name);
     const bool is_new =
@@ -92,8 +120,7 @@ size_t emu_findings_take(void (*receive)(const wc_emulator_finding *finding, voi
     pthread_mutex_lock(&findings.lock);
     const report_list taken = findings.waiting;
     findings.waiting = (report_list){0};
-    findings.batch++;
-    memset(findings.reported, 0, sizeof findings.reported);
+    begin_batch();
     pthread_mutex_unlock(&findings.lock);
     for (size_t i = 0; i < taken.count; i++) {
         receive(&taken.items[i], context);

@@ -12,8 +12,8 @@ typedef enum emu_finding_fate {
     EMU_FINDING_REPEATED, /* its cause has been reported or suppressed already, so it is not counted */
 } emu_finding_fate;
 
-/* `module` holds the finding's addresses; it is null if there are none. A report goes to stderr, unless it
- * `waits` for emu_findings_take(). */
+/* `module` holds the finding's addresses; it is null if there are none. A report goes to stderr and to any
+ * test log, unless it `waits` for emu_findings_take(). */
 emu_finding_fate emu_findings_add(const emu_finding *finding, const emu_module *module,
                                   const emu_suppressions *suppressions, bool waits);
 

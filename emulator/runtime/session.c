@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "arch/test_log.h"
 #include "emulator/memory.h"
 #include "runtime/findings.h"
 #include "runtime/settings.h"
@@ -34,10 +35,10 @@ static void count(uint64_t *own, uint64_t *shared) {
         __atomic_add_fetch(shared, 1, __ATOMIC_RELAXED);
 }
 
-/* With neither a harness nor `wavecheck exec` to pass the verdict, a finding must still fail the program. */
+/* With no harness, adapter or `wavecheck exec` to pass the verdict, a finding must still fail the program. */
 static void fail_after_findings(int status, void *unused) {
     (void)unused;
-    if (status != 0 || session.configured || session.settings.shared_counts ||
+    if (status != 0 || session.configured || session.settings.shared_counts || wc_test_log_is_named() ||
         !(session.counts.findings || session.counts.refused_launches))
         return;
     emu_session_note("the exit status is 1 because of the %s above",

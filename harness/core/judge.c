@@ -63,6 +63,8 @@ static void append_shell_word(wc_text *command, const char *word) {
 static char *reproducing_command(const wc_result *result, const wc_case *test) {
     const wc_options *options = wc_get_options();
     wc_text command = {0};
+    for (size_t i = 0; i < options->launcher.count; i++)
+        append_shell_word(&command, options->launcher.items[i]);
     append_shell_word(&command, options->program);
     char *spec = wc_spec_for_name(test->name);
     append_shell_word(&command, spec);

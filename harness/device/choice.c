@@ -166,6 +166,20 @@ char *wc_emulator_folder(void) {
     return folder;
 }
 
+/* The dynamic linker only warns about an audit library that it cannot load. */
+char *wc_emulator_audit_list(wc_error *error) {
+    char *folder = wc_emulator_folder(), *path = wc_format("%s/libwavecheck_redirect.so", folder),
+         *list = NULL;
+    const char *others = getenv("LD_AUDIT");
+    if (access(path, R_OK) == 0 && !strchr(path, ':'))
+        list = others && *others ? wc_format("%s:%s", path, others) : wc_strdup(path);
+    else
+        wc_error_set(error, "%s is missing, or has a colon in its path", path);
+    free(path);
+    free(folder);
+    return list;
+}
+
 static bool open_emulator(const wc_arch *target, wc_device *device, wc_error *error) {
     const char *linked = wc_linked_hip_library();
     char *folder = wc_emulator_folder();

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/adapted.h"
 #include "internal.h"
 
 static const wc_failure_kind failure_kinds[] = {
@@ -19,6 +20,16 @@ void wc_add_problem(wc_problems *problems, wc_launch_status status, const char *
     WC_PUSH(problems, (wc_problem){status, wc_text_take(&message)});
 }
 
+static wc_launch_status status_of_finding(const char *kind) {
+    if (strcmp(kind, WC_REFUSED_LAUNCH) == 0)
+        return WC_LAUNCH_FAILED;
+    return strcmp(kind, "not-modelled") == 0 ? WC_LAUNCH_REFUSED : WC_LAUNCH_FINDING;
+}
+
+wc_failure_kind wc_failure_kind_of_finding(const char *kind) {
+    return failure_kinds[status_of_finding(kind)];
+}
+
 typedef struct findings {
     wc_problems *problems;
     bool ended_launch;
@@ -26,9 +37,7 @@ typedef struct findings {
 
 static void receive_finding(const wc_emulator_finding *finding, void *context) {
     findings *received = context;
-    const bool refusal = strcmp(finding->kind, "not-modelled") == 0;
-    wc_add_problem(received->problems, refusal ? WC_LAUNCH_REFUSED : WC_LAUNCH_FINDING, "%s",
-                   finding->message);
+    wc_add_problem(received->problems, status_of_finding(finding->kind), "%s", finding->message);
     received->ended_launch |= finding->ended_launch;
 }
 

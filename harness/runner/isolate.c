@@ -158,6 +158,8 @@ static bool run_child(const char *order, double timeout, wc_child_report *report
     snprintf(seconds, sizeof seconds, "%g", timeout);
     const char *const ending[] = {"--timeout", seconds, "--child", order, NULL};
     wc_arguments argv = {0};
+    for (size_t i = 0; i < options->launcher.count; i++)
+        WC_PUSH(&argv, options->launcher.items[i]);
     WC_PUSH(&argv, options->program);
     for (size_t i = 0; i < options->case_arguments.count; i++)
         WC_PUSH(&argv, options->case_arguments.items[i]);

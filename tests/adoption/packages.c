@@ -88,6 +88,46 @@ TEST_CASE("find_package.kernels_example_on_desktop_cards") {
     CHECK_EQ(count_occurrences(SUCCEEDS(CTEST_COMMAND, "-R", "wave_sum"), "Passed"), 6);
 }
 
+TEST_CASE("find_package.googletest_example") {
+    enter_workspace();
+    if (RUN_PROGRAM("pkg-config", "gtest").status != 0)
+        SKIP("GoogleTest is not installed");
+    install_and_move();
+    copy_project("examples/googletest");
+    /* The example is right, and one build must do: so it gains a faulty test. */
+    edit_file("source/tests.hip", "TEST_F(",
+              "TEST_F(Kernels, Overruns) { rotate<<<1, threads>>>(values + 1); }\nTEST_F(");
+    SUCCEEDS(CONFIGURE_COMMAND, "-DWAVECHECK_DEVICE=emulator", "-DWAVECHECK_ARCHS=gfx942;gfx1201");
+    SUCCEEDS(BUILD_COMMAND);
+    CHECK_STR_EQ(tests_labelled("gfx1201"),
+                 "gfx1201/Kernels.Overruns gfx1201/Kernels.Rotate gfx1201/Kernels.WavesHave64Lanes ");
+    const char *printed = SUCCEEDS(CTEST_COMMAND, "-L", "gpu", "-L", "emulated", "-E", "Overruns");
+    CHECK_CONTAINS(printed, "0 tests failed out of 4");
+    CHECK_EQ(count_occurrences(printed, "(Skipped)"), 1);
+    CHECK_CONTAINS(printed, "gfx1201/Kernels.WavesHave64Lanes (Skipped)");
+    SUCCEEDS("prefix/bin/wavecheck", "report", "--require-kernel", "build/journals");
+
+    CHECK_CONTAINS(FAILS(CTEST_COMMAND, "-R", "Overruns"), "2 tests failed out of 2");
+    CHECK_CONTAINS(FAILS("prefix/bin/wavecheck", "report", "build/journals"), "stray-access");
+}
+
+TEST_CASE("pkg_config.adapter_for_any_framework") {
+    enter_workspace();
+    install_and_move();
+    write_file("test.c", "#include <stdio.h>\n#include <wavecheck/adapter.h>\n"
+                         "int main(void) {\n"
+                         "    wc_error why;\n"
+                         "    wc_adapter_settle();\n"
+                         "    printf(\"%s %d \", wc_arch_name(wc_adapter_target(&why)), "
+                         "wc_adapter_require(\"HasMFMA\", &why));\n"
+                         "    printf(\"%zu\\n\", wc_adapter_take_findings(NULL, NULL));\n"
+                         "}\n");
+    SUCCEEDS("sh", "-c",
+             "eval \"cc -std=c11 -Wall -Wpedantic -Werror test.c $(pkg-config --cflags --libs "
+             "wavecheck-adapter)\"");
+    CHECK_CONTAINS(SUCCEEDS("prefix/bin/wavecheck", "exec", "--arch", "gfx1100", "./a.out"), "gfx1100 1 0\n");
+}
+
 TEST_CASE("docs.readme_quotes_the_example") {
     const char *example = read_file(WC_SOURCE_DIR "/examples/kernels/test.c");
     const char *readme = read_file(WC_SOURCE_DIR "/README.md");

@@ -89,6 +89,10 @@ typedef struct wc_emulator_extension {
     bool (*limit_access)(void *start, size_t length);
     /* From version 2 on. Has `hook` called as each HIP call returns, in its thread. It may use this table. */
     void (*after_each_call)(void (*hook)(void));
+    /* From version 2 on. For the end of a test: finishes the work of every device, and keeps the test's
+     * faults and this thread's refused launch from reaching the next. It is no HIP call, and sets no error.
+     */
+    void (*settle)(void);
 } wc_emulator_extension;
 
 #endif

@@ -7,6 +7,9 @@
 /* The path of the HIP library that this program was linked with, or null. */
 const char *wc_linked_hip_library(void);
 
+/* The value of LD_AUDIT that makes the emulator any program's HIP library. The caller frees it. */
+char *wc_emulator_audit_list(wc_error *error);
+
 /* What a suite's source files knew when they were compiled. Any member may be null. */
 typedef struct wc_build {
     const char *targets;                        /* between commas */

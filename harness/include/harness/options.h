@@ -20,7 +20,8 @@ typedef enum wc_colour { WC_COLOUR_DEFAULT, WC_COLOUR_ANSI, WC_COLOUR_NONE } wc_
 
 /* A string is null, and a number 0, unless given or noted here. */
 typedef struct wc_options {
-    const char *program; /* argv[0] */
+    const char *program;   /* argv[0] */
+    wc_arguments launcher; /* what stands before it, if it is another framework's: "wavecheck", "suite" */
     /* The options that bear on how one case runs, suite options and those from the environment included, with
      * the seed resolved. A child process or a reproducing command needs these and the case's name. */
     wc_arguments case_arguments;
