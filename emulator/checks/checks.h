@@ -22,10 +22,10 @@ typedef struct emu_lds_data {
 } emu_lds_data;
 
 /* Before each active lane touches `bytes` bytes at its address, known to be inside the group's LDS. An
- * instruction with two addresses calls it twice. `access` tells a load, a store, an atomic or a load to LDS.
+ * instruction with two addresses calls it twice. `kind` tells a load, a store, an atomic or a load to LDS.
  */
 void emu_check_lds(emu_wave *wave, const emu_op *op, const uint32_t *addresses, uint64_t active,
-                   unsigned bytes, wc_access access, const emu_lds_data *data);
+                   unsigned bytes, wc_access kind, const emu_lds_data *data);
 
 /* s_barrier is both of these. A wave that ends takes part in no later barrier. */
 void emu_check_barrier_signal(emu_wave *wave, const emu_op *op);

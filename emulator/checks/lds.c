@@ -90,7 +90,7 @@ void emu_lds_restart(emu_group *group) {
         memset(wave->last_recorded, 0, sizeof wave->last_recorded);
         wave->initialised = 0;
         wave->slots = (emu_lds_slots){0};
-        wave->ended = wave->synchronises = false;
+        wave->ended = wave->has_used_atomics = wave->synchronises = false;
         emu_handover_restart(wave);
     }
 }
@@ -174,11 +174,12 @@ static wc_wait_class lds_queue(unsigned joins) {
 }
 
 /* Stamps hold addresses, which only a routine can turn back into operations. */
-static void remember_routine(emu_group_lds *lds, const emu_routine *routine) {
+static void remember_routine(emu_group_lds *lds, const emu_routine_check *routine) {
+    lds->last_routine = routine;
     for (size_t i = 0; i < lds->routines.count; i++)
-        if (lds->routines.items[i] == routine)
+        if (lds->routines.items[i] == routine->routine)
             return;
-    WC_PUSH(&lds->routines, routine);
+    WC_PUSH(&lds->routines, routine->routine);
 }
 
 /* Where the next access can keep its addresses. */
@@ -218,7 +219,8 @@ static uint32_t place_of(emu_wave *wave, const emu_op *op) {
     const emu_frame *frame = wave->call ? emu_frame_of(wave, op) : NULL;
     if (frame)
         return EMU_STAMP_FRAME | frame->number;
-    remember_routine(&wave->group->check->lds, op->check->routine->routine);
+    if (wave->group->check->lds.last_routine != op->check->routine)
+        remember_routine(&wave->group->check->lds, op->check->routine);
     return (uint32_t)(op->address / 4 % EMU_STAMP_FRAME);
 }
 
@@ -237,6 +239,8 @@ static void classify_read(emu_wave *wave, const emu_op *op, emu_lds_access *acce
         may_synchronise ? emu_purposes_of(wave, op, wave->group->lds, access->addresses, access->active)
                         : (emu_purposes){0};
     const unsigned purposes = found.set;
+    if (!is_atomic && !wave->call && !(purposes & (EMU_POLLS | EMU_FEEDS_SWAP)))
+        atomic_store_explicit(&op->check->is_plain_load, true, memory_order_relaxed);
     if (purposes & (EMU_POLLS | EMU_LOCKS_WORD))
         emu_handover_lend(wave, 0);
     else if (is_atomic && purposes & EMU_STEERS)
@@ -261,7 +265,20 @@ static void classify_read(emu_wave *wave, const emu_op *op, emu_lds_access *acce
         emu_handover_keep(wave);
 }
 
-static void classify(emu_wave *wave, const emu_op *op, emu_lds_access *access, wc_access kind) {
+static void follow_slots(emu_wave *wave, const emu_op *op, const emu_lds_access *access, wc_access kind) {
+    emu_lds_slots *slots = &wave->check->lds.slots;
+    const bool is_dealt = atomic_load_explicit(&op->check->is_addressed_by_atomic, memory_order_relaxed);
+    if (kind == WC_ACCESS_ATOMIC_RETURN)
+        slots->counter = access->high - access->low == access->bytes ? access->low : UINT32_MAX;
+    else if (access->use == EMU_LDS_WRITE && is_dealt)
+        emu_lds_store_in_slots(wave, op, access);
+    else if (access->use == EMU_LDS_READ && !is_dealt && slots->store)
+        emu_lds_read_near_slots(wave, op, access);
+}
+
+/* Fills in `use` and `acquires`. */
+__attribute__((noinline)) static void classify(emu_wave *wave, const emu_op *op, emu_lds_access *access,
+                                               wc_access kind) {
     const uint32_t loan_ends_at = wave->check->lds.loan_ends_at;
     if (loan_ends_at && loan_ends_at == emu_short_site(emu_site_hash(wave, op)))
         emu_handover_end_loan(wave);
@@ -273,6 +290,9 @@ static void classify(emu_wave *wave, const emu_op *op, emu_lds_access *access, w
     case WC_ACCESS_ATOMIC_RETURN: classify_read(wave, op, access, kind == WC_ACCESS_ATOMIC_RETURN); break;
     default: access->use = EMU_LDS_READ;
     }
+    follow_slots(wave, op, access, kind);
+    wave->check->lds.synchronises |= access->acquires;
+    wave->check->lds.has_used_atomics |= kind == WC_ACCESS_ATOMIC_RETURN;
 }
 
 /* A kernel spreads its lanes in few ways, so each is looked into once. */
@@ -312,26 +332,24 @@ void emu_check_lds(emu_wave *wave, const emu_op *op, const uint32_t *addresses, 
         .low = low,
         .high = high,
         .wave = wave->index,
+        .use = kind == WC_ACCESS_STORE ? EMU_LDS_WRITE : EMU_LDS_READ,
     };
     if (kind == WC_ACCESS_STORE)
         check_lanes(wave, op, &access, data);
     if (is_alone)
         return;
-    classify(wave, op, &access, kind);
-    own->synchronises |= access.acquires;
-    const bool is_dealt = atomic_load_explicit(&op->check->is_addressed_by_atomic, memory_order_relaxed);
-    if (kind == WC_ACCESS_ATOMIC_RETURN)
-        own->slots.counter = high - low == bytes ? low : UINT32_MAX;
-    else if (access.use == EMU_LDS_WRITE && is_dealt)
-        emu_lds_store_in_slots(wave, op, &access);
-    else if (access.use == EMU_LDS_READ && !is_dealt && own->slots.store)
-        emu_lds_read_near_slots(wave, op, &access);
+    const bool is_plain =
+        kind == WC_ACCESS_STORE ||
+        (!wave->call && atomic_load_explicit(&op->check->is_plain_load, memory_order_relaxed));
+    if (!is_plain || own->has_used_atomics)
+        classify(wave, op, &access, kind);
 
     const emu_lds_footprint all = {lds->reads.blocks | lds->recorded.read,
                                    lds->changes.blocks | lds->recorded.changed};
     const bool waits = !has_rival(&all, &access) || meet_rivals(wave, op, access);
     const bool changes = emu_lds_use_changes(access.use);
     own->news |= WC_CLASS_BIT(queue);
+    lds->queues |= WC_CLASS_BIT(queue);
     own->initialised |= changes ? access.blocks : 0;
     if (changes && own->news != WC_CLASS_BIT(queue) && kind != WC_ACCESS_LOAD_TO_LDS)
         emu_handover_offer(wave, access.stamp);
@@ -347,7 +365,8 @@ static void publish(emu_wave *wave, const emu_op *op) {
     emu_wave_lds *own = &wave->check->lds;
     emu_lds_signal *signal = &own->signals[++own->signalled % EMU_BARRIERS_KEPT];
     signal->op = op;
-    for (unsigned i = 0; i < WC_CLASS_COUNT; i++) {
+    for (unsigned queues = wave->group->check->lds.queues; queues; queues &= queues - 1) {
+        const unsigned i = (unsigned)__builtin_ctz(queues);
         const emu_queue *queue = &wave->check->scoreboard.queues[i];
         signal->issued[i] = queue->issued;
         signal->done[i] = own->ended ? queue->issued : queue->done;

@@ -73,7 +73,8 @@ typedef struct emu_wave_lds {
     emu_lds_signal signals[EMU_BARRIERS_KEPT]; /* by barrier number, from 1 */
     uint64_t signalled, passed, awaited;
     bool ended, has_acquired, holds_locks, has_released;
-    bool synchronises; /* it has polled, locked or the like since its last barrier */
+    bool has_used_atomics; /* that return a value: without one there are no locks, loans or slots */
+    bool synchronises;     /* it has polled, locked or the like since its last barrier */
     /* What its next store hands over beyond the last: a bit for each queue in use, and EMU_LDS_CLOCK_NEWS. */
     unsigned news;
     uint32_t loan_ends_at; /* the site at which it forgets what an atomic has handed over, or 0 */
@@ -96,8 +97,10 @@ typedef struct emu_group_lds {
     emu_lds_cell *cells;
     uint32_t low, high; /* bound the cells in use, in bytes */
     uint64_t settled;   /* the last barrier that every wave has passed */
+    unsigned queues;    /* WC_CLASS_BITs of all that this storage has seen reach LDS */
     bool has_copies;    /* between memory and LDS, which even their own wave must wait for */
     WC_LIST(const emu_routine *) routines;
+    const struct emu_routine_check *last_routine;
     uint8_t *last_writer;  /* of each byte with a write's stamp */
     uint16_t *slot_owners; /* for each dword, the last work-item to store there by an atomic's choice */
 

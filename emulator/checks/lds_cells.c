@@ -79,7 +79,7 @@ static void describe_remedy(const meeting *met, wc_text *text, wc_text *advice) 
     }
     const emu_lds_signal *signal = last_signal(met);
     wc_text_printf(advice, "This %s of shared memory races with another thread's %s", noun, earlier_noun);
-    if (!precedes_barrier(met)) {
+    if (!signal->op || !precedes_barrier(met)) {
         wc_text_printf(text, ", and no barrier orders the two; put one between them, with `%s` before it",
                        wc_wait_spell(&board->model, board->model.counter[queue], 0).text);
         wc_text_printf(advice, ". Put `__syncthreads()` between the two.");
@@ -217,16 +217,19 @@ static void meet_stamps(meeting *met, const emu_lds_access *access, uint32_t dwo
         lds->cells[dword].waves[met->earlier_use] &= ~(1U << met->earlier_wave);
 }
 
-static void meet_cell(meeting *met, const emu_lds_access *access, uint32_t dword,
-                      const emu_lds_cell *relevant) {
+/* Returns whether it reported. Out of line, so that the search for a cell to meet stays in registers. */
+__attribute__((noinline)) static bool meet_cell(meeting *met, const emu_lds_access *access, unsigned lane,
+                                                uint32_t dword, emu_lds_cell relevant) {
+    met->lane = lane;
     const emu_lds_cell *cell = &met->wave->group->check->lds.cells[dword];
     for (met->earlier_use = 0; met->earlier_use < EMU_LDS_USES; met->earlier_use++) {
-        uint32_t waves = cell->waves[met->earlier_use] & relevant->waves[met->earlier_use];
+        uint32_t waves = cell->waves[met->earlier_use] & relevant.waves[met->earlier_use];
         for (; waves && !met->reported; waves &= waves - 1) {
             met->earlier_wave = (unsigned)__builtin_ctz(waves);
             meet_stamps(met, access, dword);
         }
     }
+    return met->reported;
 }
 
 static bool intersect(const emu_lds_cell *a, const emu_lds_cell *b) {
@@ -244,21 +247,20 @@ static void meet_uses(meeting met, const emu_lds_access *access, unsigned met_us
                               : lds->has_copies && !met.acquires ? UINT32_MAX
                                                                  : ~(1U << access->wave);
 
+    const emu_lds_cell *const cells = lds->cells;
+    const uint32_t *const addresses = access->addresses, last_byte = access->bytes - 1;
     uint32_t previous = UINT32_MAX;
     for (uint64_t left = access->active; left; left &= left - 1) {
         const unsigned lane = (unsigned)__builtin_ctzll(left);
-        const uint32_t address = access->addresses[lane];
+        const uint32_t address = addresses[lane];
         if (address == previous)
             continue;
         previous = address;
-        for (uint32_t dword = address / 4; dword <= (address + access->bytes - 1) / 4; dword++) {
-            if (!intersect(&lds->cells[dword], &relevant))
-                continue;
-            met.lane = lane;
-            meet_cell(&met, access, dword, &relevant);
-            if (met.reported)
+        uint32_t dword = address / 4;
+        do {
+            if (intersect(&cells[dword], &relevant) && meet_cell(&met, access, lane, dword, relevant))
                 return;
-        }
+        } while (dword++ < (address + last_byte) / 4);
     }
 }
 
@@ -289,12 +291,27 @@ static uint64_t stamp_rewrite(emu_group *group, const emu_lds_access *access, ui
 static void record_bytes(emu_group *group, const emu_lds_access *access, uint32_t start, uint32_t end) {
     uint64_t *stamps = wave_lds(group, access->wave)->stamps[access->use];
     for (uint32_t address = start; address < end; address++) {
-        if (access->use == EMU_LDS_WRITE)
+        if (access->use == EMU_LDS_WRITE) {
             stamps[address] = stamp_rewrite(group, access, address, stamps[address]);
-        else if (stamps[address] < access->stamp ||
-                 emu_stamp_queue(stamps[address]) != emu_stamp_queue(access->stamp))
+            group->check->lds.last_writer[address] = (uint8_t)access->wave;
+        } else if (stamps[address] < access->stamp ||
+                   emu_stamp_queue(stamps[address]) != emu_stamp_queue(access->stamp)) {
             stamps[address] = access->stamp; /* reads can arrive here out of order */
+        }
     }
+}
+
+static inline bool can_replace(const emu_wave_lds *own, const emu_lds_access *access, const uint64_t *stamps,
+                               uint64_t *replaceable) {
+    const uint64_t earlier = stamps[0];
+    if (earlier != stamps[1] || earlier != stamps[2] || earlier != stamps[3])
+        return false;
+    if (earlier != *replaceable &&
+        (access->use == EMU_LDS_WRITE ? !emu_lds_is_published(own, earlier, own->passed)
+                                      : earlier > access->stamp))
+        return false;
+    *replaceable = earlier;
+    return true;
 }
 
 void emu_lds_record(emu_group *group, const emu_lds_access *access) {
@@ -308,27 +325,29 @@ void emu_lds_record(emu_group *group, const emu_lds_access *access) {
     lds->low = WC_MIN(lds->low, access->low);
     lds->high = WC_MAX(lds->high, access->high);
 
-    const uint32_t bit = 1U << access->wave;
+    const uint32_t bit = 1U << access->wave, bytes = access->bytes, writers = access->wave * 0x01010101U;
     const uint64_t stamp = access->stamp;
+    uint64_t *const all_stamps = own->stamps[use];
+    emu_lds_cell *const cells = lds->cells;
+    uint8_t *const last_writer = lds->last_writer;
+    uint64_t replaceable = 0; /* the last stamp that proved to be so; most lanes find the same one */
     for (uint64_t left = access->active; left; left &= left - 1) {
-        const uint32_t start = access->addresses[__builtin_ctzll(left)], end = start + access->bytes;
-        if (use == EMU_LDS_WRITE)
-            memset(lds->last_writer + start, (int)access->wave, access->bytes);
+        const uint32_t start = access->addresses[__builtin_ctzll(left)], end = start + bytes;
         for (uint32_t first = start & ~3U; first < end; first += 4) {
-            uint64_t *stamps = own->stamps[use] + first;
-            uint32_t *waves = &lds->cells[first / 4].waves[use];
-            const bool is_whole = first >= start && first + 4 <= end;
-            /* The usual case: one earlier access, which this one simply replaces, wrote all four stamps. */
-            const bool is_plain =
-                !(*waves & bit) ||
-                (is_whole && stamps[0] == stamps[1] && stamps[0] == stamps[2] && stamps[0] == stamps[3] &&
-                 (use == EMU_LDS_WRITE ? emu_lds_is_published(own, stamps[0], own->passed)
-                                       : stamps[0] <= stamp));
-            if (is_plain)
-                stamps[0] = stamps[1] = stamps[2] = stamps[3] = is_whole ? stamp : 0;
-            if (!is_plain || !is_whole)
-                record_bytes(group, access, WC_MAX(first, start), WC_MIN(first + 4, end));
+            uint64_t *stamps = all_stamps + first;
+            uint32_t *waves = &cells[first / 4].waves[use];
+            const bool is_new = !(*waves & bit), is_whole = first >= start && first + 4 <= end;
             *waves |= bit;
+            /* The usual case: one earlier access, which this one simply replaces, wrote all four stamps. */
+            if (is_whole && (is_new || can_replace(own, access, stamps, &replaceable))) {
+                stamps[0] = stamps[1] = stamps[2] = stamps[3] = stamp;
+                if (use == EMU_LDS_WRITE)
+                    memcpy(last_writer + first, &writers, sizeof writers);
+                continue;
+            }
+            if (is_new)
+                stamps[0] = stamps[1] = stamps[2] = stamps[3] = 0;
+            record_bytes(group, access, WC_MAX(first, start), WC_MIN(first + 4, end));
         }
     }
 }

@@ -23,6 +23,7 @@ struct emu_op_check {
     wc_wait_traits traits;
     emu_routine_check *routine;
     emu_path *paths;                    /* those that end here */
+    atomic_bool is_plain_load;          /* outside any call, nothing depends on it that bears on races */
     atomic_bool is_addressed_by_atomic; /* its address is made from what one returned */
     emu_purpose_entry purposes;         /* of a load, outside any call */
 };
