@@ -90,7 +90,7 @@ void emu_lds_restart(emu_group *group) {
         memset(wave->last_recorded, 0, sizeof wave->last_recorded);
         wave->initialised = 0;
         wave->slots = (emu_lds_slots){0};
-        wave->ended = wave->has_used_atomics = wave->synchronises = false;
+        wave->ended = wave->has_used_atomics = false;
         emu_handover_restart(wave);
     }
 }
@@ -291,7 +291,6 @@ __attribute__((noinline)) static void classify(emu_wave *wave, const emu_op *op,
     default: access->use = EMU_LDS_READ;
     }
     follow_slots(wave, op, access, kind);
-    wave->check->lds.synchronises |= access->acquires;
     wave->check->lds.has_used_atomics |= kind == WC_ACCESS_ATOMIC_RETURN;
 }
 
@@ -424,7 +423,6 @@ void emu_check_barrier_pass(emu_wave *wave) {
     const uint64_t barrier = ++wave->check->lds.passed;
     if (!wave->group->lds_bytes)
         return;
-    wave->check->lds.synchronises = false;
     wave->check->lds.loan_ends_at = 0;
     if (barrier > lds->settled)
         settle(wave->group, barrier);

@@ -74,7 +74,6 @@ typedef struct emu_wave_lds {
     uint64_t signalled, passed, awaited;
     bool ended, has_acquired, holds_locks, has_released;
     bool has_used_atomics; /* that return a value: without one there are no locks, loans or slots */
-    bool synchronises;     /* it has polled, locked or the like since its last barrier */
     /* What its next store hands over beyond the last: a bit for each queue in use, and EMU_LDS_CLOCK_NEWS. */
     unsigned news;
     uint32_t loan_ends_at; /* the site at which it forgets what an atomic has handed over, or 0 */

@@ -155,18 +155,17 @@ static void meet_own(meeting *met, uint64_t stamp) {
 }
 
 /* Waves may all write one value and read it back: the writes are compared with one another instead. That
- * fails where a lock or a flag may have ordered the writes. */
+ * fails where a lock or a flag has ordered the writes. */
 static bool reads_own_write(const meeting *met) {
     const emu_group *group = met->wave->group;
     const bool reads_now = !emu_lds_use_changes(met->use);
     if ((reads_now ? met->earlier_use : met->use) != EMU_LDS_WRITE)
         return false;
-    if (met->wave->check->lds.synchronises || wave_lds(group, met->earlier_wave)->synchronises)
-        return false;
     const unsigned reader = reads_now ? met->wave->index : met->earlier_wave;
     const uint64_t write = stamp_at(group, reader, EMU_LDS_WRITE, met->address);
     return !emu_lds_is_published(wave_lds(group, reader), write, met->wave->check->lds.passed) &&
-           !is_copy(write) &&
+           !((write | met->earlier) & EMU_STAMP_VARIED) &&
+           (reads_now || !emu_lds_is_ordered(met->wave, reader, write)) && !is_copy(write) &&
            (reads_now || emu_stamp_queue(write) != emu_stamp_queue(met->earlier) || write < met->earlier);
 }
 
@@ -177,8 +176,14 @@ bool emu_lds_is_ordered(const emu_wave *wave, unsigned other, uint64_t stamp) {
 }
 
 static void meet_other(meeting *met) {
-    if (emu_lds_is_ordered(met->wave, met->earlier_wave, met->earlier))
+    if (emu_lds_is_ordered(met->wave, met->earlier_wave, met->earlier)) {
+        emu_wave_lds *owner = wave_lds(met->wave->group, met->earlier_wave);
+        /* Writes that a lock or a flag orders are not compared, so they cannot be said to agree. */
+        if (met->use == EMU_LDS_WRITE && met->earlier_use == EMU_LDS_WRITE &&
+            !emu_lds_is_published(owner, met->earlier, met->wave->check->lds.passed))
+            owner->stamps[EMU_LDS_WRITE][met->address] |= EMU_STAMP_VARIED;
         return;
+    }
     if (met->acquires) {
         /* A store hides the stores before it, but every atomic leaves its mark on the value. */
         if (met->earlier_use == EMU_LDS_ATOMIC ||
