@@ -1,3 +1,8 @@
+add_executable(bench-header-cost header_cost.c)
+target_link_libraries(bench-header-cost PRIVATE wavecheck_support)
+target_compile_definitions(bench-header-cost PRIVATE
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}" SCRATCH_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+
 add_executable(bench-large-suite large_suite.c)
 target_link_libraries(bench-large-suite PRIVATE wavecheck)
 

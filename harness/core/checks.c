@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wavecheck/detail/cxx_calls.h>
 
 #include "core/run.h"
 #include "core/words.h"
@@ -77,6 +78,15 @@ static bool conclude_pair(const char *file, int line, const char *text, bool pas
 bool wc_check_expanded(const char *file, int line, const char *text, bool passed, wc_datum left,
                        wc_relation relation, wc_datum right) {
     return conclude_pair(file, line, text, passed, left, wc_relation_symbols[relation], right);
+}
+
+void wc_check_matched(const char *file, int line, const char *text, bool passed, wc_datum value,
+                      wc_datum matcher) {
+    wc_text expansion = {0};
+    wc_datum_describe(value, &expansion);
+    wc_text_append(&expansion, " ", 1);
+    wc_datum_describe(matcher, &expansion);
+    conclude(file, line, text, passed, &expansion);
 }
 
 static wc_datum integer_datum(wc_any_integer value) {

@@ -93,6 +93,8 @@ void wc_record_event(wc_event_type type, wc_failure details) {
     wc_run.skipped |= type == WC_EVENT_SKIP;
     if (type != WC_EVENT_PASS || wc_get_options()->success)
         describe(type, &details);
+    if (type != WC_EVENT_WARNING)
+        wc_info_check_ended();
     json_decref(details.attachment);
     pthread_mutex_unlock(&lock);
 }

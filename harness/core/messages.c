@@ -9,7 +9,8 @@
 
 typedef struct thread_messages {
     wc_text latest;
-    wc_strings info;
+    wc_strings info, for_next_check;
+    uint64_t held_passes; /* wc_quiet_passes, while the next check must be seen */
 } thread_messages;
 
 static pthread_key_t key;
@@ -18,6 +19,7 @@ static void free_messages(void *data) {
     thread_messages *messages = data;
     wc_text_free(&messages->latest);
     wc_strings_free(&messages->info);
+    wc_strings_free(&messages->for_next_check);
     free(messages);
 }
 
@@ -72,12 +74,17 @@ static void describe(wc_datum datum, bool decorated, wc_text *text) {
         else
             wc_text_printf(text, decorated ? "\"%s\"" : "%s", datum.as_string);
         break;
+    case WC_DATUM_DRAFT: wc_draft_move(datum.as_draft, text); break;
     case WC_DATUM_OPAQUE: wc_text_printf(text, "{?}"); break;
     }
 }
 
 void wc_datum_describe(wc_datum datum, wc_text *text) {
     describe(datum, true, text);
+}
+
+void wc_datum_mention(wc_datum datum, wc_text *text) {
+    describe(datum, false, text);
 }
 
 /* The new message is built apart, because it may quote the old one. */
@@ -94,13 +101,6 @@ const char *wc_message(const char *format, ...) {
     va_start(arguments, format);
     wc_text_vprintf(&message, format, arguments);
     va_end(arguments);
-    return keep(message);
-}
-
-const char *wc_message_extend(const char *start, wc_datum value) {
-    wc_text message = {0};
-    wc_text_append(&message, start, strlen(start));
-    describe(value, false, &message);
     return keep(message);
 }
 
@@ -127,12 +127,32 @@ void wc_info_pop(const size_t *depth) {
         free(info->items[--info->count]);
 }
 
+void wc_info_for_next_check(const char *message) {
+    thread_messages *messages = mine();
+    WC_PUSH(&messages->for_next_check, wc_strdup(message));
+    if (wc_quiet_passes) {
+        wc_file_passes();
+        messages->held_passes = wc_quiet_passes;
+        wc_quiet_passes = 0;
+    }
+}
+
+void wc_info_check_ended(void) {
+    thread_messages *messages = mine();
+    wc_strings_free(&messages->for_next_check);
+    wc_quiet_passes += messages->held_passes;
+    messages->held_passes = 0;
+}
+
 void wc_info_clear(void) {
+    wc_drafts_clear();
+    wc_info_check_ended();
     wc_info_pop(&(size_t){0});
 }
 
 void wc_info_copy(wc_strings *info) {
-    const wc_strings *current = &mine()->info;
-    for (size_t i = 0; i < current->count; i++)
-        WC_PUSH(info, wc_strdup(current->items[i]));
+    const wc_strings *const lists[] = {&mine()->info, &mine()->for_next_check};
+    for (size_t list = 0; list < WC_COUNT(lists); list++)
+        for (size_t i = 0; i < lists[list]->count; i++)
+            WC_PUSH(info, wc_strdup(lists[list]->items[i]));
 }

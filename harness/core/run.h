@@ -70,8 +70,16 @@ void wc_describe_bytes(const unsigned char *left, const unsigned char *right, si
 
 /* messages.c */
 void wc_datum_describe(wc_datum datum, wc_text *text);
+/* As a message shows it, without quotes or hexadecimal. */
+void wc_datum_mention(wc_datum datum, wc_text *text);
+/* Drops the messages that were for one check. */
+void wc_info_check_ended(void);
 void wc_info_copy(wc_strings *info);
 void wc_info_clear(void);
+
+/* drafts.c */
+void wc_draft_move(wc_draft *draft, wc_text *text);
+void wc_drafts_clear(void);
 
 /* sections.c */
 void wc_sections_begin_pass(void);

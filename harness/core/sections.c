@@ -4,10 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <wavecheck/detail/cxx_calls.h>
 
 #include "core/run.h"
 #include "core/words.h"
 #include "harness/options.h"
+#include "support/random.h"
 
 typedef struct node {
     struct node *parent, *first_child, *next_sibling;
@@ -21,6 +23,7 @@ typedef struct node {
     size_t index, count;    /* of a generator */
     size_t record;          /* of a section, as wc_event.section */
     double entered_at;
+    wc_clean_up kept; /* the state of a C++ generator */
 } node;
 
 static struct {
@@ -28,6 +31,7 @@ static struct {
     node *current;
     bool section_ended; /* in this pass, after which no other is entered */
     bool progressed;
+    uint64_t draws;  /* of random generators */
     json_t *records; /* from a section's parent, line and name to its wc_event.section */
 } tree;
 
@@ -43,6 +47,8 @@ static void free_children(node *parent) {
             pending->next_sibling = dead;
         } else {
             pending = dead->next_sibling;
+            if (dead->kept.call)
+                dead->kept.call(dead->kept.data);
             free(dead->name);
             free(dead);
         }
@@ -180,11 +186,37 @@ size_t wc_generate_index(const char *file, int line, int id, size_t count) {
     if (count == 0)
         wc_fail_case(file, line, WC_FAILURE_MISUSE, "the generator has no values");
     /* In a loop, a generator gives the same value each time round. */
-    if (!is_at(tree.current, file, line, id, NULL))
+    if (!is_at(tree.current, file, line, id, NULL)) {
         tree.current = find_or_add(file, line, id, NULL);
-    tree.current->count = count;
+        tree.current->count = 0;
+    }
+    tree.current->count = WC_MAX(tree.current->count, count);
     tree.current->may_hide_children = false;
     return WC_MIN(tree.current->index, count - 1);
+}
+
+void *wc_generator_kept(const char *file, int line, int id) {
+    require_case_thread(file, line, "GENERATE");
+    if (is_at(tree.current, file, line, id, NULL))
+        return tree.current->kept.data;
+    for (const node *child = tree.current->first_child; child; child = child->next_sibling)
+        if (is_at(child, file, line, id, NULL))
+            return child->kept.data;
+    return NULL;
+}
+
+void wc_generator_keep(void *state, void (*release)(void *state)) {
+    tree.current->kept = (wc_clean_up){release, state};
+}
+
+int wc_generator_new_id(void) {
+    static int latest;
+    return --latest;
+}
+
+uint64_t wc_generator_random(uint64_t highest) {
+    const uint64_t bits = wc_mix64(wc_hash_string(wc_seed(), wc_case_name()) + wc_next_random(&tree.draws));
+    return (uint64_t)(bits * ((unsigned __int128)highest + 1) >> 64);
 }
 
 size_t wc_range_count(int64_t begin, int64_t end, int64_t step) {
@@ -227,6 +259,7 @@ void wc_sections_end_case(void) {
                          .message = "this section or generator was seen once and never reached again"});
     free_children(&tree.root);
     tree.root = (node){0};
+    tree.draws = 0;
     json_decref(tree.records);
     tree.records = NULL;
 }

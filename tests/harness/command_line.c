@@ -129,11 +129,6 @@ TEST_CASE("command_line.selections_and_exit_codes") {
     check_rows(FIXTURE("portable"));
 }
 
-static void require_catch2(void) {
-    if (strverscmp(CATCH2_VERSION, "3.16") < 0 || !*CATCH2_MODULES)
-        SKIP("Catch2 3.16 or later was not found, or this build has sanitizers");
-}
-
 /* The lines that the cases print, and the totals of cases. */
 static const char *trace_of(const char *output) {
     const char *trace = "";

@@ -72,3 +72,21 @@ const char *statuses(const report *run) {
         text = wc_sprintf("%s%s=%s ", text, run->results[i].name, status_of(&run->results[i]));
     return text;
 }
+
+const char *listed_needs(const char *program, const char *spec) {
+    const json_t *listing = parse_json(RUN_EXPECTING(0, program, spec, "--list-tests", "-r", "json").output);
+    const json_t *cases = json_object_get(json_object_get(listing, "listings"), "tests");
+    const char *text = "";
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        const json_t *terms = json_object_get(json_array_get(cases, i), "needs");
+        for (size_t j = 0; j < json_array_size(terms); j++)
+            text = wc_sprintf("%s%s ", text, json_string_value(json_array_get(terms, j)));
+        text = wc_sprintf("%s;", text);
+    }
+    return text;
+}
+
+void require_catch2(void) {
+    if (strverscmp(CATCH2_VERSION, "3.16") < 0 || !*CATCH2_MODULES)
+        SKIP("Catch2 3.16 or later was not found, or this build has sanitizers");
+}

@@ -22,6 +22,10 @@ const wc_event *first_failure(const wc_result *result);
 const char *statuses(const report *run);
 const char *status_of(const wc_result *result);
 json_t *parse_json(const char *text);
+/* "TERM TERM ;" for each case that the spec chooses, from the JSON listing. */
+const char *listed_needs(const char *program, const char *spec);
+/* Skips unless the fixtures were built with Catch2 too. */
+void require_catch2(void);
 
 /* For TEST_CASE_TABLE: the fixture that is built in both languages. */
 typedef struct language_row {

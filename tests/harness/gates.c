@@ -20,27 +20,16 @@ TEST_CASE_TABLE("gates.skip_with_target_and_capability", "", languages) {
 }
 
 TEST_CASE_TABLE("gates.are_listed_without_running", "", languages) {
-    static const char *const needs[] = {"HasPermLanes16 HasPermLanes32 ",
-                                        "HasMFMA|HasWMMA ",
-                                        "!HasMFMA ",
-                                        "MaxLdsSize>=65536 DefaultWavefrontSize==64 ",
-                                        "",
-                                        "SupportedISA ",
-                                        "HasWave32 SupportedISA ",
-                                        "HasWave64 !HasWave32 SupportedISA ",
-                                        "SupportedISA "};
     enter_scratch_folder();
-    const json_t *listing =
-        parse_json(RUN_EXPECTING(0, row->program, "[gate]", "--list-tests", "-r", "json").output);
-    const json_t *cases = json_object_get(json_object_get(listing, "listings"), "tests");
-    REQUIRE_EQ(json_array_size(cases), WC_COUNT(needs));
-    for (size_t i = 0; i < WC_COUNT(needs); i++) {
-        const json_t *terms = json_object_get(json_array_get(cases, i), "needs");
-        const char *joined = "";
-        for (size_t j = 0; j < json_array_size(terms); j++)
-            joined = wc_sprintf("%s%s ", joined, json_string_value(json_array_get(terms, j)));
-        CHECK_STR_EQ(joined, needs[i]);
-    }
+    CHECK_STR_EQ(listed_needs(row->program, "[gate]"), "HasPermLanes16 HasPermLanes32 ;"
+                                                       "HasMFMA|HasWMMA ;"
+                                                       "!HasMFMA ;"
+                                                       "MaxLdsSize>=65536 DefaultWavefrontSize==64 ;"
+                                                       ";"
+                                                       "SupportedISA ;"
+                                                       "HasWave32 SupportedISA ;"
+                                                       "HasWave64 !HasWave32 SupportedISA ;"
+                                                       "SupportedISA ;");
 }
 
 TEST_CASE("gates.in_templates_and_inline_functions") {

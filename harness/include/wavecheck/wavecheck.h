@@ -42,10 +42,9 @@
 #define WC_SUITE_OPTION(variable, flag, argument, help) WC_DEFINE_OPTION(variable, flag, argument, help)
 
 /* The case runs again from its top for each innermost section, and for each generated value. */
-#define SECTION(name) WC_SECTION(WC_UNIQUE(wc_section_), name)
+#define SECTION(...) WC_SECTION(WC_UNIQUE(wc_section_), WC_FIRST(__VA_ARGS__, ""))
 #define DYNAMIC_SECTION(...) SECTION(WC_MESSAGE(__VA_ARGS__))
-/* Each value in turn, as the type of the first. In C++ an argument may be range(begin, end) or values({...}).
- */
+/* Each value in turn, as the type of the first. In C++ an argument may be one of Catch2's generators. */
 #define GENERATE(...) WC_GENERATE(__VA_ARGS__)
 /* GENERATE_RANGE(begin, end) or GENERATE_RANGE(begin, end, step): each int64_t before `end`. */
 #define GENERATE_RANGE(...) WC_GENERATE_RANGE(__VA_ARGS__, 1, 1)
@@ -112,25 +111,14 @@
          ? (void)wc_check_passed(WC_SITE("REQUIRE_OK( " #call " )")) \
          : (wc_note(WC_SITE("REQUIRE_OK( " #call " )"), WC_NOTE_FAILURE, (error).message), wc_leave_case()))
 
-#ifdef __cplusplus
-#define CHECK_THROWS(...) WC_CHECK_THROWS("CHECK_THROWS( " #__VA_ARGS__ " )", true, void, __VA_ARGS__)
-#define CHECK_THROWS_AS(action, type) \
-    WC_CHECK_THROWS("CHECK_THROWS_AS( " #action ", " #type " )", true, type, action)
-#define CHECK_NOTHROW(...) WC_CHECK_THROWS("CHECK_NOTHROW( " #__VA_ARGS__ " )", false, void, __VA_ARGS__)
-#define REQUIRE_THROWS(...) \
-    WC_OR_LEAVE(WC_CHECK_THROWS("REQUIRE_THROWS( " #__VA_ARGS__ " )", true, void, __VA_ARGS__))
-#define REQUIRE_THROWS_AS(action, type) \
-    WC_OR_LEAVE(WC_CHECK_THROWS("REQUIRE_THROWS_AS( " #action ", " #type " )", true, type, action))
-#define REQUIRE_NOTHROW(...) \
-    WC_OR_LEAVE(WC_CHECK_THROWS("REQUIRE_NOTHROW( " #__VA_ARGS__ " )", false, void, __VA_ARGS__))
-#endif
-
 /* Messages
  *
  * Each takes a literal printf format and its arguments. In C++, `"x is " << x` works too. */
 
 /* Shown with any failure until the end of the enclosing block. */
 #define INFO(...) WC_SCOPED_INFO(wc_info_push(WC_MESSAGE(__VA_ARGS__)))
+/* Shown with the next check alone, even from another block. */
+#define UNSCOPED_INFO(...) wc_info_for_next_check(WC_MESSAGE(__VA_ARGS__))
 /* INFO with the names and values of up to eight expressions. */
 #define CAPTURE(...) WC_CAPTURE(__VA_ARGS__)
 #define WARN(...) wc_note(WC_SITE("WARN"), WC_NOTE_WARNING, WC_MESSAGE(__VA_ARGS__))
@@ -140,5 +128,9 @@
 /* These two leave the case. */
 #define FAIL(...) (wc_note(WC_SITE("FAIL"), WC_NOTE_FAILURE, WC_MESSAGE(__VA_ARGS__)), wc_leave_case())
 #define SKIP(...) (wc_note(WC_SITE("SKIP"), WC_NOTE_SKIP, WC_MESSAGE(__VA_ARGS__)), wc_leave_case())
+
+#ifdef __cplusplus
+#include <wavecheck/cxx_macros.hpp>
+#endif
 
 #endif

@@ -68,7 +68,6 @@ char wc_one_condition(bool condition);
     for (wc_section_scope scope __attribute__((cleanup(wc_section_leave))) = WC_ENTER_SECTION(name); \
          (scope).body_pending; (scope).body_pending = false)
 
-#define WC_FIRST(first, ...) first
 #define WC_GENERATE(...)                                                                                     \
     __extension__({                                                                                          \
         const __typeof__((void)0, WC_FIRST(__VA_ARGS__, 0)) wc_values[] = {__VA_ARGS__};                     \

@@ -62,8 +62,11 @@ typedef enum wc_datum_kind {
     WC_DATUM_DOUBLE,
     WC_DATUM_POINTER,
     WC_DATUM_STRING,
+    WC_DATUM_DRAFT,
     WC_DATUM_OPAQUE
 } wc_datum_kind;
+
+typedef struct wc_draft wc_draft;
 
 typedef struct wc_datum {
     wc_datum_kind kind;
@@ -73,6 +76,7 @@ typedef struct wc_datum {
         double as_real;
         const volatile void *as_pointer;
         const char *as_string;
+        wc_draft *as_draft;
     };
 } wc_datum;
 
@@ -105,13 +109,13 @@ bool wc_check_expanded(const char *file, int line, const char *text, bool passed
 void wc_note(const char *file, int line, const char *text, wc_note_kind kind, const char *message);
 __attribute__((noreturn)) void wc_leave_case(void);
 
-/* Each returns text that lasts until this thread's next message. */
+/* Returns text that lasts until this thread's next message. */
 __attribute__((format(printf, 1, 2))) const char *wc_message(const char *format, ...);
-const char *wc_message_extend(const char *start, wc_datum value);
 
 size_t wc_info_push(const char *message);
 size_t wc_info_capture(size_t count, const char *const *names, const wc_datum *values);
 void wc_info_pop(const size_t *depth);
+void wc_info_for_next_check(const char *message);
 
 typedef struct wc_section_scope {
     bool entered, body_pending;

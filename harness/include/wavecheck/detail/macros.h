@@ -10,6 +10,7 @@
 #define WC_UNIQUE(prefix) WC_JOIN(prefix, __COUNTER__)
 #define WC_SITE(text) __FILE__, __LINE__, text
 #define WC_OR_LEAVE(passed) ((passed) ? (void)0 : wc_leave_case())
+#define WC_FIRST(first, ...) first
 #define WC_UNUSED __attribute__((unused))
 
 #ifdef __cplusplus
