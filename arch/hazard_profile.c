@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arch/matrix.h"
 #include "hazard_rules.h"
 #include "support/random.h"
 
@@ -20,36 +21,34 @@ static const uint64_t access_traits[] = {
     [WC_ACCESS_STORE] = IS_STORE,
     [WC_ACCESS_ATOMIC] = IS_STORE,
     [WC_ACCESS_ATOMIC_RETURN] = IS_LOAD | IS_STORE,
-    [WC_ACCESS_LOAD_TO_LDS] = IS_DMA | READS_M0_EARLY,
-    [WC_ACCESS_STORE_FROM_LDS] = IS_DMA | READS_M0_EARLY,
+    [WC_ACCESS_LOAD_TO_LDS] = IS_DMA,
+    [WC_ACCESS_STORE_FROM_LDS] = IS_DMA,
 };
 
-static const struct {
-    wc_unit unit;
-    uint64_t trait;
-    const char *patterns;
-} named_traits[] = {
-    {WC_UNIT_VALU, IS_V_NOP, "v_nop"},
-    {WC_UNIT_VALU, IS_TRANSCENDENTAL,
-     "v_exp_* v_log_* v_rcp_* v_rsq_* v_sqrt_* v_sin_* v_cos_* v_tanh_* v_s_*"},
-    {WC_UNIT_VALU, IS_DOT, "v_dot*"},
-    {WC_UNIT_VALU, IS_CMPX, "v_cmpx_*"},
-    {WC_UNIT_VALU, IS_DIV_FMAS, "v_div_fmas_*"},
-    {WC_UNIT_VALU, IS_FMA_F64, "v_fma_f64 v_fmac_f64"},
-    {WC_UNIT_VALU, IS_READLANE, "v_readlane* v_readfirstlane*"},
-    {WC_UNIT_VALU, IS_WRITELANE, "v_writelane*"},
-    {WC_UNIT_VALU, IS_PERMLANE, "v_permlane*"},
-    {WC_UNIT_VALU, IS_PERMLANE_SWAP, "v_permlane*_swap_b32"},
-    {WC_UNIT_VALU, IS_ACC_READ, "v_accvgpr_read*"},
-    {WC_UNIT_VALU, IS_ACC_WRITE, "v_accvgpr_write*"},
-    {WC_UNIT_MATRIX, IS_MFMA, "v_mfma* v_smfmac*"},
-    {WC_UNIT_MATRIX, IS_WMMA, "v_wmma* v_swmmac*"},
-    {WC_UNIT_SALU, IS_SETREG, "s_setreg*"},
-    {WC_UNIT_SALU, IS_GETREG, "s_getreg*"},
-    {WC_UNIT_SALU, READS_M0_EARLY, "s_movrel*"},
-    {WC_UNIT_CONTROL, IS_CALL, "s_swap*pc* s_set*pc* s_call*"},
-    {WC_UNIT_CONTROL, READS_M0_EARLY, "s_sendmsg* s_ttracedata"},
-    {WC_UNIT_DS, READS_M0_EARLY, "*_addtid_* ds_gws*"},
+static const uint64_t form_traits[WC_FORM_COUNT] = {
+    [WC_FORM_V_NOP] = IS_V_NOP,
+    [WC_FORM_READLANE] = IS_READLANE,
+    [WC_FORM_READFIRSTLANE] = IS_READLANE,
+    [WC_FORM_WRITELANE] = IS_WRITELANE,
+    [WC_FORM_PERMLANE16] = IS_PERMLANE,
+    [WC_FORM_PERMLANE16_VAR] = IS_PERMLANE,
+    [WC_FORM_PERMLANE64] = IS_PERMLANE,
+    [WC_FORM_PERMLANE_GROUPS] = IS_PERMLANE,
+    [WC_FORM_PERMLANE_SWAP] = IS_PERMLANE | IS_PERMLANE_SWAP,
+    [WC_FORM_SETREG] = IS_SETREG,
+    [WC_FORM_GETREG] = IS_GETREG,
+    [WC_FORM_CALL] = IS_CALL,
+    [WC_FORM_JUMP] = IS_CALL,
+};
+
+static const uint64_t valu_kind_traits[] = {
+    [WC_VALU_PLAIN] = 0,
+    [WC_VALU_TRANSCENDENTAL] = IS_TRANSCENDENTAL,
+    [WC_VALU_DOT] = IS_DOT,
+    [WC_VALU_DIV_FMAS] = IS_DIV_FMAS,
+    [WC_VALU_FMA_F64] = IS_FMA_F64,
+    [WC_VALU_ACC_READ] = IS_ACC_READ,
+    [WC_VALU_ACC_WRITE] = IS_ACC_WRITE,
 };
 
 /* The fields of s_waitcnt_depctr and s_wait_alu. One that is 0 waits. */
@@ -63,10 +62,6 @@ static const struct {
     {"depctr_va_vcc", 0x0002, WAITS_VA_VCC},
     {"depctr_sa_sdst", 0x0001, WAITS_SA_SDST},
 };
-
-static bool is(const wc_instruction *instruction, const char *patterns) {
-    return wc_mnemonic_matches(instruction->mnemonic, patterns);
-}
 
 static uint64_t dependency_waits(const wc_instruction *instruction) {
     uint64_t traits = 0;
@@ -91,17 +86,17 @@ static bool writes_part(const wc_instruction *instruction) {
 
 static void describe_mfma(const wc_hazard_model *model, const wc_instruction *instruction,
                           wc_hazard_profile *profile) {
-    const unsigned size = is(instruction, "*_32x32x*") ? 32 : is(instruction, "*_16x16x*") ? 16 : 4;
+    const wc_matrix_row *matrix = instruction->opcode->matrix;
+    const unsigned size = wc_matrix_size(matrix);
     profile->passes = size / 2;
-    if (is(instruction, "v_mfma_f64*")) {
+    if (matrix->d == WC_NUMBER_F64) {
         profile->traits |= size == 4 ? IS_DGEMM_4 : IS_DGEMM_16;
         return;
     }
-    const bool is_sgemm = model->split_pipes && is(instruction, "*f32") && !is(instruction, "*xf32");
+    const bool is_sgemm = model->split_pipes && matrix->a == WC_NUMBER_F32 && !matrix->is_xf32;
     const bool has_one_block = instruction->operands[0].count == size * size / 64;
-    const bool has_wide_f8 =
-        is(instruction, "*f8f6f4") && (wc_instruction_number(instruction, "cbsz", 0) < 2 ||
-                                       wc_instruction_number(instruction, "blgp", 0) < 2);
+    const bool has_wide_f8 = matrix->takes_formats && (wc_instruction_number(instruction, "cbsz", 0) < 2 ||
+                                                       wc_instruction_number(instruction, "blgp", 0) < 2);
     if (model->split_pipes && !is_sgemm && has_one_block && !has_wide_f8)
         profile->passes /= 2;
     profile->traits |= (is_sgemm ? IS_SGEMM : IS_XDL) | (profile->passes == 2 ? IS_TWO_PASS : 0);
@@ -109,13 +104,14 @@ static void describe_mfma(const wc_hazard_model *model, const wc_instruction *in
 
 static void describe_wmma(const wc_instruction *instruction, wc_hazard_profile *profile) {
     enum { F8_OPERAND_REGISTERS = 16 };
+    const wc_matrix_row *matrix = instruction->opcode->matrix;
     const bool has_wide_f8 =
-        is(instruction, "*f8f6f4") && (instruction->operands[1].count == F8_OPERAND_REGISTERS ||
-                                       instruction->operands[2].count == F8_OPERAND_REGISTERS);
-    profile->passes = has_wide_f8 || is(instruction, "*_iu8 *_iu4") ? 8 : 4;
-    if (is(instruction, "v_swmmac*"))
+        matrix->takes_formats && (instruction->operands[1].count == F8_OPERAND_REGISTERS ||
+                                  instruction->operands[2].count == F8_OPERAND_REGISTERS);
+    profile->passes = has_wide_f8 || matrix->d == WC_NUMBER_I32 ? 8 : 4;
+    if (matrix->is_sparse)
         profile->passes /= 2;
-    if (!is(instruction, "*x4_f32"))
+    if (matrix->a != WC_NUMBER_F32)
         profile->traits |= IS_XDL_WMMA;
 }
 
@@ -139,14 +135,14 @@ static uint32_t file_roles(const wc_operand *operand) {
 
 static uint32_t scalar_source_roles(const wc_instruction *instruction, uint64_t traits, unsigned index) {
     const wc_operand *operand = &instruction->operands[index];
+    const wc_operation *operation = instruction->opcode->operation;
     const bool is_last = index + 1 == instruction->explicit_count;
     if (operand->implicit && operand->first != WC_SGPR_VCC)
         return 0;
     if (traits & (IS_READLANE | IS_WRITELANE) && index == 2)
         return NAMED_SCALAR_SOURCE | LANE_SELECT;
     const bool is_mask =
-        traits & IS_VALU &&
-        (operand->implicit || (is_last && is(instruction, "v_cndmask* v_*_co_ci_* v_addc* v_subb*")));
+        traits & IS_VALU && (operand->implicit || (is_last && operation && operation->flags & WC_FLAG_IN));
     return NAMED_SCALAR_SOURCE | (is_mask ? LANE_MASK : 0);
 }
 
@@ -198,28 +194,30 @@ static uint32_t hardware_register_identity(const wc_instruction *instruction) {
 }
 
 wc_hazard_profile wc_hazard_profile_of(const wc_hazard_model *model, const wc_instruction *instruction) {
+    const wc_opcode *opcode = instruction->opcode;
     wc_hazard_profile profile = {
         .traits = IS_ANYTHING | unit_traits[instruction->unit] | access_traits[instruction->access] |
-                  (instruction->is_dpp ? IS_DPP : 0),
+                  form_traits[opcode->form] | valu_kind_traits[opcode->kind] |
+                  (instruction->is_dpp ? IS_DPP : 0) | (opcode->reads_m0_early ? READS_M0_EARLY : 0),
         .wait_states = 1,
         .operand_count = instruction->operand_count,
     };
-    for (size_t i = 0; i < WC_COUNT(named_traits); i++)
-        if (named_traits[i].unit == instruction->unit && is(instruction, named_traits[i].patterns))
-            profile.traits |= named_traits[i].trait;
-
+    if (opcode->matrix)
+        profile.traits |= opcode->matrix->is_mfma ? IS_MFMA : IS_WMMA;
+    if (instruction->unit == WC_UNIT_VALU && opcode->implicit_writes & WC_IMPLICIT_EXEC)
+        profile.traits |= IS_CMPX;
     if (instruction->unit == WC_UNIT_VALU && writes_part(instruction))
         profile.traits |= WRITES_PART;
-    if (instruction->unit == WC_UNIT_CONTROL && is(instruction, "s_nop") && instruction->explicit_count)
+    if (opcode->form == WC_FORM_S_NOP && instruction->explicit_count)
         profile.wait_states += (unsigned)(instruction->operands[0].integer & 15);
-    if (instruction->unit == WC_UNIT_CONTROL && is(instruction, "s_wait_alu s_waitcnt_depctr"))
+    if (opcode->form == WC_FORM_DEPENDENCY_WAIT)
         profile.traits |= dependency_waits(instruction);
     if (profile.traits & IS_MFMA)
         describe_mfma(model, instruction, &profile);
     if (profile.traits & IS_WMMA)
         describe_wmma(instruction, &profile);
     if (profile.traits & IS_DOT)
-        profile.identity = (uint32_t)wc_hash_string(0, instruction->mnemonic);
+        profile.identity = (uint32_t)(opcode - wc_opcodes) + 1;
     if (profile.traits & (IS_SETREG | IS_GETREG))
         profile.identity = hardware_register_identity(instruction);
     describe_operands(instruction, &profile);

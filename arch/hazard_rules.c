@@ -63,6 +63,11 @@ const wc_hazard_rule wc_hazard_rules[] = {
          .unless = "HazardValuForwarding"),
     RULE("HazardWaitStates", "a SALU writes M0, and an instruction that reads it early follows",
          FIRST(IS_SALU, M0_RESULT), THEN(READS_M0_EARLY, 0), .length = 1),
+    RULE("HazardWaitStates", "a SALU writes M0, and a load to LDS follows", FIRST(IS_SALU, M0_RESULT),
+         THEN(IS_DMA, 0, .is_not = IS_BUFFER), .length = 1),
+    /* The CDNA manuals do not ask for this one, and AMD's own GEMMs leave it out. */
+    RULE("HazardWaitStates", "a SALU writes M0, and a buffer load to LDS follows", FIRST(IS_SALU, M0_RESULT),
+         THEN(IS_DMA, 0), .length = 1, .precaution = true),
     RULE("HazardWaitStates", "s_setreg writes a hardware register, and it is used", FIRST(IS_SETREG, 0),
          THEN(IS_SETREG | IS_GETREG, 0), .length = 2, .pairing = SAME_IDENTITY),
     REPLAY_RULES(IS_SMEM, SCALAR_SOURCE, SCALAR_RESULT, BY_LEAVING_SMEM),

@@ -144,6 +144,7 @@ typedef struct wc_hazard_rule {
     uint64_t watched;
     wc_hazard_watch watch;
     const char *unless; /* a capability */
+    bool precaution;    /* LLVM keeps to it, and hardware does not need it */
     bool wave64_only, replay_only, exposed_only, partnered;
 } wc_hazard_rule;
 

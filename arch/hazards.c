@@ -16,7 +16,7 @@ static const struct {
     [BY_NOTHING] = {0, 0, NULL},
 };
 
-wc_hazard_model wc_hazard_model_of(const wc_arch *arch, unsigned wave_size, bool replays) {
+wc_hazard_model wc_hazard_model_of(const wc_arch *arch, unsigned wave_size, wc_hazard_options options) {
     wc_hazard_model model = {
         .split_pipes = wc_arch_has(arch, "HazardMfmaSplitPipes"),
         .slow_writeback = wc_arch_has(arch, "HazardMfmaSlowWriteback"),
@@ -27,7 +27,9 @@ wc_hazard_model wc_hazard_model_of(const wc_arch *arch, unsigned wave_size, bool
     for (size_t i = 0; i < wc_hazard_rule_count; i++) {
         const wc_hazard_rule *rule = &wc_hazard_rules[i];
         if (wc_arch_has(arch, rule->capability) && !(rule->unless && wc_arch_has(arch, rule->unless)) &&
-            (!rule->wave64_only || wave_size == 64) && (!rule->replay_only || replays))
+            (!rule->wave64_only || wave_size == 64) &&
+            (!rule->replay_only || options & WC_HAZARDS_OF_REPLAYS) &&
+            (!rule->precaution || options & WC_HAZARDS_PRECAUTIONS))
             model.rules[model.rule_count++] = (uint8_t)i;
     }
     return model;
@@ -232,7 +234,7 @@ static int length_of(const wc_hazard_model *model, const wc_hazard_rule *rule,
 
 void wc_hazard_advance(const wc_hazard_model *model, wc_hazard_state *state,
                        const wc_instruction *instruction, uintptr_t origin) {
-    if (model->rule_count == 0)
+    if (model->rule_count == 0 || instruction->opcode == &wc_no_opcode)
         return;
     const wc_hazard_profile profile = wc_hazard_profile_of(model, instruction);
     /* LLVM follows no hazard into or out of a function, and takes the return address to be safe. The one

@@ -172,32 +172,52 @@ static wc_span next_word(const char **cursor, bool *after_comma) {
     return (wc_span){start, (unsigned)(end - start)};
 }
 
-static bool parse_mnemonic(wc_span word, wc_instruction *instruction, char *mnemonic, wc_error *error) {
-    if (word.length == 0 || word.length >= WC_MAX_MNEMONIC)
-        return wc_error_set(error, "\"%.*s\" is not a mnemonic", (int)word.length, word.start);
-    instruction->is_dpp |= unwrap(&word, "", "_dpp");
-    instruction->is_sdwa |= unwrap(&word, "", "_sdwa");
-    instruction->is_e64 |= unwrap(&word, "", "_e64");
-    unwrap(&word, "", "_e32");
-    if (unwrap(&word, "v_dual_", ""))
-        mnemonic = stpcpy(mnemonic, "v_");
-    memcpy(mnemonic, word.start, word.length);
-    mnemonic[word.length] = '\0';
-    return true;
+static void strip_suffixes(wc_span *word, wc_instruction *instruction) {
+    instruction->is_dpp |= unwrap(word, "", "_dpp");
+    instruction->is_sdwa |= unwrap(word, "", "_sdwa");
+    instruction->is_e64 |= unwrap(word, "", "_e64");
+    unwrap(word, "", "_e32");
+}
+
+size_t wc_mnemonic_stem(const char *mnemonic, size_t length) {
+    wc_span word = {mnemonic, (unsigned)length};
+    strip_suffixes(&word, &(wc_instruction){0});
+    return word.length;
+}
+
+static const wc_opcode *parse_mnemonic(wc_span word, wc_instruction *instruction,
+                                       char mnemonic[WC_MAX_MNEMONIC], wc_error *error) {
+    if (word.length == 0 || word.length >= WC_MAX_MNEMONIC) {
+        wc_error_set(error, "\"%.*s\" is not a mnemonic", (int)word.length, word.start);
+        return NULL;
+    }
+    strip_suffixes(&word, instruction);
+    char *rest = unwrap(&word, "v_dual_", "") ? stpcpy(mnemonic, "v_") : mnemonic;
+    *(char *)mempcpy(rest, word.start, word.length) = '\0';
+    const wc_opcode *opcode = wc_opcode_find(mnemonic);
+    if (!opcode)
+        wc_error_set(error, "%s is not modelled, and the roles of its operands are not known", mnemonic);
+    return opcode;
 }
 
 /* Operands are joined by commas, so only the first word is in doubt: `s_waitcnt vmcnt(0)`, `buffer_inv sc1`.
  */
 static bool opens_with_modifier(const wc_instruction *instruction, const wc_operand *word) {
-    return word->kind == WC_OPERAND_NAME &&
-           (instruction->unit != WC_UNIT_CONTROL ? instruction->unit != WC_UNIT_SALU
-                                                 : wc_starts_with(instruction->mnemonic, "s_wait") ||
-                                                       wc_starts_with(instruction->mnemonic, "s_delay"));
+    const wc_form form = instruction->opcode->form;
+    if (word->kind != WC_OPERAND_NAME || instruction->unit == WC_UNIT_SALU)
+        return false;
+    return instruction->unit != WC_UNIT_CONTROL || wc_opcode_is_wait(instruction->opcode) ||
+           form == WC_FORM_DEPENDENCY_WAIT || form == WC_FORM_HINT;
+}
+
+static bool is_dpp_control(wc_span name) {
+    return unwrap(&name, "row_", "") || unwrap(&name, "wave_", "") || wc_span_equals(name, "quad_perm") ||
+           wc_span_equals(name, "dpp8");
 }
 
 static bool add_word(wc_instruction *instruction, wc_span word, bool after_comma, wc_error *error) {
     const bool is_first = instruction->explicit_count == instruction->dual_operand;
-    if ((is_first || after_comma) && (instruction->modifier_count == 0 || instruction->dual_mnemonic[0])) {
+    if ((is_first || after_comma) && (instruction->modifier_count == 0 || instruction->dual_opcode)) {
         if (instruction->explicit_count == WC_MAX_OPERANDS - WC_MAX_IMPLICIT_OPERANDS)
             return wc_error_set(error, "too many operands");
         wc_operand *operand = &instruction->operands[instruction->explicit_count];
@@ -216,19 +236,23 @@ static bool add_word(wc_instruction *instruction, wc_span word, bool after_comma
 
 bool wc_instruction_parse(const char *text, unsigned wave_size, wc_instruction *instruction,
                           wc_error *error) {
-    *instruction = (wc_instruction){.text = text, .unit = WC_UNIT_OTHER};
+    *instruction = (wc_instruction){.text = text, .opcode = &wc_no_opcode, .unit = WC_UNIT_OTHER};
     if (strnlen(text, LONGEST_LINE + 1) > LONGEST_LINE)
         return wc_error_set(error, "an instruction is longer than %d characters", LONGEST_LINE);
     bool after_comma = false;
-    if (!parse_mnemonic(next_word(&text, &after_comma), instruction, instruction->mnemonic, error))
+    const wc_opcode *opcode =
+        parse_mnemonic(next_word(&text, &after_comma), instruction, instruction->mnemonic, error);
+    if (!opcode)
         return false;
-    instruction->unit = wc_unit_of(instruction->mnemonic);
+    instruction->opcode = opcode;
+    instruction->unit = opcode->unit;
 
     for (wc_span word = next_word(&text, &after_comma); word.length; word = next_word(&text, &after_comma)) {
         if (wc_span_equals(word, "::")) {
             instruction->dual_operand = instruction->explicit_count;
-            if (!parse_mnemonic(next_word(&text, &after_comma), instruction, instruction->dual_mnemonic,
-                                error))
+            instruction->dual_opcode = parse_mnemonic(next_word(&text, &after_comma), instruction,
+                                                      (char[WC_MAX_MNEMONIC]){0}, error);
+            if (!instruction->dual_opcode)
                 return false;
         } else if (!wc_span_equals(word, "|") && !wc_span_equals(word, "&") &&
                    !add_word(instruction, word, after_comma, error)) {
@@ -237,8 +261,7 @@ bool wc_instruction_parse(const char *text, unsigned wave_size, wc_instruction *
     }
     /* Hand-written text may leave the suffix out. */
     for (unsigned i = 0; i < instruction->modifier_count && instruction->unit == WC_UNIT_VALU; i++)
-        instruction->is_dpp |=
-            wc_mnemonic_matches(instruction->modifiers[i].name.start, "row_* wave_* quad_perm* dpp8*");
+        instruction->is_dpp |= is_dpp_control(instruction->modifiers[i].name);
     wc_instruction_assign_roles(instruction, wave_size);
     return true;
 }
@@ -266,35 +289,4 @@ bool wc_operand_is_register(const wc_operand *operand) {
 bool wc_operands_overlap(const wc_operand *a, const wc_operand *b) {
     return wc_operand_is_register(a) && a->kind == b->kind && a->first < b->first + b->count &&
            b->first < a->first + a->count;
-}
-
-/* One pattern, which ends at a space. Only the latest star ever needs to take more characters. */
-static bool matches_one(const char *name, const char *pattern) {
-    const char *after_star = NULL, *star_took = NULL;
-    for (;;) {
-        const bool pattern_ended = *pattern == ' ' || *pattern == '\0';
-        if (*pattern == '*') {
-            after_star = ++pattern;
-            star_took = name;
-        } else if (*name == '\0') {
-            return pattern_ended;
-        } else if (!pattern_ended && (*pattern == *name || *pattern == '?')) {
-            pattern++;
-            name++;
-        } else if (after_star) {
-            pattern = after_star;
-            name = ++star_took;
-        } else {
-            return false;
-        }
-    }
-}
-
-bool wc_mnemonic_matches(const char *mnemonic, const char *patterns) {
-    for (const char *pattern = patterns; *pattern; pattern += *pattern == ' ') {
-        if (matches_one(mnemonic, pattern))
-            return true;
-        pattern = strchrnul(pattern, ' ');
-    }
-    return false;
 }

@@ -3,11 +3,9 @@
 
 #include "arch/instruction.h"
 
-wc_unit wc_unit_of(const char *mnemonic);
-
 /* Sets the kind of access, marks each operand as read or written, and appends the implicit ones. */
 void wc_instruction_assign_roles(wc_instruction *instruction, unsigned wave_size);
 
-enum { WC_MAX_IMPLICIT_OPERANDS = 3 };
+enum { WC_MAX_IMPLICIT_OPERANDS = 4 };
 
 #endif

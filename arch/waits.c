@@ -41,9 +41,17 @@ static const struct {
 };
 
 /* The hardware finishes every translation before it issues one of these. */
-static const char translation_drains[] =
-    "s_branch s_cbranch* s_set*pc* s_swap*pc* s_add_pc* s_call* s_endpgm* "
-    "s_trap s_getreg* s_setreg* s_sendmsg* s_barrier_wait s_barrier_signal*";
+static bool drains_translations(const wc_opcode *opcode) {
+    switch (opcode->form) {
+    case WC_FORM_TRAP:
+    case WC_FORM_GETREG:
+    case WC_FORM_SETREG:
+    case WC_FORM_MESSAGE:
+    case WC_FORM_BARRIER_SIGNAL:
+    case WC_FORM_BARRIER_WAIT: return true;
+    default: return wc_opcode_ends_block(opcode);
+    }
+}
 
 const char *wc_wait_limit_name(bool split, wc_cnt counter) {
     return counters[counter][split].limit;
@@ -68,19 +76,16 @@ wc_wait_model wc_wait_model_of(const wc_arch *arch) {
     return model;
 }
 
-static bool is(const wc_instruction *instruction, const char *patterns) {
-    return wc_mnemonic_matches(instruction->mnemonic, patterns);
-}
-
 static unsigned vector_memory_classes(const wc_wait_model *model, const wc_instruction *instruction) {
     const unsigned load = WC_CLASS_BIT(WC_CLASS_LOAD);
     const unsigned store = model->capacity[WC_CNT_STORE] ? WC_CLASS_BIT(WC_CLASS_STORE) : load;
+    const wc_opcode *opcode = instruction->opcode;
     const wc_access access = instruction->access;
     if (access == WC_ACCESS_NONE) /* other cache operations and prefetches are not counted */
-        return is(instruction, "global_inv") ? load : is(instruction, "global_wb* buffer_wbl2") ? store : 0;
+        return opcode->counters >> WC_CNT_LOAD & 1 ? load : opcode->counters >> WC_CNT_STORE & 1 ? store : 0;
 
     const unsigned translation = WC_CLASS_BIT(WC_CLASS_VECTOR_TRANSLATION);
-    if (is(instruction, "*_async_*"))
+    if (opcode->is_asynchronous)
         return translation |
                WC_CLASS_BIT(access == WC_ACCESS_LOAD_TO_LDS ? WC_CLASS_ASYNC_LOAD : WC_CLASS_ASYNC_STORE);
     if (instruction->unit == WC_UNIT_FLAT && !model->flat_in_order)
@@ -92,17 +97,18 @@ static unsigned vector_memory_classes(const wc_wait_model *model, const wc_instr
 }
 
 static unsigned classes_of(const wc_wait_model *model, const wc_instruction *instruction) {
+    const wc_form form = instruction->opcode->form;
     switch (instruction->unit) {
     case WC_UNIT_SALU:
     case WC_UNIT_VALU:
     case WC_UNIT_MATRIX: return 0;
-    case WC_UNIT_CONTROL: return is(instruction, "s_sendmsg*") ? WC_CLASS_BIT(WC_CLASS_MESSAGE) : 0;
+    case WC_UNIT_CONTROL: return form == WC_FORM_MESSAGE ? WC_CLASS_BIT(WC_CLASS_MESSAGE) : 0;
     case WC_UNIT_SMEM: return WC_CLASS_BIT(WC_CLASS_SCALAR) | WC_CLASS_BIT(WC_CLASS_SCALAR_TRANSLATION);
-    case WC_UNIT_DS: return is(instruction, "ds_nop") ? 0 : WC_CLASS_BIT(WC_CLASS_DS);
+    case WC_UNIT_DS: return form == WC_FORM_HINT ? 0 : WC_CLASS_BIT(WC_CLASS_DS);
     case WC_UNIT_OTHER:
-        return is(instruction, "tensor_*")     ? WC_CLASS_BIT(WC_CLASS_TENSOR)
-               : is(instruction, "exp export") ? WC_CLASS_BIT(WC_CLASS_EXPORT)
-                                               : 0;
+        return form == WC_FORM_TENSOR   ? WC_CLASS_BIT(WC_CLASS_TENSOR)
+               : form == WC_FORM_EXPORT ? WC_CLASS_BIT(WC_CLASS_EXPORT)
+                                        : 0;
     default: return vector_memory_classes(model, instruction);
     }
 }
@@ -117,24 +123,21 @@ static void read_wait(const wc_wait_model *model, const wc_instruction *instruct
     const wc_operand *last = &instruction->operands[WC_MAX(instruction->explicit_count, 1) - 1];
     const int64_t count =
         instruction->explicit_count && last->kind == WC_OPERAND_INTEGER ? last->integer : -1;
-    const bool is_combined = is(instruction, "s_waitcnt");
+    const wc_opcode *opcode = instruction->opcode;
+    const bool is_combined = opcode->form == WC_FORM_COMBINED_WAIT;
     /* Where the counters are split, the old instruction ignores its operand. */
-    const bool drains = is(instruction, "s_wait_idle") || (is_combined && model->split);
-    const char *name = strrchr(instruction->mnemonic, '_') + 1;
+    const bool drains = opcode->form == WC_FORM_IDLE_WAIT || (is_combined && model->split);
+    /* With two counters, DS has the low byte and the other the high one. */
+    const bool has_two = __builtin_popcount(opcode->counters) == 2 && count >= 0;
     for (wc_cnt counter = 0; counter < WC_CNT_COUNT; counter++) {
-        const char *own = counters[counter][model->split].name;
         if (drains || (is_combined && count == 0 && counter != WC_CNT_STORE))
             set_wait(model, traits, counter, 0);
         else if (is_combined)
-            set_wait(model, traits, counter, wc_instruction_number(instruction, own, -1));
-        else if (strcmp(name, own) == 0)
-            set_wait(model, traits, counter, count);
-    }
-    if (is(instruction, "s_wait_*cnt_dscnt") && count >= 0) {
-        traits->waits[WC_CNT_DS] = WC_NO_WAIT;
-        set_wait(model, traits, WC_CNT_DS, count & 0x3f);
-        set_wait(model, traits, is(instruction, "s_wait_load*") ? WC_CNT_LOAD : WC_CNT_STORE,
-                 count >> 8 & 0x3f);
+            set_wait(model, traits, counter,
+                     wc_instruction_number(instruction, counters[counter][false].name, -1));
+        else if (opcode->counters >> counter & 1)
+            set_wait(model, traits, counter,
+                     has_two ? count >> (counter == WC_CNT_DS ? 0 : 8) & 0x3f : count);
     }
 }
 
@@ -142,18 +145,18 @@ static void add_translation_rules(const wc_instruction *instruction, wc_wait_tra
     /* Scalar and vector translations are never in flight together. */
     if (traits->joins & WC_TRANSLATION_CLASSES)
         traits->drains = WC_TRANSLATION_CLASSES & ~traits->joins;
-    else if (is(instruction, translation_drains))
+    else if (drains_translations(instruction->opcode))
         traits->drains = WC_TRANSLATION_CLASSES;
     /* A fault in an earlier access of its group would replay the atomic as well. */
-    if (is(instruction, "global_atomic* flat_atomic*"))
+    if ((instruction->unit == WC_UNIT_GLOBAL || instruction->unit == WC_UNIT_FLAT) &&
+        (instruction->access == WC_ACCESS_ATOMIC || instruction->access == WC_ACCESS_ATOMIC_RETURN))
         traits->needs_empty = WC_CLASS_BIT(WC_CLASS_VECTOR_TRANSLATION);
 }
 
 wc_wait_traits wc_wait_traits_of(const wc_wait_model *model, const wc_instruction *instruction) {
     wc_wait_traits traits = {
         .joins = (uint16_t)classes_of(model, instruction),
-        .is_wait = instruction->unit == WC_UNIT_CONTROL &&
-                   is(instruction, "s_waitcnt s_waitcnt_*cnt s_wait_*cnt s_wait_idle"),
+        .is_wait = wc_opcode_is_wait(instruction->opcode),
         .half = instruction->access == WC_ACCESS_LOAD ? instruction->operands[0].half : WC_HALF_NONE,
     };
     memset(traits.waits, WC_NO_WAIT, sizeof traits.waits);

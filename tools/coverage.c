@@ -49,11 +49,12 @@ static void free_tallies(tallies *list) {
 
 static void visit(void *context, const char *mnemonic, const char *text, const char *refusal) {
     survey *seen = context;
-    seen->instructions++;
-    count(&seen->mnemonics, mnemonic, text);
-    if (refusal) {
-        seen->refused++;
+    if (refusal)
         count(&seen->refusals, refusal, text);
+    if (mnemonic) {
+        seen->instructions++;
+        seen->refused += refusal != NULL;
+        count(&seen->mnemonics, mnemonic, text);
     }
 }
 
@@ -61,7 +62,7 @@ static bool survey_image(survey *seen, const void *image, size_t length, wc_erro
     emu_module *module = NULL;
     if (emu_module_load(image, length, seen->arch, &module, error) != EMU_OK)
         return false;
-    const bool decoded = !module->kernels.count || emu_code_survey(module->kernels.items, visit, seen, error);
+    const bool decoded = !module->kernels.count || emu_code_survey(module, visit, seen, error);
     seen->code_objects += module->kernels.count != 0;
     emu_module_unload(module);
     return decoded;
@@ -128,7 +129,7 @@ static int print_survey(survey *seen) {
     printf("%s: %zu of %zu instructions are modelled (%zu mnemonics, %zu code object%s)\n",
            wc_arch_name(seen->arch), seen->instructions - seen->refused, seen->instructions,
            seen->mnemonics.count, seen->code_objects, seen->code_objects == 1 ? "" : "s");
-    return seen->refused != 0;
+    return seen->refusals.count != 0;
 }
 
 static int run(int operand_count, char **operands) {

@@ -4,24 +4,29 @@
 #include <stdlib.h>
 
 #include "checks/state.h"
+#include "machine/grid.h"
 
 static void prepare_op(emu_routine_check *shared, emu_op *op) {
     struct emu_op_check *check = op->check;
     check->routine = shared;
     check->traits = wc_wait_traits_of(&shared->waits, op->instruction);
     check->registers = emu_op_registers_of(shared->routine, op->instruction, &check->traits);
-    check->waits_at_barrier = wc_mnemonic_matches(op->instruction->mnemonic, "s_barrier s_barrier_wait");
+    check->waits_at_barrier = op->instruction->opcode->form == WC_FORM_BARRIER ||
+                              op->instruction->opcode->form == WC_FORM_BARRIER_WAIT;
     check->follows_lds_write = op > shared->routine->ops && emu_may_change_lds(op[-1].instruction);
     check->needs_slow_path = check->traits.joins || check->traits.drains || check->traits.is_wait ||
                              check->waits_at_barrier || check->follows_lds_write;
 }
 
-void emu_check_prepare(emu_routine *routine) {
+static void prepare(void *context, emu_routine *routine) {
+    (void)context;
     const emu_module *module = routine->module;
     emu_routine_check *shared = emu_routine_alloc(routine, sizeof *shared);
     shared->routine = routine;
+    shared->named = emu_named_registers_of(routine);
     shared->waits = wc_wait_model_of(module->arch);
-    shared->hazards = wc_hazard_model_of(module->arch, routine->wave_size, module->xnack_on);
+    shared->hazards = wc_hazard_model_of(module->arch, routine->wave_size,
+                                         module->xnack_on ? WC_HAZARDS_OF_REPLAYS : WC_HAZARDS_REQUIRED);
     /* One more, for the operation that reports running off the end. */
     struct emu_op_check *checks = emu_routine_alloc(routine, (routine->op_count + 1) * sizeof *checks);
     for (size_t i = 0; i <= routine->op_count; i++) {
@@ -30,17 +35,20 @@ void emu_check_prepare(emu_routine *routine) {
     }
 }
 
-void emu_check_group_create(emu_group *group) {
+static void create_group(void *context, emu_group *group) {
+    (void)context;
     const emu_launch *launch = group->launch;
     const unsigned waves = group->wave_count;
     group->check = wc_calloc(1, sizeof *group->check + waves * sizeof *group->check->waves);
     group->check->wave_capacity = waves;
     for (unsigned i = 0; i < waves; i++)
-        emu_scoreboard_create(&group->check->waves[i].scoreboard, launch->kernel);
+        emu_scoreboard_create(&group->check->waves[i].scoreboard, launch->kernel,
+                              &group->worker->grid->first_op->check->routine->named);
     emu_lds_create(group);
 }
 
-void emu_check_group_start(emu_group *group) {
+static void start_group(void *context, emu_group *group) {
+    (void)context;
     for (unsigned i = 0; i < group->wave_count; i++) {
         emu_wave *wave = group->waves[i];
         wave->check = &group->check->waves[i];
@@ -50,7 +58,8 @@ void emu_check_group_start(emu_group *group) {
     emu_lds_restart(group);
 }
 
-void emu_check_group_free(emu_group *group) {
+static void free_group(void *context, emu_group *group) {
+    (void)context;
     emu_lds_free(group);
     for (unsigned i = 0; i < group->check->wave_capacity; i++) {
         emu_scoreboard_free(&group->check->waves[i].scoreboard);
@@ -77,13 +86,40 @@ __attribute__((noinline)) static void issue_in_full(emu_wave *wave, const emu_op
     emu_scoreboard_count(wave, op);
 }
 
-void emu_check_issue(emu_wave *wave, const emu_op *op) {
+static void issue(void *context, emu_wave *wave, const emu_op *op) {
+    (void)context;
     const bool is_blocked = emu_scoreboard_blocks(&wave->check->scoreboard, &op->check->registers);
     if (is_blocked || op->check->needs_slow_path)
         issue_in_full(wave, op, is_blocked);
     else
         emu_path_follow(wave, &wave->check->cursor, op);
 }
+
+static void watch_access(void *context, emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
+    (void)context;
+    if (event->space == EMU_SPACE_LDS)
+        emu_check_lds(wave, op, event->offsets, event->lanes, event->bytes, event->access,
+                      &(emu_lds_data){event->data, op->instruction->opcode->half});
+}
+
+static void watch_barrier(void *context, emu_wave *wave, const emu_op *op, emu_barrier_step step) {
+    (void)context;
+    switch (step) {
+    case EMU_BARRIER_SIGNALLED: emu_check_barrier_signal(wave, op); break;
+    case EMU_BARRIER_PASSED: emu_check_barrier_pass(wave); break;
+    case EMU_BARRIER_LEFT: emu_check_wave_end(wave); break;
+    }
+}
+
+const emu_observer emu_checks = {
+    .prepare = prepare,
+    .group_created = create_group,
+    .group_started = start_group,
+    .group_freed = free_group,
+    .issue = issue,
+    .access = watch_access,
+    .barrier = watch_barrier,
+};
 
 unsigned emu_check_stalled_on(const emu_wave *wave) {
     return wave->check->scoreboard.stalled_on;

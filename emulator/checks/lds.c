@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "checks/checks.h"
 #include "checks/state.h"
 #include "machine/calls.h"
 

@@ -8,7 +8,7 @@
 #define EMULATOR_CHECKS_LDS_H
 
 #include "arch/waits.h"
-#include "checks/checks.h"
+#include "machine/wave.h"
 #include "support/memory.h"
 
 typedef enum emu_lds_use {
@@ -160,7 +160,19 @@ static inline bool emu_lds_is_published(const emu_wave_lds *owner, uint64_t stam
            owner->signals[barrier % EMU_BARRIERS_KEPT].done[emu_stamp_queue(stamp)];
 }
 
+/* What a store puts in LDS. */
+typedef struct emu_lds_data {
+    const emu_vgpr *vgprs;
+    wc_half half;
+} emu_lds_data;
+
 /* lds.c */
+/* Before each active lane touches `bytes` bytes at its address. */
+void emu_check_lds(emu_wave *wave, const emu_op *op, const uint32_t *addresses, uint64_t active,
+                   unsigned bytes, wc_access kind, const emu_lds_data *data);
+void emu_check_barrier_signal(emu_wave *wave, const emu_op *op);
+void emu_check_barrier_pass(emu_wave *wave);
+void emu_check_wave_end(emu_wave *wave);
 bool emu_may_change_lds(const wc_instruction *instruction);
 void emu_lds_create(emu_group *group);
 void emu_lds_restart(emu_group *group);

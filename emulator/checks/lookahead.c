@@ -148,13 +148,13 @@ static void note_read(run_state *run) {
 /* Programs spell an atomic load as an addition of 0, or a swap of a value for itself. */
 static bool may_change(const emu_transfer *transfer, emu_transfer_vgprs vgprs, unsigned lane) {
     switch (transfer->atomic.operation) {
-    case EMU_NOT_ATOMIC: return false;
-    case EMU_ATOMIC_COMPARE_SWAP: return vgprs.data[0][lane] != vgprs.second[0][lane];
-    case EMU_ATOMIC_ADD:
-    case EMU_ATOMIC_SUBTRACT:
-    case EMU_ATOMIC_OR:
-    case EMU_ATOMIC_XOR:
-    case EMU_ATOMIC_MAX: return vgprs.data[0][lane] != 0;
+    case WC_NOT_ATOMIC: return false;
+    case WC_ATOMIC_COMPARE_SWAP: return vgprs.data[0][lane] != vgprs.second[0][lane];
+    case WC_ATOMIC_ADD:
+    case WC_ATOMIC_SUBTRACT:
+    case WC_ATOMIC_OR:
+    case WC_ATOMIC_XOR:
+    case WC_ATOMIC_MAX: return vgprs.data[0][lane] != 0;
     default: return true;
     }
 }
@@ -163,15 +163,15 @@ static void access_watched(emu_lookahead *ahead, const emu_transfer *transfer, e
                            uint64_t lanes) {
     run_state *run = &ahead->run;
     emu_future *future = run->future;
-    const emu_atomic_operation operation = transfer->atomic.operation;
+    const wc_atomic_operation operation = transfer->atomic.operation;
     if (run->is_at_read) {
         future->may_change = may_change(transfer, vgprs, emu_first_lane(lanes));
         future->may_lock =
-            future->may_change && (operation == EMU_ATOMIC_COMPARE_SWAP || operation == EMU_ATOMIC_SWAP ||
-                                   operation == EMU_ATOMIC_OR || operation == EMU_ATOMIC_AND);
+            future->may_change && (operation == WC_ATOMIC_COMPARE_SWAP || operation == WC_ATOMIC_SWAP ||
+                                   operation == WC_ATOMIC_OR || operation == WC_ATOMIC_AND);
     } else if (transfer->access == WC_ACCESS_STORE) {
         future->stores = run->is_over = true;
-    } else if (operation == EMU_ATOMIC_COMPARE_SWAP) {
+    } else if (operation == WC_ATOMIC_COMPARE_SWAP) {
         future->swaps = true;
         future->swaps_by_value |= (run->sources.lanes[EMU_FROM_ADDRESS] & lanes) != 0;
         future->sequel = 0;
@@ -255,7 +255,7 @@ static void transfer_on_trial(const emu_transfer *transfer, emu_transfer_vgprs v
         return;
     emu_transfer load = *transfer;
     load.access = WC_ACCESS_LOAD;
-    load.atomic = (emu_atomic){0};
+    load.atomic = (wc_atomic){0};
     set_result_taint(ahead, transfer, vgprs, taint, active);
     emu_transfer_pick()(&load, vgprs, base, offsets, active, lanes);
 }
@@ -382,6 +382,7 @@ void emu_lookahead_run(emu_lookahead *ahead, unsigned outcomes, unsigned budget,
     ahead->wave = *ahead->read.wave;
     ahead->wave.group = &ahead->group;
     ahead->wave.check = NULL;
+    ahead->wave.listeners = NULL;
     ahead->wave.transfer_instead = transfer_on_trial;
     running = ahead;
     if (!setjmp(ahead->worker.escape))
@@ -400,6 +401,8 @@ emu_lookahead *emu_lookahead_create(const emu_watched_read *read) {
     ahead->launch.on_host_request = NULL;
     ahead->grid = (emu_grid){.launch = &ahead->launch,
                              .allocation = grid->allocation,
+                             .code = grid->code,
+                             .find_op = grid->find_op,
                              .stopped = true,
                              .lock = PTHREAD_MUTEX_INITIALIZER};
     ahead->worker = (emu_worker){.grid = &ahead->grid};

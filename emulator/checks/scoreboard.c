@@ -86,37 +86,13 @@ EMU_INLINE void change_holds(emu_scoreboard *board, wc_wait_class queue, const e
             change_locks(board, EMU_WRITE_LOCK, wc_register_range_of(&op->instruction->operands[i]), change);
 }
 
-/* The registers of one file that lie past the `owned` ones. */
-static wc_register_range unowned(unsigned first, unsigned size, unsigned owned) {
-    return (wc_register_range){(uint16_t)(first + WC_MIN(owned, size)),
-                               (uint16_t)(size - WC_MIN(owned, size))};
-}
-
-typedef struct register_file {
-    const char *name, *directive;
-    unsigned owned;
-    wc_register_range unowned;
-} register_file;
-
-enum { REGISTER_FILES = 3 };
-
-static register_file file_of(const emu_allocation *allocation, unsigned index) {
-    const register_file files[REGISTER_FILES] = {
-        {"SGPRs", ".amdhsa_next_free_sgpr", allocation->sgprs, unowned(0, WC_SGPR_COUNT, allocation->sgprs)},
-        {"VGPRs",
-         allocation->agprs ? ".amdhsa_next_free_vgpr and any .amdhsa_accum_offset" : ".amdhsa_next_free_vgpr",
-         allocation->vgprs, unowned(WC_REGISTER_VGPR, 256, allocation->vgprs)},
-        {"AccVGPRs", ".amdhsa_next_free_vgpr", allocation->agprs,
-         unowned(WC_REGISTER_AGPR, 256, allocation->agprs)},
-    };
-    return files[index];
-}
-
-void emu_scoreboard_create(emu_scoreboard *board, const emu_kernel *kernel) {
+void emu_scoreboard_create(emu_scoreboard *board, const emu_kernel *kernel,
+                           const emu_named_registers *named) {
     board->model = wc_wait_model_of(kernel->module->arch);
-    board->allocation = emu_kernel_allocation(kernel);
-    for (unsigned i = 0; i < REGISTER_FILES; i++)
-        change_locks(board, EMU_USE_LOCK, file_of(&board->allocation, i).unowned, 1);
+    board->named = named;
+    for (unsigned number = 0; number < WC_REGISTERS; number++)
+        if (!emu_owns_register(&kernel->descriptor.allocation, named, number))
+            change_lock(board, EMU_USE_LOCK + number, 1);
 }
 
 /* Returns the latest translation that the retired operations went through. */
@@ -174,17 +150,6 @@ wc_wait_text emu_scoreboard_remedy(const emu_scoreboard *board, wc_wait_class qu
                          wc_wait_weakest(&board->model, queue, (unsigned)younger));
 }
 
-static void report_unowned(emu_wave *wave, const emu_op *op, wc_register_range range) {
-    for (unsigned i = 0; i < REGISTER_FILES; i++) {
-        const register_file file = file_of(&wave->check->scoreboard.allocation, i);
-        const int number = wc_register_shared(range, file.unowned);
-        if (number >= 0)
-            emu_report(wave, op, NULL, EMU_BEYOND_DESCRIPTOR, EMU_NO_LANE,
-                       "%s is beyond the %u %s that the kernel descriptor allocates; raise %s",
-                       wc_register_name_of((unsigned)number).text, file.owned, file.name, file.directive);
-    }
-}
-
 /* What `op` does wrong by one operation that is still in a queue. */
 typedef struct conflict {
     const emu_op *producer;
@@ -238,8 +203,7 @@ static const emu_pending *find_conflict(const emu_scoreboard *board, wc_wait_cla
 
 void emu_scoreboard_investigate(emu_wave *wave, const emu_op *op) {
     emu_scoreboard *board = &wave->check->scoreboard;
-    for (unsigned i = 0; i < op->instruction->operand_count; i++)
-        report_unowned(wave, op, wc_register_range_of(&op->instruction->operands[i]));
+    emu_report_unowned(wave, op, board->named);
 
     conflict first = {0};
     bool any_order = false;
@@ -319,9 +283,13 @@ void emu_scoreboard_count(emu_wave *wave, const emu_op *op) {
     if (traits->is_wait)
         run_wait_instruction(board, traits);
 
+    /* Unless MODE lets a page fault replay several instructions, hardware waits for each translation itself.
+     */
+    const unsigned joins =
+        traits->joins & (wave->mode.bits & EMU_MODE_REPLAYS_GROUPS ? ~0U : ~WC_TRANSLATION_CLASSES);
     uint64_t translation_ticket = 0;
-    for (unsigned queues = traits->joins & WC_TRANSLATION_CLASSES; queues;)
+    for (unsigned queues = joins & WC_TRANSLATION_CLASSES; queues;)
         translation_ticket = board->queues[take_queue(&queues)].issued + 1;
-    for (unsigned queues = traits->joins; queues;)
+    for (unsigned queues = joins; queues;)
         join(board, take_queue(&queues), op, translation_ticket);
 }

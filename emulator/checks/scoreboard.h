@@ -4,7 +4,7 @@
 
 #include "arch/registers.h"
 #include "arch/waits.h"
-#include "machine/wave.h"
+#include "checks/ownership.h"
 #include "support/memory.h"
 
 /* Each register has two locks: one against any use, while a load fills it or if the kernel does not own it,
@@ -43,13 +43,13 @@ typedef struct emu_scoreboard {
     uint16_t sharers[EMU_LOCKS]; /* holders beyond the first */
     int sharer_count;
     wc_wait_model model;
-    emu_allocation allocation;
+    const emu_named_registers *named;
 } emu_scoreboard;
 
 emu_op_registers emu_op_registers_of(emu_routine *routine, const wc_instruction *instruction,
                                      const wc_wait_traits *traits);
 
-void emu_scoreboard_create(emu_scoreboard *board, const emu_kernel *kernel);
+void emu_scoreboard_create(emu_scoreboard *board, const emu_kernel *kernel, const emu_named_registers *named);
 void emu_scoreboard_restart(emu_scoreboard *board);
 void emu_scoreboard_free(emu_scoreboard *board);
 

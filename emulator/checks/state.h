@@ -11,6 +11,7 @@ typedef struct emu_routine_check {
     emu_routine *routine;
     wc_wait_model waits;
     wc_hazard_model hazards;
+    emu_named_registers named;
     emu_path start;                                  /* of a wave whose kernel this is */
     emu_purpose_entry purposes[EMU_PURPOSE_ENTRIES]; /* of its atomics, and of its loads in calls */
 } emu_routine_check;

@@ -1,19 +1,21 @@
 #include "checks/taint.h"
 
 emu_data_flow emu_data_flow_of(const wc_instruction *instruction) {
-    const char *name = instruction->mnemonic;
-    if (instruction->unit == WC_UNIT_SALU)
-        return wc_mnemonic_matches(name, "s_cselect* s_cmov*") ? EMU_SELECTS_BY_SCC : EMU_ACROSS_LANES;
-    if (instruction->unit != WC_UNIT_VALU)
-        return EMU_ACROSS_LANES;
-    if (wc_mnemonic_matches(name, "v_cmp*"))
-        return EMU_COMPARES_LANES;
-    if (wc_mnemonic_matches(name, "v_readlane*"))
-        return EMU_FROM_ONE_LANE;
-    if (wc_mnemonic_matches(name, "v_writelane*"))
-        return EMU_TO_ONE_LANE;
-    return instruction->is_dpp || wc_mnemonic_matches(name, "v_permlane*") ? EMU_ACROSS_LANES
-                                                                           : EMU_WITHIN_LANES;
+    const wc_opcode *opcode = instruction->opcode;
+    const wc_operation *operation = opcode->operation;
+    switch (opcode->form) {
+    case WC_FORM_SALU: return operation->flags == WC_FLAG_IN ? EMU_SELECTS_BY_SCC : EMU_ACROSS_LANES;
+    case WC_FORM_READLANE: return EMU_FROM_ONE_LANE;
+    case WC_FORM_WRITELANE: return EMU_TO_ONE_LANE;
+    case WC_FORM_VALU:
+        if (operation->result == WC_TYPE_none)
+            return EMU_COMPARES_LANES;
+        return instruction->is_dpp ? EMU_ACROSS_LANES : EMU_WITHIN_LANES;
+    case WC_FORM_READFIRSTLANE:
+    case WC_FORM_PACKED_MOVE:
+    case WC_FORM_SWAP: return EMU_WITHIN_LANES;
+    default: return EMU_ACROSS_LANES;
+    }
 }
 
 static emu_taint *taint_of(emu_register_taint *registers, const wc_operand *operand) {
@@ -71,9 +73,7 @@ static uint64_t selected_lane(const emu_wave *wave, const wc_operand *operand) {
 void emu_taint_follow(emu_register_taint *registers, const emu_wave *wave,
                       const wc_instruction *instruction) {
     const wc_operand *first = instruction->operands, *end = first + instruction->operand_count;
-    const wc_unit unit = instruction->unit;
-    const bool is_scalar = unit == WC_UNIT_SALU || unit == WC_UNIT_CONTROL || unit == WC_UNIT_SMEM;
-    const uint64_t lanes = is_scalar ? UINT64_MAX : emu_exec(wave);
+    const uint64_t lanes = wc_unit_is_scalar(instruction->unit) ? UINT64_MAX : emu_exec(wave);
     if (instruction->access != WC_ACCESS_NONE) {
         set_results(registers, first, end, (emu_taint){0}, lanes);
         return;

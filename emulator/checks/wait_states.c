@@ -84,8 +84,7 @@ void emu_path_explore(emu_wave *wave, emu_path_cursor *cursor, const emu_op *op)
         report(wave, op, &hazard);
         apply_remedy(model, state, op, &hazard);
     }
-    if (op->instruction->mnemonic[0])
-        wc_hazard_advance(model, state, op->instruction, (uintptr_t)op);
+    wc_hazard_advance(model, state, op->instruction, (uintptr_t)op);
 
     pthread_mutex_lock(&exploring);
     emu_path *to = intern(op, state);

@@ -5,28 +5,36 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "checks/checks.h"
 #include "decode/disassembler.h"
 #include "decode/routine.h"
+#include "machine/entry.h"
 #include "support/memory.h"
+#include "support/text.h"
 
 /* Starting the disassembler costs as much as decoding about this many bytes, so a small function brings its
  * neighbours along: they are often its callees, or the next kernels to run. */
 enum { BATCH_BYTES = 16 * 1024 };
 
-typedef enum stage { UNTOUCHED, DECODED, LOWERED, CHECKABLE } stage;
-
 typedef struct slot {
-    _Atomic stage stage;
-    WC_LIST(emu_line) lines; /* while DECODED */
-    emu_routine *routine;
+    bool is_decoded;
+    WC_LIST(emu_line) lines;
 } slot;
+
+struct emu_code_version {
+    struct emu_code *code;
+    unsigned wave_size;
+    emu_listener preparers[EMU_MAX_LISTENERS];
+    struct emu_code_version *older;
+    _Atomic(emu_routine *) routines[]; /* one for each function; null until it is reached */
+};
 
 struct emu_code {
     const emu_module *module;
     pthread_mutex_t lock;
     slot *slots[2]; /* for wave32 and wave64: one for each function */
+    emu_code_version *newest;
 };
 
 /* The functions [first, end) that one run of the disassembler covers. */
@@ -56,12 +64,18 @@ static void drop_lines(slot *function) {
 void emu_code_free(struct emu_code *code) {
     if (!code)
         return;
+    const size_t functions = code->module->function_count;
     for (size_t i = 0; i < WC_COUNT(code->slots); i++) {
-        for (size_t function = 0; function < code->module->function_count; function++) {
+        for (size_t function = 0; function < functions; function++)
             drop_lines(&code->slots[i][function]);
-            emu_routine_free(code->slots[i][function].routine);
-        }
         free(code->slots[i]);
+    }
+    while (code->newest) {
+        emu_code_version *version = code->newest;
+        code->newest = version->older;
+        for (size_t function = 0; function < functions; function++)
+            emu_routine_free(version->routines[function]);
+        free(version);
     }
     pthread_mutex_destroy(&code->lock);
     free(code);
@@ -87,10 +101,10 @@ static bool decode(struct emu_code *code, unsigned wave_size, size_t index, uint
     const emu_function *functions = code->module->functions;
     slot *slots = code->slots[wave_size == 64];
     batch decoding = {functions, slots, index, index + 1};
-    while (decoding.first > 0 && slots[decoding.first - 1].stage == UNTOUCHED &&
+    while (decoding.first > 0 && !slots[decoding.first - 1].is_decoded &&
            span_of(functions, decoding.first - 1, index) <= batch_bytes)
         decoding.first--;
-    while (decoding.end < code->module->function_count && slots[decoding.end].stage == UNTOUCHED &&
+    while (decoding.end < code->module->function_count && !slots[decoding.end].is_decoded &&
            span_of(functions, decoding.first, decoding.end) <= batch_bytes)
         decoding.end++;
 
@@ -102,36 +116,52 @@ static bool decode(struct emu_code *code, unsigned wave_size, size_t index, uint
         /* The bytes that broke the disassembler may be a neighbour's. */
         return decoding.end - decoding.first > 1 && decode(code, wave_size, index, 0, error);
     for (size_t i = decoding.first; i < decoding.end; i++)
-        slots[i].stage = DECODED;
+        slots[i].is_decoded = true;
     return true;
 }
 
 static emu_routine *lower(struct emu_code *code, unsigned wave_size, size_t index, uint64_t batch_bytes,
                           wc_error *error) {
     const slot *function = &code->slots[wave_size == 64][index];
-    if (function->stage == UNTOUCHED && !decode(code, wave_size, index, batch_bytes, error))
+    if (!function->is_decoded && !decode(code, wave_size, index, batch_bytes, error))
         return NULL;
     return emu_routine_create(code->module, &code->module->functions[index], wave_size, function->lines.items,
                               function->lines.count);
 }
 
-static bool make_ready(const emu_launch *launch, unsigned wave_size, size_t index, wc_error *error) {
-    struct emu_code *code = launch->kernel->module->code;
-    slot *function = &code->slots[wave_size == 64][index];
-    if (function->stage < LOWERED) {
-        function->routine = lower(code, wave_size, index, BATCH_BYTES, error);
-        if (!function->routine)
-            return false;
-        drop_lines(function);
-        if (launch->mutation)
-            emu_mutation_visit(launch->mutation, function->routine);
-        function->stage = LOWERED;
+emu_code_version *emu_code_version_of(const emu_module *module, unsigned wave_size,
+                                      const emu_listener *listeners) {
+    struct emu_code *code = module->code;
+    emu_listener preparers[EMU_MAX_LISTENERS] = {0}, *next = preparers;
+    for (; listeners && listeners->observer; listeners++)
+        if (listeners->observer->prepare)
+            *next++ = *listeners;
+    pthread_mutex_lock(&code->lock);
+    emu_code_version *version = code->newest;
+    while (version &&
+           (version->wave_size != wave_size || memcmp(version->preparers, preparers, sizeof preparers) != 0))
+        version = version->older;
+    if (!version) {
+        version = wc_calloc(1, sizeof *version + module->function_count * sizeof *version->routines);
+        version->code = code;
+        version->wave_size = wave_size;
+        memcpy(version->preparers, preparers, sizeof preparers);
+        version->older = code->newest;
+        code->newest = version;
     }
-    if (launch->checks && function->stage < CHECKABLE) {
-        emu_check_prepare(function->routine);
-        function->stage = CHECKABLE;
+    pthread_mutex_unlock(&code->lock);
+    return version;
+}
+
+static const emu_routine *make_ready(emu_code_version *version, size_t index, wc_error *error) {
+    pthread_mutex_lock(&version->code->lock);
+    emu_routine *routine = version->routines[index];
+    if (!routine && (routine = lower(version->code, version->wave_size, index, BATCH_BYTES, error))) {
+        EMU_NOTIFY(version->preparers, prepare, routine);
+        version->routines[index] = routine;
     }
-    return true;
+    pthread_mutex_unlock(&version->code->lock);
+    return routine;
 }
 
 static int compare_function(const void *key, const void *element) {
@@ -142,9 +172,9 @@ static int compare_function(const void *key, const void *element) {
     return address < function->address ? -1 : 1;
 }
 
-const emu_op *emu_code_find(const emu_launch *launch, unsigned wave_size, uint64_t address,
-                            emu_finding_kind *kind, wc_error *error) {
-    const emu_module *module = launch->kernel->module;
+const emu_op *emu_code_find(emu_code_version *version, uint64_t address, emu_finding_kind *kind,
+                            wc_error *error) {
+    const emu_module *module = version->code->module;
     const emu_function *found =
         module->function_count
             ? bsearch(&address, module->functions, module->function_count, sizeof *found, compare_function)
@@ -155,36 +185,50 @@ const emu_op *emu_code_find(const emu_launch *launch, unsigned wave_size, uint64
         return NULL;
     }
     const size_t index = (size_t)(found - module->functions);
-    const slot *function = &module->code->slots[wave_size == 64][index];
-    if (function->stage < (launch->checks ? CHECKABLE : LOWERED)) {
-        pthread_mutex_lock(&module->code->lock);
-        const bool ready = make_ready(launch, wave_size, index, error);
-        pthread_mutex_unlock(&module->code->lock);
-        if (!ready) {
-            *kind = EMU_NOT_MODELLED;
-            wc_error_prefix(error, "cannot decode %s", found->name);
-            return NULL;
-        }
+    const emu_routine *routine = version->routines[index];
+    if (!routine && !(routine = make_ready(version, index, error))) {
+        *kind = EMU_NOT_MODELLED;
+        wc_error_prefix(error, "cannot decode %s", found->name);
+        return NULL;
     }
-    const emu_op *op = emu_routine_op_at(function->routine, address);
+    const emu_op *op = emu_routine_op_at(routine, address);
     if (!op)
         wc_error_set(error, "a jump to 0x%" PRIx64 ", where no instruction of %s starts", address,
                      found->name);
     return op;
 }
 
-bool emu_code_survey(const emu_kernel *any_kernel, emu_survey_visitor *visit, void *context,
-                     wc_error *error) {
-    const emu_module *module = any_kernel->module;
-    const unsigned wave_size = emu_kernel_allocation(any_kernel).wave_size;
-    struct emu_code *code = emu_code_create(module); /* its own, so that no routine is kept for long */
+/* A function that is no kernel is taken to serve the first. */
+static unsigned wave_size_of(const emu_module *module, const emu_function *function) {
+    for (size_t i = 0; i < module->kernels.count; i++)
+        if (module->kernels.items[i].entry == function->address)
+            return module->kernels.items[i].wave_size;
+    return module->kernels.items[0].wave_size;
+}
+
+static void survey_descriptors(const emu_module *module, emu_survey_visitor *visit, void *context) {
+    for (size_t i = 0; i < module->kernels.count; i++) {
+        wc_error refusal;
+        if (emu_entry_is_modelled(&module->kernels.items[i], &refusal))
+            continue;
+        char *text = wc_format("the descriptor of %s", module->kernels.items[i].name);
+        visit(context, NULL, text, refusal.message);
+        free(text);
+    }
+}
+
+bool emu_code_survey(const emu_module *module, emu_survey_visitor *visit, void *context, wc_error *error) {
+    survey_descriptors(module, visit, context);
+    struct emu_code *code = emu_code_create(module);
     bool decoded = true;
     for (size_t index = 0; index < module->function_count && decoded; index++) {
+        const unsigned wave_size = wave_size_of(module, &module->functions[index]);
         emu_routine *routine = lower(code, wave_size, index, 64 * (uint64_t)BATCH_BYTES, error);
         decoded = routine;
         for (size_t i = 0; routine && i < routine->op_count; i++) {
             const emu_op *op = &routine->ops[i];
-            visit(context, op->instruction->mnemonic, op->instruction->text, emu_op_refusal(op));
+            visit(context, op->instruction->opcode->name, op->instruction->text,
+                  op->kind == EMU_OP_refusal ? op->plan.refusal : op->caveat);
         }
         emu_routine_free(routine);
         drop_lines(&code->slots[wave_size == 64][index]);

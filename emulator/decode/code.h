@@ -1,11 +1,17 @@
 #ifndef EMULATOR_DECODE_CODE_H
 #define EMULATOR_DECODE_CODE_H
 
-#include "machine/wave.h"
+#include "machine/observer.h"
 
-/* The operation at an address of the launch's module; its function is decoded and lowered on first use. Safe
- * on any thread. On failure `kind` tells a wild jump from a decoder that failed. */
-const emu_op *emu_code_find(const emu_launch *launch, unsigned wave_size, uint64_t address,
-                            emu_finding_kind *kind, wc_error *error);
+/* A module's code for one wave size, as one set of listeners prepares it. It lasts as long as the module. */
+typedef struct emu_code_version emu_code_version;
+
+/* Both are safe on any thread. */
+emu_code_version *emu_code_version_of(const emu_module *module, unsigned wave_size,
+                                      const emu_listener *listeners);
+/* The operation at an address; its function is decoded, lowered and prepared on first use. On failure `kind`
+ * tells a wild jump from a decoder that failed. */
+const emu_op *emu_code_find(emu_code_version *version, uint64_t address, emu_finding_kind *kind,
+                            wc_error *error);
 
 #endif

@@ -35,6 +35,11 @@ static bool disassemble(const emu_module *module, const uint8_t *elf, unsigned w
     return wc_llvm_run(argv, elf, module->elf_size, listing, error);
 }
 
+/* By the upper half of its first word, on gfx10 and from gfx11 on. */
+static bool is_permlane16(unsigned long word) {
+    return word >> 16 == 0xd777 || word >> 16 == 0xd778 || word >> 16 == 0xd65b || word >> 16 == 0xd65c;
+}
+
 /* LLVM 15 sets the abs and neg bits of a v_permlane16 or v_permlanex16 that has bound control. They mean
  * nothing there, but later disassemblers reject them. Clears them in a copy of the file, wherever the listing
  * shows one rejected, and returns whether there was any. */
@@ -45,8 +50,7 @@ static bool clear_stray_bits(const emu_module *module, const char *listing, uint
         const char *comment = strstr(line, "//");
         const uint64_t address = comment ? strtoull(comment + 2, NULL, 16) : end;
         uint64_t bits = 0;
-        if (address + sizeof bits > end ||
-            !wc_mnemonic_matches(line + strlen("\t.long 0x"), "d777* d778* d65b* d65c*"))
+        if (address + sizeof bits > end || !is_permlane16(strtoul(line + strlen("\t.long "), NULL, 16)))
             continue;
         memcpy(&bits, emu_host_pointer(module->base + address), sizeof bits);
         const uint64_t cleared = bits & ~stray_bits;

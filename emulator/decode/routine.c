@@ -1,103 +1,62 @@
 #include "decode/routine.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-#include "decode/spelling.h"
-#include "instructions/lowering.h"
-#include "support/memory.h"
-
-enum { ALIGNMENT = 32, ARENA_BLOCK = 64 * 1024 };
-
-struct emu_arena {
-    struct emu_arena *previous;
-    size_t used, capacity;
-    uint8_t bytes[];
-};
-
-void *emu_routine_alloc(emu_routine *routine, size_t size) {
-    struct emu_arena *block = routine->arena;
-    if (!block || block->capacity - block->used < size + ALIGNMENT) {
-        const size_t capacity = WC_MAX((size_t)ARENA_BLOCK, size + ALIGNMENT);
-        block = wc_calloc(1, sizeof *block + capacity);
-        block->previous = routine->arena;
-        block->capacity = capacity;
-        routine->arena = block;
-    }
-    const size_t start = block->used + (-(uintptr_t)(block->bytes + block->used) & (ALIGNMENT - 1));
-    block->used = start + size;
-    return block->bytes + start;
-}
-
-static const char *keep(emu_routine *routine, const char *text) {
-    const size_t size = strlen(text) + 1;
-    return memcpy(emu_routine_alloc(routine, size), text, size);
-}
-
-static void run_refusal(emu_wave *wave, const emu_op *op) {
-    emu_fault(wave, op, EMU_NOT_MODELLED, EMU_NO_LANE, "%s", (const char *)op->plan);
-}
-
-const char *emu_op_refusal(const emu_op *op) {
-    return op->run == run_refusal ? op->plan : NULL;
-}
+#include "instructions/families.h"
 
 static void run_off_the_end(emu_wave *wave, const emu_op *op) {
     emu_fault(wave, op, EMU_STRAY_ACCESS, EMU_NO_LANE,
-              "execution runs off the end of %s; is s_endpgm missing?", (const char *)op->plan);
+              "execution runs off the end of %s; is s_endpgm missing?", op->block->routine->function->name);
 }
 
-static bool lower(emu_lowering *lowering) {
-    static emu_family *const families[] = {
-        [WC_UNIT_SALU] = emu_lower_salu,       [WC_UNIT_CONTROL] = emu_lower_control,
-        [WC_UNIT_SMEM] = emu_lower_smem,       [WC_UNIT_VALU] = emu_lower_valu,
-        [WC_UNIT_MATRIX] = emu_lower_matrix,   [WC_UNIT_DS] = emu_lower_ds,
-        [WC_UNIT_BUFFER] = emu_lower_buffer,   [WC_UNIT_GLOBAL] = emu_lower_vmem,
-        [WC_UNIT_SCRATCH] = emu_lower_vmem,    [WC_UNIT_FLAT] = emu_lower_vmem,
-        [WC_UNIT_OTHER] = emu_refuse_mnemonic,
-    };
-    const wc_instruction *instruction = lowering->instruction;
-    if (instruction->mnemonic[0] == '.' || instruction->mnemonic[0] == '<')
-        return emu_refuse(lowering, "these bytes are not an instruction of %s",
-                          wc_arch_processor(lowering->arch));
-    emu_common_spelling(instruction->mnemonic, lowering->name);
-    if (!families[instruction->unit](lowering))
-        return false;
-    for (unsigned i = 0; i < instruction->modifier_count; i++) {
-        const wc_span name = instruction->modifiers[i].name;
-        if (!(lowering->taken_modifiers >> i & 1))
-            return emu_refuse(lowering, "the modifier %.*s of %s is not modelled", (int)name.length,
-                              name.start, instruction->mnemonic);
+/* Null unless `op` branches to an operation of its routine. */
+static const emu_op *branch_target_of(const emu_routine *routine, const emu_op *op) {
+    return op->instruction->opcode->form == WC_FORM_BRANCH
+               ? emu_routine_op_at(routine, emu_branch_target(routine, op))
+               : NULL;
+}
+
+static void split_into_blocks(emu_routine *routine) {
+    emu_op *ops = routine->ops;
+    bool *starts = wc_calloc(routine->op_count + 1, sizeof *starts);
+    starts[0] = starts[routine->op_count] = true;
+    for (size_t i = 0; i < routine->op_count; i++) {
+        const emu_op *target = branch_target_of(routine, &ops[i]);
+        starts[i + 1] |= wc_opcode_ends_block(ops[i].instruction->opcode);
+        if (target)
+            starts[target - ops] = true;
     }
-    return true;
+    for (size_t i = 0; i < routine->op_count; i++)
+        routine->block_count += starts[i];
+    routine->blocks = emu_routine_alloc(routine, (routine->block_count + 1) * sizeof *routine->blocks);
+    for (size_t i = 0, started = 0; i <= routine->op_count; i++) {
+        if (starts[i])
+            routine->blocks[started++] = (emu_basic_block){.routine = routine, .first = &ops[i]};
+        routine->blocks[started - 1].op_count++;
+        ops[i].block = &routine->blocks[started - 1];
+    }
+    free(starts);
 }
 
-void emu_lower_text(emu_routine *routine, emu_op *op, const char *text) {
-    wc_instruction *instruction = emu_routine_alloc(routine, sizeof *instruction);
-    emu_lowering lowering = {
-        .routine = routine, .arch = routine->module->arch, .instruction = instruction, .op = op};
-    text = keep(routine, text);
-    op->instruction = instruction;
-    op->transfers_control = false;
-    if (!wc_instruction_parse(text, routine->wave_size, instruction, &lowering.refusal))
-        *instruction = (wc_instruction){.text = text, .unit = WC_UNIT_OTHER};
-    else if (lower(&lowering))
-        return;
-    op->run = run_refusal;
-    op->plan = keep(routine, lowering.refusal.message);
+static void link_blocks(emu_routine *routine) {
+    for (emu_basic_block *block = routine->blocks; block < routine->blocks + routine->block_count; block++) {
+        const emu_op *last = block->first + block->op_count - 1, *target = branch_target_of(routine, last);
+        block->next = wc_opcode_falls_through(last->instruction->opcode) ? block + 1 : NULL;
+        block->taken = target ? target->block : NULL;
+    }
 }
 
 emu_routine *emu_routine_create(const emu_module *module, const emu_function *function, unsigned wave_size,
                                 const emu_line *lines, size_t line_count) {
-    static const wc_instruction nothing = {.text = "", .unit = WC_UNIT_OTHER};
+    static const wc_instruction nothing = {.text = "", .opcode = &wc_no_opcode, .unit = WC_UNIT_OTHER};
     emu_routine *routine = wc_calloc(1, sizeof *routine);
     *routine =
         (emu_routine){.module = module, .function = function, .wave_size = wave_size, .op_count = line_count};
     emu_op *ops = routine->ops = emu_routine_alloc(routine, (line_count + 1) * sizeof *ops);
     ops[line_count] = (emu_op){.run = run_off_the_end,
-                               .plan = function->name,
                                .instruction = &nothing,
-                               .address = function->address + function->size};
+                               .address = function->address + function->size,
+                               .site = (uint8_t)line_count};
     /* Branches look their targets up, so every address comes first. */
     for (size_t i = line_count; i-- > 0;) {
         ops[i].site = (uint8_t)i;
@@ -106,23 +65,7 @@ emu_routine *emu_routine_create(const emu_module *module, const emu_function *fu
     }
     for (size_t i = 0; i < line_count; i++)
         emu_lower_text(routine, &ops[i], lines[i].text);
+    split_into_blocks(routine);
+    link_blocks(routine);
     return routine;
-}
-
-void emu_routine_free(emu_routine *routine) {
-    while (routine && routine->arena) {
-        struct emu_arena *block = routine->arena;
-        routine->arena = block->previous;
-        free(block);
-    }
-    free(routine);
-}
-
-static int compare_address(const void *key, const void *element) {
-    const uint64_t address = *(const uint64_t *)key, other = ((const emu_op *)element)->address;
-    return (address > other) - (address < other);
-}
-
-const emu_op *emu_routine_op_at(const emu_routine *routine, uint64_t address) {
-    return bsearch(&address, routine->ops, routine->op_count, sizeof *routine->ops, compare_address);
 }

@@ -1,4 +1,4 @@
-/* Building and freeing a routine. */
+/* Building a routine: its operations, and their basic blocks. */
 #ifndef EMULATOR_DECODE_ROUTINE_H
 #define EMULATOR_DECODE_ROUTINE_H
 
@@ -12,9 +12,5 @@ typedef struct emu_line {
 /* `lines` are in order of address, and inside the function. */
 emu_routine *emu_routine_create(const emu_module *module, const emu_function *function, unsigned wave_size,
                                 const emu_line *lines, size_t line_count);
-void emu_routine_free(emu_routine *routine);
-
-/* Why the operation refuses to run, or null. */
-const char *emu_op_refusal(const emu_op *op);
 
 #endif

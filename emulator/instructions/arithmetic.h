@@ -1,14 +1,15 @@
 /* The scalar steps that the SALU, the VALU and the atomics share, with the hardware's edge cases. */
-#ifndef EMULATOR_EXEC_ARITHMETIC_H
-#define EMULATOR_EXEC_ARITHMETIC_H
+#ifndef EMULATOR_INSTRUCTIONS_ARITHMETIC_H
+#define EMULATOR_INSTRUCTIONS_ARITHMETIC_H
 
+#include <float.h>
 #include <math.h>
 
 #include "arch/formats.h"
-#include "machine/simd.h"
+#include "machine/mode.h"
 #include "support/memory.h"
 
-/* The C type that stands for each emu_type in the tables of semantics. Narrow values are widened. */
+/* The C type that stands for each wc_type in the rows. Narrow values are widened. */
 typedef uint32_t emu_none_value, emu_u16_value, emu_h16_value, emu_u32_value, emu_f16x2_value,
     emu_bf16x2_value;
 typedef int32_t emu_i16_value, emu_i32_value;
@@ -37,27 +38,40 @@ EMU_CODEC(u64,    uint64_t, bits,                           value)
 EMU_CODEC(i64,    uint64_t, bits,                           value)
 EMU_CODEC(f64,    uint64_t, wc_f64_from_bits(bits),         wc_f64_bits(value))
 
-/* min and max return the number when one side is a NaN; minimum and maximum return the NaN. All put -0 below
- * +0, which OR and AND of two equal values' bits do. */
-#define EMU_ORDERINGS(t) \
-    EMU_INLINE emu_##t##_value min_##t(emu_##t##_value a, emu_##t##_value b) { \
+/* Of two numbers, these put -0 below +0, which OR and AND of two equal values' bits do. min and max return the
+ * number when the other side is a NaN, unless it signals and MODE.IEEE is set. minimum and maximum never do. */
+#define EMU_ORDERINGS(t, quiet_bit) \
+    EMU_INLINE bool signals_##t(emu_##t##_value value) { \
+        return (value != value) & !(emu_to_##t(value) >> (quiet_bit) & 1); \
+    } \
+    EMU_INLINE emu_##t##_value lesser_##t(emu_##t##_value a, emu_##t##_value b) { \
         const emu_##t##_value lesser = a < b || b != b ? a : b; \
         return a == b ? emu_from_##t(emu_to_##t(a) | emu_to_##t(b)) : lesser; \
     } \
-    EMU_INLINE emu_##t##_value max_##t(emu_##t##_value a, emu_##t##_value b) { \
+    EMU_INLINE emu_##t##_value greater_##t(emu_##t##_value a, emu_##t##_value b) { \
         const emu_##t##_value greater = a > b || b != b ? a : b; \
         return a == b ? emu_from_##t(emu_to_##t(a) & emu_to_##t(b)) : greater; \
     } \
+    EMU_INLINE emu_##t##_value min_##t(emu_##t##_value a, emu_##t##_value b, emu_mode mode) { \
+        return mode.bits & EMU_MODE_IEEE && (signals_##t(a) | signals_##t(b)) ? a + b : lesser_##t(a, b); \
+    } \
+    EMU_INLINE emu_##t##_value max_##t(emu_##t##_value a, emu_##t##_value b, emu_mode mode) { \
+        return mode.bits & EMU_MODE_IEEE && (signals_##t(a) | signals_##t(b)) ? a + b : greater_##t(a, b); \
+    } \
     EMU_INLINE emu_##t##_value minimum_##t(emu_##t##_value a, emu_##t##_value b) { \
-        return a != a || b != b ? a + b : min_##t(a, b); \
+        return a != a || b != b ? a + b : lesser_##t(a, b); \
     } \
     EMU_INLINE emu_##t##_value maximum_##t(emu_##t##_value a, emu_##t##_value b) { \
-        return a != a || b != b ? a + b : max_##t(a, b); \
+        return a != a || b != b ? a + b : greater_##t(a, b); \
     }
 
-EMU_ORDERINGS(f32)
-EMU_ORDERINGS(f64)
+EMU_ORDERINGS(f32, 22)
+EMU_ORDERINGS(f64, 51)
 /* clang-format on */
+
+EMU_INLINE float flush(float value) {
+    return fabsf(value) < FLT_MIN ? copysignf(0, value) : value;
+}
 
 EMU_INLINE int64_t saturate(int64_t value, int64_t low, int64_t high) {
     return WC_MIN(WC_MAX(value, low), high);

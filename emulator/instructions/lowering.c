@@ -3,8 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "machine/grid.h"
-
 bool emu_refuse(emu_lowering *lowering, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -19,18 +17,6 @@ bool emu_refuse_mnemonic(emu_lowering *lowering) {
 
 bool emu_refuse_operands(emu_lowering *lowering) {
     return emu_refuse(lowering, "%s is not modelled with these operands", lowering->instruction->mnemonic);
-}
-
-void emu_run_nothing(emu_wave *wave, const emu_op *op) {
-    (void)wave, (void)op;
-}
-
-const uint8_t *emu_op_bytes(const emu_lowering *lowering) {
-    return emu_host_pointer(lowering->routine->module->base + lowering->op->address);
-}
-
-bool emu_is(const emu_lowering *lowering, const char *patterns) {
-    return wc_mnemonic_matches(lowering->name, patterns);
 }
 
 const wc_modifier *emu_take(emu_lowering *lowering, const char *name) {
@@ -75,10 +61,4 @@ bool emu_lower_vgprs(emu_lowering *lowering, unsigned operand, unsigned vgprs, u
         return emu_refuse_operands(lowering);
     *vgpr = (uint16_t)emu_vgpr_index(registers);
     return true;
-}
-
-void *emu_new_plan(emu_lowering *lowering, size_t size) {
-    void *plan = emu_routine_alloc(lowering->routine, size);
-    lowering->op->plan = plan;
-    return plan;
 }

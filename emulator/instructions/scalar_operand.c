@@ -17,25 +17,25 @@ static const struct {
 };
 
 /* An inline constant such as 0.5 takes the operand's format; for an integer operand, that of f32 or f64. */
-static uint64_t real_bits(double value, emu_type type) {
+static uint64_t real_bits(double value, wc_type type) {
     /* Hardware's 1/(2 pi) is one place below the nearest double, and prints with too few digits to say so. */
     const bool is_inverse_two_pi = value > 0.159 && value < 0.16;
     switch (type) {
-    case EMU_f16:
-    case EMU_h16:
-    case EMU_f16x2: return wc_f64_to_f16(value);
-    case EMU_bf16:
-    case EMU_bf16x2: return wc_f32_bits((float)value) >> 16;
-    case EMU_u64:
-    case EMU_i64:
-    case EMU_f64: return is_inverse_two_pi ? 0x3fc45f306dc9c882U : wc_f64_bits(value);
+    case WC_TYPE_f16:
+    case WC_TYPE_h16:
+    case WC_TYPE_f16x2: return wc_f64_to_f16(value);
+    case WC_TYPE_bf16:
+    case WC_TYPE_bf16x2: return wc_f32_bits((float)value) >> 16;
+    case WC_TYPE_u64:
+    case WC_TYPE_i64:
+    case WC_TYPE_f64: return is_inverse_two_pi ? 0x3fc45f306dc9c882U : wc_f64_bits(value);
     default: return wc_f32_bits((float)value);
     }
 }
 
 /* A 32-bit literal is the high half of an f64, and is sign-extended for a signed operand. Inline integers
  * print in decimal, and literals in hexadecimal. */
-static uint64_t integer_bits(const wc_operand *operand, emu_type type) {
+static uint64_t integer_bits(const wc_operand *operand, wc_type type) {
     const uint64_t bits = (uint64_t)operand->integer;
     const char *text = operand->text.start;
     while (*text == '-' || *text == '|')
@@ -43,14 +43,14 @@ static uint64_t integer_bits(const wc_operand *operand, emu_type type) {
     text += wc_starts_with(text, "neg(") ? 4 : 0;
     const bool is_short_literal =
         bits <= UINT32_MAX && (wc_starts_with(text, "0x") || wc_starts_with(text, "lit("));
-    if (is_short_literal && type == EMU_f64)
+    if (is_short_literal && type == WC_TYPE_f64)
         return bits << 32;
-    return is_short_literal && type == EMU_i64 ? (uint64_t)(int64_t)(int32_t)bits : bits;
+    return is_short_literal && type == WC_TYPE_i64 ? (uint64_t)(int64_t)(int32_t)bits : bits;
 }
 
-bool emu_lower_scalar_operand(emu_lowering *lowering, const wc_operand *operand, emu_type type,
+bool emu_lower_scalar_operand(emu_lowering *lowering, const wc_operand *operand, wc_type type,
                               emu_scalar *scalar) {
-    const unsigned registers = emu_type_registers(type);
+    const unsigned registers = wc_type_registers(type);
     *scalar = (emu_scalar){0};
     switch (operand->kind) {
     case WC_OPERAND_SGPR:
@@ -79,7 +79,7 @@ bool emu_lower_scalar_operand(emu_lowering *lowering, const wc_operand *operand,
     return true;
 }
 
-bool emu_lower_scalar(emu_lowering *lowering, unsigned operand, emu_type type, emu_scalar *scalar) {
+bool emu_lower_scalar(emu_lowering *lowering, unsigned operand, wc_type type, emu_scalar *scalar) {
     if (operand >= lowering->instruction->explicit_count)
         return emu_refuse_operands(lowering);
     const wc_operand *source = &lowering->instruction->operands[operand];

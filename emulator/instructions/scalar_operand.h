@@ -1,35 +1,8 @@
 /* Operands that are the same in every lane: SGPRs and constants. */
-#ifndef EMULATOR_EXEC_SCALAR_H
-#define EMULATOR_EXEC_SCALAR_H
+#ifndef EMULATOR_INSTRUCTIONS_SCALAR_OPERAND_H
+#define EMULATOR_INSTRUCTIONS_SCALAR_OPERAND_H
 
 #include "instructions/lowering.h"
-
-/* How an instruction reads an operand, which decides what a constant's text means. The names are lower case
- * because the tables of semantics paste them. */
-typedef enum emu_type {
-    EMU_none,
-    EMU_u16,
-    EMU_i16,
-    EMU_f16,
-    EMU_bf16,
-    EMU_h16, /* an f16, left as bits */
-    EMU_u32,
-    EMU_i32,
-    EMU_f32,
-    EMU_f16x2,
-    EMU_bf16x2,
-    EMU_u64,
-    EMU_i64,
-    EMU_f64,
-} emu_type;
-
-static inline bool emu_type_is_narrow(emu_type type) {
-    return type >= EMU_u16 && type <= EMU_h16;
-}
-
-static inline unsigned emu_type_registers(emu_type type) {
-    return type >= EMU_u64 ? 2 : type != EMU_none;
-}
 
 /* Reads as (registers & mask) | constant, with no branch. */
 typedef struct emu_scalar {
@@ -46,16 +19,16 @@ EMU_INLINE uint64_t emu_scalar64(const emu_wave *wave, const emu_scalar *scalar)
 }
 
 /* Source modifiers such as neg and abs are left to the caller. */
-bool emu_lower_scalar_operand(emu_lowering *lowering, const wc_operand *operand, emu_type type,
+bool emu_lower_scalar_operand(emu_lowering *lowering, const wc_operand *operand, wc_type type,
                               emu_scalar *scalar);
 /* The explicit operand at an index, which must have no modifier. */
-bool emu_lower_scalar(emu_lowering *lowering, unsigned operand, emu_type type, emu_scalar *scalar);
+bool emu_lower_scalar(emu_lowering *lowering, unsigned operand, wc_type type, emu_scalar *scalar);
 /* The first of exactly `count` SGPRs; the sink for `null`. */
 bool emu_lower_sgprs(emu_lowering *lowering, unsigned operand, unsigned count, uint16_t *first);
 
 /* The type of a lane mask: as wide as the wave. */
-static inline emu_type emu_mask_type(const emu_lowering *lowering) {
-    return lowering->routine->wave_size == 64 ? EMU_u64 : EMU_u32;
+static inline wc_type emu_mask_type(const emu_lowering *lowering) {
+    return lowering->routine->wave_size == 64 ? WC_TYPE_u64 : WC_TYPE_u32;
 }
 
 /* gfx1250 addresses scratch through a window that holds every lane's: bits 57 to 52 name the lane. */

@@ -3,16 +3,16 @@
 
 #include "loader/loader.h"
 
-enum { WAVEFRONT_SIZE32 = 1 << 10, USES_DYNAMIC_STACK = 1 << 11, ENTRY_ALIGNMENT = 256 };
+enum { ENTRY_ALIGNMENT = 256 };
 
 static bool read_descriptor(emu_kernel *kernel, const char *symbol, wc_error *error) {
     emu_image *image = kernel->module->image;
     const emu_variable *descriptor = emu_module_variable(kernel->module, symbol, error);
     if (!descriptor)
         return false;
-    if (descriptor->size != sizeof kernel->descriptor)
+    if (descriptor->size != EMU_DESCRIPTOR_BYTES)
         return wc_error_set(error, "its descriptor has %zu bytes, not 64", descriptor->size);
-    memcpy(&kernel->descriptor, descriptor->address, sizeof kernel->descriptor);
+    kernel->descriptor = emu_descriptor_decode(descriptor->address, kernel->module->arch);
     kernel->descriptor_address = (uintptr_t)descriptor->address - kernel->module->base;
     kernel->entry = kernel->descriptor_address + (uint64_t)kernel->descriptor.kernel_code_entry_byte_offset;
     const emu_segment *segment = emu_segment_holding(image, kernel->entry, 4);
@@ -23,8 +23,8 @@ static bool read_descriptor(emu_kernel *kernel, const char *symbol, wc_error *er
     /* Assembly need not mark its kernel as a function. */
     WC_PUSH(&image->functions, (emu_function){.name = kernel->name, .address = kernel->entry});
 
-    kernel->wave_size = kernel->descriptor.kernel_code_properties & WAVEFRONT_SIZE32 ? 32 : 64;
-    kernel->uses_dynamic_stack = kernel->descriptor.kernel_code_properties & USES_DYNAMIC_STACK;
+    kernel->wave_size = kernel->descriptor.allocation.wave_size;
+    kernel->uses_dynamic_stack = kernel->descriptor.uses_dynamic_stack;
     return wc_arch_has(kernel->module->arch, kernel->wave_size == 32 ? "HasWave32" : "HasWave64") ||
            wc_error_set(error, "it is built for waves of %u lanes, which %s does not run", kernel->wave_size,
                         wc_arch_name(kernel->module->arch));

@@ -3,14 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "instructions/memory/buffer.h"
-#include "instructions/scalar/special_registers.h"
 #include "machine/vgpr.h"
 #include "support/random.h"
 
 enum {
     MAX_WORK_ITEMS = 1024,
-    MAX_USER_SGPRS = 64,
     /* A kernel that asks for preloaded arguments opens with code that loads them, for firmware that cannot.
      */
     PRELOAD_PROLOGUE = 256,
@@ -18,59 +15,45 @@ enum {
     SCRATCH_GARBAGE_BYTES = 1024,
 };
 
-/* Bits of kernel_code_properties, in the order of the SGPRs that they ask for. */
-enum {
-    SCRATCH_DESCRIPTOR,
-    DISPATCH_POINTER,
-    QUEUE_POINTER,
-    KERNARG_POINTER,
-    DISPATCH_ID,
-    FLAT_SCRATCH_INIT,
-    SCRATCH_SIZE,
-    WAVE32 = 10,
-};
-
 struct emu_entry {
-    uint32_t user_sgprs[MAX_USER_SGPRS];
+    uint32_t user_sgprs[EMU_MAX_USER_SGPRS];
     unsigned user_sgprs_set;
+    emu_mode mode;
     bool packed_ids, ids_in_ttmp, scratch_is_architected;
     uint32_t ids[MAX_WORK_ITEMS]; /* x, y and z in ten bits each, for a whole workgroup */
     void (*garbage)(uint32_t *words, size_t count, uint64_t key);
 };
 
-static uint32_t field(uint32_t word, unsigned first, unsigned bits) {
-    return word >> first & ((1U << bits) - 1);
+static const unsigned user_sgpr_sizes[EMU_USER_SGPRS] = {
+    [EMU_SGPR_SCRATCH_DESCRIPTOR] = 4, [EMU_SGPR_DISPATCH_POINTER] = 2, [EMU_SGPR_QUEUE_POINTER] = 2,
+    [EMU_SGPR_KERNARG_POINTER] = 2,    [EMU_SGPR_DISPATCH_ID] = 2,      [EMU_SGPR_FLAT_SCRATCH_INIT] = 2,
+    [EMU_SGPR_SCRATCH_SIZE] = 1,
+};
+
+static uint32_t initial_mode(const emu_descriptor *descriptor) {
+    return descriptor->rounding | descriptor->denormals * EMU_MODE_KEEP_F32_INPUTS |
+           descriptor->dx10_clamp * EMU_MODE_DX10_CLAMP | descriptor->ieee_mode * EMU_MODE_IEEE |
+           descriptor->fp16_overflow * EMU_MODE_FP16_OVFL;
 }
 
-emu_allocation emu_kernel_allocation(const emu_kernel *kernel) {
+bool emu_entry_is_modelled(const emu_kernel *kernel, wc_error *error) {
     const emu_descriptor *descriptor = &kernel->descriptor;
-    const wc_arch *arch = kernel->module->arch;
-    const bool has_wave32 = wc_arch_has(arch, "HasWave32");
-    const bool is_wave32 = has_wave32 && (field(descriptor->kernel_code_properties, WAVE32, 1) ||
-                                          !wc_arch_has(arch, "HasWave64"));
-    const unsigned granule =
-        (unsigned)wc_arch_value(arch, is_wave32 ? "VgprGranuleWave32" : "VgprGranuleWave64");
-    const unsigned total = (field(descriptor->compute_pgm_rsrc1, 0, 6) + 1) * granule;
-
-    emu_allocation allocation = {.wave_size = is_wave32 ? 32 : 64, .vgprs = total, .sgprs = WC_SGPR_COUNT};
-    if (wc_arch_has(arch, "HasAccumOffset")) {
-        allocation.vgprs = WC_MIN(total, (field(descriptor->compute_pgm_rsrc3, 0, 6) + 1) * 4);
-        allocation.agprs = total - allocation.vgprs;
-    } else if (wc_arch_has(arch, "HasAccVGPRs")) {
-        allocation.agprs = total;
-    }
-    allocation.vgprs = WC_MIN(allocation.vgprs, (unsigned)EMU_FIRST_AGPR);
-    allocation.agprs = WC_MIN(allocation.agprs, (unsigned)(EMU_VECTOR_REGISTERS - EMU_FIRST_AGPR));
-    /* The chips with wave32 give every wave all the SGPRs; the others encode eights and hand out sixteens. */
-    if (!has_wave32)
-        allocation.sgprs =
-            WC_MIN(allocation.sgprs, (field(descriptor->compute_pgm_rsrc1, 6, 4) / 2 + 1) * 16);
-    return allocation;
+    if (descriptor->refusal[0])
+        return wc_error_set(error, "%s", descriptor->refusal);
+    const char *mode = emu_mode_refusal(kernel->module->arch, initial_mode(descriptor));
+    if (mode)
+        return wc_error_set(error, "%s is not modelled", mode);
+    unsigned wanted = descriptor->preload_length;
+    for (unsigned i = 0; i < EMU_USER_SGPRS; i++)
+        wanted += (descriptor->user_sgprs >> i & 1) * user_sgpr_sizes[i];
+    return wanted <= descriptor->user_sgpr_count ||
+           wc_error_set(error, "the kernel descriptor asks for %u user SGPRs and makes room for %u", wanted,
+                        descriptor->user_sgpr_count);
 }
 
 uint64_t emu_entry_address(const emu_kernel *kernel) {
-    const bool has_prologue = field(kernel->descriptor.kernarg_preload, 0, 7) &&
-                              !wc_arch_has(kernel->module->arch, "WorkgroupIdxViaTTMP");
+    const bool has_prologue =
+        kernel->descriptor.preload_length && !wc_arch_has(kernel->module->arch, "WorkgroupIdxViaTTMP");
     return kernel->entry + (has_prologue ? PRELOAD_PROLOGUE : 0);
 }
 
@@ -84,31 +67,21 @@ EMU_VARIANTS(garbage, (uint32_t *words, size_t count, uint64_t key), (words, cou
 
 static bool set_user_sgprs(const emu_launch *launch, struct emu_entry *entry, wc_error *error) {
     const emu_descriptor *descriptor = &launch->kernel->descriptor;
-    const struct {
-        unsigned count;
-        uint64_t low, high;
-    } values[] = {
-        [SCRATCH_DESCRIPTOR] = {4, EMU_SCRATCH_DESCRIPTOR_LOW, EMU_SCRATCH_DESCRIPTOR_HIGH},
-        [DISPATCH_POINTER] = {2, launch->dispatch_packet, 0},
-        [QUEUE_POINTER] = {2, launch->queue, 0},
-        [KERNARG_POINTER] = {2, launch->kernarg, 0},
-        [DISPATCH_ID] = {2, 0, 0},
-        [FLAT_SCRATCH_INIT] = {2, 0, 0},
-        [SCRATCH_SIZE] = {1, launch->scratch_bytes, 0},
+    const uint64_t values[EMU_USER_SGPRS][2] = {
+        [EMU_SGPR_SCRATCH_DESCRIPTOR] = {EMU_SCRATCH_DESCRIPTOR_LOW, EMU_SCRATCH_DESCRIPTOR_HIGH},
+        [EMU_SGPR_DISPATCH_POINTER] = {launch->dispatch_packet},
+        [EMU_SGPR_QUEUE_POINTER] = {launch->queue},
+        [EMU_SGPR_KERNARG_POINTER] = {launch->kernarg},
+        [EMU_SGPR_SCRATCH_SIZE] = {launch->scratch_bytes},
     };
     uint32_t *next = entry->user_sgprs;
-    for (unsigned bit = 0; bit < WC_COUNT(values); bit++)
-        if (field(descriptor->kernel_code_properties, bit, 1))
-            next = mempcpy(next, (uint64_t[]){values[bit].low, values[bit].high},
-                           values[bit].count * sizeof *next);
+    for (unsigned i = 0; i < EMU_USER_SGPRS; i++)
+        if (descriptor->user_sgprs >> i & 1)
+            next = mempcpy(next, values[i], user_sgpr_sizes[i] * sizeof *next);
 
-    const unsigned fixed = (unsigned)(next - entry->user_sgprs),
-                   preloaded = field(descriptor->kernarg_preload, 0, 7);
-    const uint64_t source = launch->kernarg + sizeof *next * field(descriptor->kernarg_preload, 7, 9);
-    entry->user_sgprs_set = fixed + preloaded;
-    if (entry->user_sgprs_set > field(descriptor->compute_pgm_rsrc2, 1, 6))
-        return wc_error_set(error, "the kernel descriptor asks for %u user SGPRs and makes room for %u",
-                            entry->user_sgprs_set, field(descriptor->compute_pgm_rsrc2, 1, 6));
+    const unsigned preloaded = descriptor->preload_length;
+    const uint64_t source = launch->kernarg + sizeof *next * descriptor->preload_offset;
+    entry->user_sgprs_set = (unsigned)(next - entry->user_sgprs) + preloaded;
     emu_region region;
     if (preloaded &&
         (!emu_memory_find(source, &region) || source + preloaded * sizeof *next > region.start + region.size))
@@ -127,7 +100,15 @@ static void list_ids(const uint32_t size[3], uint32_t *ids) {
 
 struct emu_entry *emu_entry_create(const emu_launch *launch, wc_error *error) {
     const wc_arch *arch = launch->kernel->module->arch;
+    if (!emu_entry_is_modelled(launch->kernel, error))
+        return NULL;
+    if (launch->kernel->descriptor.splits_workgroups && launch->lds_bytes) {
+        wc_error_set(error, "the kernel descriptor has TG_SPLIT, with which a workgroup can have no LDS");
+        return NULL;
+    }
     struct emu_entry *entry = wc_calloc(1, sizeof *entry);
+    entry->mode = emu_mode_of(arch);
+    entry->mode.bits = initial_mode(&launch->kernel->descriptor);
     entry->packed_ids = wc_arch_has(arch, "PackedWorkitemIDs");
     entry->ids_in_ttmp = wc_arch_has(arch, "WorkgroupIdxViaTTMP");
     entry->scratch_is_architected = wc_arch_has(arch, "HasArchitectedFlatScratch");
@@ -139,9 +120,10 @@ struct emu_entry *emu_entry_create(const emu_launch *launch, wc_error *error) {
     return NULL;
 }
 
-static void set_system_sgprs(emu_wave *wave, const struct emu_entry *entry, uint32_t rsrc2) {
+static void set_system_sgprs(emu_wave *wave, const struct emu_entry *entry,
+                             const emu_descriptor *descriptor) {
     const emu_group *group = wave->group;
-    uint32_t *next = &wave->s[field(rsrc2, 1, 6)], *ttmp = &wave->s[WC_SGPR_TTMP];
+    uint32_t *next = &wave->s[descriptor->user_sgpr_count], *ttmp = &wave->s[WC_SGPR_TTMP];
     if (entry->ids_in_ttmp) {
         ttmp[6] = 0; /* no cluster */
         ttmp[7] = group->id[1] | group->id[2] << 16;
@@ -149,11 +131,11 @@ static void set_system_sgprs(emu_wave *wave, const struct emu_entry *entry, uint
         ttmp[9] = group->id[0];
     }
     for (unsigned axis = 0; axis < 3 && !entry->ids_in_ttmp; axis++)
-        if (field(rsrc2, 7 + axis, 1))
+        if (descriptor->workgroup_ids >> axis & 1)
             *next++ = group->id[axis];
-    if (field(rsrc2, 10, 1))
+    if (descriptor->wants_workgroup_info)
         *next++ = (uint32_t)(wave->index == 0) << 31 | wave->index << 6 | group->wave_count;
-    if (field(rsrc2, 0, 1) && !entry->scratch_is_architected)
+    if (descriptor->has_private_segment && !entry->scratch_is_architected)
         *next = 0; /* this wave's offset into scratch */
 }
 
@@ -180,17 +162,15 @@ static void enter_wave(emu_wave *wave, const uint32_t *ids, unsigned count, uint
     wave->s[WC_SGPR_SCC] &= 1;
 
     memcpy(wave->s, entry->user_sgprs, entry->user_sgprs_set * sizeof(uint32_t));
-    set_system_sgprs(wave, entry, descriptor->compute_pgm_rsrc2);
-    set_work_item_ids(wave, entry, ids, count, WC_MIN(field(descriptor->compute_pgm_rsrc2, 11, 2) + 1, 3U));
+    set_system_sgprs(wave, entry, descriptor);
+    set_work_item_ids(wave, entry, ids, count, descriptor->last_work_item_axis + 1);
     emu_set_scalar_pair(wave, WC_SGPR_EXEC, UINT64_MAX >> (64 - count));
     wave->state = EMU_WAVE_READY;
     wave->next = grid->first_op;
     wave->call = NULL;
     wave->unnoted_calls = 0;
     wave->barriers_signalled = wave->barriers_passed = wave->awaited_grid_barrier = 0;
-    emu_set_mode(wave, wave->next,
-                 field(descriptor->compute_pgm_rsrc1, 12, 8) |
-                     (field(descriptor->compute_pgm_rsrc1, 26, 1) ? EMU_MODE_F16_SATURATES : 0));
+    wave->mode = entry->mode;
 }
 
 void emu_group_enter(emu_group *group, uint64_t index) {

@@ -1,8 +1,16 @@
 /* The state in which a workgroup starts: AMDGPUUsage, "Initial Kernel Execution State". */
-#ifndef EMULATOR_EXEC_ENTRY_H
-#define EMULATOR_EXEC_ENTRY_H
+#ifndef EMULATOR_MACHINE_ENTRY_H
+#define EMULATOR_MACHINE_ENTRY_H
 
 #include "machine/grid.h"
+
+/* What a kernel is handed for its scratch, where that goes through buffer instructions: swizzled by lane,
+ * with a base of 0. */
+#define EMU_SCRATCH_DESCRIPTOR_LOW (1ULL << 63)
+#define EMU_SCRATCH_DESCRIPTOR_HIGH (1ULL << (32 + 23) | UINT32_MAX)
+
+/* Whether the descriptor asks for nothing that is not modelled. */
+bool emu_entry_is_modelled(const emu_kernel *kernel, wc_error *error);
 
 /* What all of a launch's workgroups have in common. The caller frees it. */
 struct emu_entry *emu_entry_create(const emu_launch *launch, wc_error *error);

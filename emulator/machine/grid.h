@@ -1,12 +1,12 @@
 /* One launch in progress, and the threads that run it. */
-#ifndef EMULATOR_EXEC_GRID_H
-#define EMULATOR_EXEC_GRID_H
+#ifndef EMULATOR_MACHINE_GRID_H
+#define EMULATOR_MACHINE_GRID_H
 
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdatomic.h>
 
-#include "machine/wave.h"
+#include "machine/observer.h"
 #include "support/memory.h"
 
 typedef struct emu_reported {
@@ -18,6 +18,12 @@ typedef struct emu_grid {
     const emu_launch *launch;
     emu_allocation allocation;
     struct emu_entry *entry;
+    const emu_listener *listeners;
+    /* The module's code as those listeners have prepared it, and how to find the operation at an address.
+     * Code is lowered when it is first reached, so even a jump may have to wait for the decoder. */
+    struct emu_code_version *code;
+    const emu_op *(*find_op)(struct emu_code_version *code, uint64_t address, emu_finding_kind *kind,
+                             wc_error *error);
     const emu_op *first_op;
     uint32_t groups[3];
     uint64_t group_count;
@@ -44,14 +50,6 @@ typedef struct emu_worker {
     struct emu_resident *spare;
     emu_reported last_reported;
 } emu_worker;
-
-/* Device addresses are host addresses. */
-static inline uint8_t *emu_host_pointer(uint64_t address) {
-    return (uint8_t *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
-}
-
-/* The operation at an address of the module, or a fault. */
-const emu_op *emu_jump(emu_wave *wave, const emu_op *op, uint64_t address);
 
 /* Lets the runtime serve printf and the like. */
 void emu_ask_host(const emu_wave *wave);

@@ -1,7 +1,7 @@
 /* Lane loops are plain C that the compiler vectorises. Each hot one is compiled twice, for AVX2 and for any
  * processor, and the choice is made at run time. */
-#ifndef EMULATOR_EXEC_VECTOR_H
-#define EMULATOR_EXEC_VECTOR_H
+#ifndef EMULATOR_MACHINE_SIMD_H
+#define EMULATOR_MACHINE_SIMD_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* Small steps on whole VGPRs, and between VGPRs and lane masks. */
-#ifndef EMULATOR_EXEC_ROWS_H
-#define EMULATOR_EXEC_ROWS_H
+#ifndef EMULATOR_MACHINE_VGPR_H
+#define EMULATOR_MACHINE_VGPR_H
 
 #include "machine/wave.h"
 

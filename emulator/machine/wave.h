@@ -1,13 +1,14 @@
-/* The state of a running launch, and the lowered form of its code. Every instruction takes effect at once and
- * in order; whether hardware would have needed a wait is the business of the checks. */
-#ifndef EMULATOR_EXEC_MACHINE_H
-#define EMULATOR_EXEC_MACHINE_H
+/* The state of a running workgroup and its waves. Every instruction takes effect at once and in order;
+ * whether hardware would have needed a wait is the business of the checks. */
+#ifndef EMULATOR_MACHINE_WAVE_H
+#define EMULATOR_MACHINE_WAVE_H
 
-#include "arch/instruction.h"
 #include "emulator/launch.h"
 #include "emulator/memory.h"
-#include "machine/simd.h"
-#include "support/error.h"
+#include "machine/finding.h"
+#include "machine/mode.h"
+#include "machine/op.h"
+#include "support/clock.h"
 
 enum {
     EMU_MAX_LANES = 64,
@@ -39,40 +40,6 @@ typedef struct emu_outcome {
     bool is_in_place;
 } emu_outcome;
 
-typedef struct emu_op emu_op;
-typedef struct emu_wave emu_wave;
-typedef void emu_handler(emu_wave *wave, const emu_op *op);
-
-#define EMU_HANDLER_VARIANTS(name) EMU_VARIANTS(name, (emu_wave * wave, const emu_op *op), (wave, op))
-
-struct emu_op {
-    emu_handler *run;
-    const void *plan;           /* what the handler worked out when it was lowered */
-    struct emu_op_check *check; /* likewise, for the checks */
-    const wc_instruction *instruction;
-    uint64_t address;
-    uint32_t size;
-    bool transfers_control; /* the handler sets wave->next, and may change wave->state */
-    uint8_t site;           /* where the inner loop calls it from */
-};
-
-/* One function, lowered. After the last operation stands one that reports running off the end. */
-typedef struct emu_routine {
-    const emu_module *module;
-    const emu_function *function;
-    unsigned wave_size;
-    emu_op *ops;
-    size_t op_count;
-    struct emu_arena *arena;
-} emu_routine;
-
-/* Zeroed memory, aligned like a VGPR, that lives as long as the routine. */
-void *emu_routine_alloc(emu_routine *routine, size_t size);
-/* The operation that starts at `address`, or null. */
-const emu_op *emu_routine_op_at(const emu_routine *routine, uint64_t address);
-/* Parses and lowers `text` into `op`. What cannot be lowered becomes an operation that refuses to run. */
-void emu_lower_text(emu_routine *routine, emu_op *op, const char *text);
-
 typedef enum emu_wave_state {
     EMU_WAVE_READY,
     EMU_WAVE_YIELDED, /* ready again after the other waves' turns */
@@ -92,7 +59,9 @@ typedef struct emu_group {
     uint64_t barriers_completed;
     bool slept, wrote_memory; /* since the scheduler last looked */
     struct emu_call_tree *calls;
-    struct emu_group_check *check; /* null when the checks are off */
+    /* What observers keep, if they listen. */
+    struct emu_group_check *check;
+    struct emu_group_mutation *mutation;
 } emu_group;
 
 struct emu_transfer;
@@ -110,7 +79,7 @@ struct emu_wave {
     uint32_t s[EMU_SGPR_SINK + 2];         /* VCC, EXEC, M0 and SCC too */
     unsigned lanes;                        /* 32 or 64 */
     uint64_t all_lanes;
-    uint32_t mode; /* the MODE register */
+    emu_mode mode;
     unsigned index;
     emu_wave_state state;
     const emu_op *next;
@@ -124,7 +93,8 @@ struct emu_wave {
     /* Null, but in the copy of a wave that checks/lookahead.c runs. */
     emu_transfer_function *transfer_instead;
     emu_group *group;
-    struct emu_wave_check *check; /* null when the checks are off */
+    const struct emu_listener *listeners;
+    struct emu_wave_check *check; /* if the checks listen */
 };
 
 static inline uint64_t emu_scalar_pair(const emu_wave *wave, unsigned first) {
@@ -145,23 +115,9 @@ static inline unsigned emu_vgpr_index(const wc_operand *operand) {
     return operand->first + (operand->kind == WC_OPERAND_AGPR ? EMU_FIRST_AGPR : 0U);
 }
 
-/* What a kernel's descriptor lets it use. */
-typedef struct emu_allocation {
-    unsigned wave_size, vgprs, agprs, sgprs;
-} emu_allocation;
-
-emu_allocation emu_kernel_allocation(const emu_kernel *kernel);
-
-/* Ends the launch with a finding. */
-__attribute__((noreturn)) void emu_fault(const emu_wave *wave, const emu_op *op, emu_finding_kind kind,
-                                         int lane, const char *format, ...) WC_PRINTF(5);
-/* Records a finding, unless `op` already has one of this kind with `producer`, and lets the launch go on. */
-void emu_report(const emu_wave *wave, const emu_op *op, const emu_op *producer, emu_finding_kind kind,
-                int lane, const char *format, ...) WC_PRINTF(6);
-/* The same in two steps, for a check that has more to say. */
-emu_finding emu_finding_at(const emu_wave *wave, const emu_op *op, emu_finding_kind kind, int lane);
-void emu_report_finding(const emu_wave *wave, emu_finding finding, const char *format, ...) WC_PRINTF(3);
-/* `call` is the innermost that `op` ran in. */
-emu_callers emu_callers_of(const struct emu_frame *call);
+/* Every clock that a kernel can read: it ticks at 100 MHz of the host's time. */
+static inline uint64_t emu_clock(void) {
+    return wc_now_nanoseconds() / 10;
+}
 
 #endif

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "checks/checks.h"
-#include "decode/routine.h"
-#include "mutation/state.h"
+#include "instructions/families.h"
+#include "mutation/observers.h"
 #include "support/file.h"
 #include "support/memory.h"
 #include "support/random.h"
@@ -13,17 +13,15 @@
 /* A fault in an instruction that does nothing is no fault: a wait with nothing to wait for, the barrier of a
  * lone wave, s_nop as mere padding, a vector instruction with no active lane. For a wait, the counters that
  * it needs. */
-static unsigned effects_of(const emu_wave *wave, const interposer *between) {
-    const wc_instruction *instruction = &between->instruction;
-    if (instruction->unit == WC_UNIT_CONTROL && wc_starts_with(instruction->mnemonic, "s_wait"))
-        return EMU_HAS_EFFECT | (wave->check ? emu_check_stalled_on(wave) : EMU_HAS_EFFECT - 1);
-    if (instruction->unit == WC_UNIT_CONTROL && wc_starts_with(instruction->mnemonic, "s_barrier"))
+static unsigned effects_of(const emu_wave *wave, const emu_op *op) {
+    const wc_opcode *opcode = op->instruction->opcode;
+    if (wc_opcode_is_wait(opcode))
+        return EMU_HAS_EFFECT | (wave->check ? emu_check_stalled_on(wave) : EMU_ORDER_MATTERS - 1);
+    if (opcode->form == WC_FORM_BARRIER || opcode->form == WC_FORM_BARRIER_SIGNAL)
         return wave->group->wave_count > 1 ? EMU_HAS_EFFECT : 0;
-    if (instruction->unit == WC_UNIT_CONTROL && strcmp(instruction->mnemonic, "s_nop") == 0)
-        return between->counts_wait_states ? EMU_HAS_EFFECT : 0;
-    const bool is_scalar = instruction->unit == WC_UNIT_CONTROL || instruction->unit == WC_UNIT_SALU ||
-                           instruction->unit == WC_UNIT_SMEM;
-    return is_scalar || emu_exec(wave) ? EMU_HAS_EFFECT : 0;
+    if (opcode->form == WC_FORM_S_NOP)
+        return op->block->routine->mutation->counts_wait_states ? EMU_HAS_EFFECT : 0;
+    return wc_unit_is_scalar(opcode->unit) || wave->group->mutation->exec ? EMU_HAS_EFFECT : 0;
 }
 
 /* One write, so that the lines of threads and processes do not mix. */
@@ -46,34 +44,29 @@ static unsigned used_bits_of(const emu_wave *wave, const emu_op *op) {
     return used ? 32 - (unsigned)__builtin_clz(used) : 32;
 }
 
-static void list_mutants(const emu_wave *wave, const emu_op *op, unsigned effects) {
-    const interposer *between = interposer_of(op);
+static void list_mutants(const struct emu_mutation *mutation, const emu_wave *wave, const emu_op *op,
+                         unsigned effects) {
+    const emu_routine *routine = op->block->routine;
     const uint64_t random =
-        (uint32_t)wc_mix64(wave->group->launch->seed + between->routine_hash + op->address);
+        (uint32_t)wc_mix64(wave->group->launch->seed + routine->mutation->hash + op->address);
     emu_mutant_list mutants;
     const unsigned used_bits = used_bits_of(wave, op);
-    emu_mutants_of(between->routine, op, random, used_bits, &mutants);
+    emu_mutants_of(routine, op, random, used_bits, &mutants);
     wc_text lines = {0};
     for (unsigned i = 0; i < mutants.count; i++) {
         const emu_mutant *mutant = &mutants.items[i];
         wc_text_printf(&lines, "%" PRIx64 ".%tx.%x.%" PRIx64 ".%x\t%s\t%s\t%s+0x%" PRIx64 "\t%s\t%s\n",
-                       between->routine_hash, op - between->routine->ops, i, random, used_bits, mutant->kind,
+                       routine->mutation->hash, op - routine->ops, i, random, used_bits, mutant->kind,
                        effects & (mutant->effects ? mutant->effects : EMU_HAS_EFFECT) ? "live" : "idle",
-                       between->routine->function->name, op->address - between->routine->function->address,
+                       routine->function->name, op->address - routine->function->address,
                        op->instruction->text, mutant->change);
     }
-    write_lines(between->mutation, &lines);
+    write_lines(mutation, &lines);
 }
 
-/* What an ALU instruction can write: two vector operands, and the scalar registers. */
-typedef struct results {
-    emu_vgpr vgprs[2][32];
-    uint32_t scalars[WC_SGPR_FILE_SIZE];
-} results;
-
-/* Saves them, and then puts back those of `earlier`, if any. */
-static void exchange_results(emu_wave *wave, const wc_instruction *instruction, results *saved,
-                             const results *earlier) {
+/* Saves the results, and then puts back those of `earlier`, if any. */
+static void exchange_results(emu_wave *wave, const wc_instruction *instruction, emu_results *saved,
+                             const emu_results *earlier) {
     memset(saved, 0, sizeof *saved);
     memcpy(saved->scalars, wave->s, sizeof saved->scalars);
     if (earlier)
@@ -90,19 +83,6 @@ static void exchange_results(emu_wave *wave, const wc_instruction *instruction, 
     }
 }
 
-/* Runs the instruction, after a trial of it with its operands swapped. Returns whether the two differ. */
-static bool run_both_ways(emu_wave *wave, const emu_op *op) {
-    const interposer *between = interposer_of(op);
-    results before, swapped, after;
-    exchange_results(wave, op->instruction, &before, NULL);
-    between->swapped.run(wave, &between->swapped);
-    exchange_results(wave, op->instruction, &swapped, &before);
-    between->run(wave, op);
-    exchange_results(wave, op->instruction, &after, NULL);
-    return memcmp(after.vgprs, swapped.vgprs, sizeof after.vgprs) != 0 ||
-           memcmp(after.scalars, swapped.scalars, sizeof after.scalars) != 0;
-}
-
 static void prepare_swap(emu_routine *routine, const emu_op *op, emu_op *swapped) {
     emu_mutant_list mutants;
     emu_mutants_of(routine, op, 0, 0, &mutants);
@@ -111,38 +91,66 @@ static void prepare_swap(emu_routine *routine, const emu_op *op, emu_op *swapped
             continue;
         *swapped = *op;
         emu_lower_text(routine, swapped, mutants.items[i].change);
-        swapped->run = emu_op_refusal(swapped) ? NULL : swapped->run;
+        swapped->run = swapped->kind == EMU_OP_refusal ? NULL : swapped->run;
     }
 }
 
-static void run_listing(emu_wave *wave, const emu_op *op) {
-    interposer *between = interposer_of(op);
-    const unsigned listed = atomic_load_explicit(&between->effects_listed, memory_order_relaxed);
-    unsigned effects = EMU_HAS_RUN | effects_of(wave, between);
-    if (between->swapped.run && !(listed & EMU_ORDER_MATTERS))
-        effects |= run_both_ways(wave, op) ? EMU_ORDER_MATTERS : 0;
-    else
-        between->run(wave, op);
-    if (effects & ~listed && effects & ~atomic_fetch_or(&between->effects_listed, effects))
-        list_mutants(wave, op, effects);
+static emu_listed_op *listed_op_of(const emu_op *op) {
+    const emu_routine *routine = op->block->routine;
+    return &routine->mutation->ops[op - routine->ops];
+}
+
+/* Until it is known that their order matters, an instruction is first tried with its operands swapped. */
+static void before_op(void *context, emu_wave *wave, const emu_op *op) {
+    (void)context;
+    const emu_listed_op *listed = listed_op_of(op);
+    struct emu_group_mutation *trial = wave->group->mutation;
+    trial->exec = emu_exec(wave);
+    trial->tried_swap = listed->swapped.run && !(listed->effects_listed & EMU_ORDER_MATTERS);
+    if (!trial->tried_swap)
+        return;
+    emu_results before;
+    exchange_results(wave, op->instruction, &before, NULL);
+    listed->swapped.run(wave, &listed->swapped);
+    exchange_results(wave, op->instruction, &trial->swapped, &before);
+}
+
+static bool differs_from_swapped(emu_wave *wave, const emu_op *op) {
+    const emu_results *swapped = &wave->group->mutation->swapped;
+    emu_results after;
+    exchange_results(wave, op->instruction, &after, NULL);
+    return memcmp(after.vgprs, swapped->vgprs, sizeof after.vgprs) != 0 ||
+           memcmp(after.scalars, swapped->scalars, sizeof after.scalars) != 0;
+}
+
+static void after_op(void *context, emu_wave *wave, const emu_op *op) {
+    struct emu_mutation *mutation = context;
+    atomic_uint *listed = &listed_op_of(op)->effects_listed;
+    unsigned effects = EMU_HAS_RUN | effects_of(wave, op);
+    if (wave->group->mutation->tried_swap && differs_from_swapped(wave, op))
+        effects |= EMU_ORDER_MATTERS;
+    if (effects & ~*listed && effects & ~atomic_fetch_or(listed, effects))
+        list_mutants(mutation, wave, op, effects);
     /* Tells how long a mutant may run before it counts as endless. */
-    const uint64_t count =
-        atomic_fetch_add_explicit(&between->mutation->instructions, 1, memory_order_relaxed) + 1;
+    const uint64_t count = atomic_fetch_add_explicit(&mutation->instructions, 1, memory_order_relaxed) + 1;
     if ((count & (count - 1)) == 0) {
         wc_text line = {0};
         wc_text_printf(&line, "instructions\t%" PRIu64 "\n", count);
-        write_lines(between->mutation, &line);
+        write_lines(mutation, &line);
     }
 }
 
-void emu_listing_attach(struct emu_mutation *mutation, emu_routine *routine, uint64_t routine_hash) {
-    const bool counts_wait_states = wc_arch_has(routine->module->arch, "HazardWaitStates");
-    for (size_t i = 0; i < routine->op_count; i++) {
-        interposer *between = interpose(routine, &routine->ops[i], run_listing);
-        prepare_swap(routine, &routine->ops[i], &between->swapped);
-        between->mutation = mutation;
-        between->routine = routine;
-        between->routine_hash = routine_hash;
-        between->counts_wait_states = counts_wait_states;
-    }
+static void prepare(void *context, emu_routine *routine) {
+    (void)context;
+    struct emu_routine_mutation *state = emu_mutation_attach(routine);
+    state->counts_wait_states = wc_arch_has(routine->module->arch, "HazardWaitStates");
+    state->ops = emu_routine_alloc(routine, (routine->op_count + 1) * sizeof *state->ops);
+    for (size_t i = 0; i < routine->op_count; i++)
+        prepare_swap(routine, &routine->ops[i], &state->ops[i].swapped);
 }
+
+const emu_observer emu_mutant_lister = {.prepare = prepare,
+                                        .group_created = emu_mutation_create_group,
+                                        .group_freed = emu_mutation_free_group,
+                                        .issue = before_op,
+                                        .result = after_op};

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "arch/waits.h"
-#include "machine/grid.h"
 #include "support/memory.h"
 #include "support/random.h"
 
@@ -19,8 +18,8 @@ typedef struct target {
     emu_mutant_list *list;
 } target;
 
-static bool is(const target *at, const char *patterns) {
-    return wc_mnemonic_matches(at->instruction->mnemonic, patterns);
+static bool is(const target *at, wc_form form) {
+    return at->instruction->opcode->form == form;
 }
 
 static emu_mutant *add(target *at, const char *kind, emu_mutant_action action, const char *change) {
@@ -78,7 +77,7 @@ static void add_wait_mutants(target *at) {
         }
     }
     const wc_operand *operand = last_operand(instruction);
-    const int64_t last_step = is(at, "s_wait_*cnt_dscnt") ? 0x100 : 1;
+    const int64_t last_step = __builtin_popcount(instruction->opcode->counters) == 2 ? 0x100 : 1;
     for (int64_t step = 1; instruction->explicit_count && step <= last_step; step <<= 8) {
         add_rewrite(at, "wait-weakened", operand->text, "0x%" PRIx64, operand->integer + step);
         keep_if_weaker(at, &model, &traits);
@@ -87,10 +86,10 @@ static void add_wait_mutants(target *at) {
 
 static void add_nop_mutants(target *at) {
     const wc_instruction *instruction = at->instruction;
-    if (!is(at, "s_nop v_nop s_wait_alu s_waitcnt_depctr"))
+    if (!wc_opcode_is_separator(instruction->opcode))
         return;
     add(at, "nop-dropped", EMU_MUTANT_REMOVE, "dropped");
-    if (is(at, "s_nop") && instruction->operands[0].integer > 0)
+    if (is(at, WC_FORM_S_NOP) && instruction->operands[0].integer > 0)
         add_rewrite(at, "nop-weakened", instruction->operands[0].text, "%" PRId64,
                     instruction->operands[0].integer - 1);
     for (unsigned i = 0; instruction->modifier_count > 1 && i < instruction->modifier_count && i < 8; i++) {
@@ -111,6 +110,12 @@ static void add_store_mutant(target *at) {
     add(at, is_local ? "local-store-dropped" : "store-dropped", EMU_MUTANT_SILENCE, "dropped");
 }
 
+static bool is_among(wc_span modifier, const char *const *names) {
+    while (*names && !wc_span_equals(modifier, *names))
+        names++;
+    return *names;
+}
+
 static void add_dpp_mutant(target *at, const wc_modifier *control) {
     static const char *const opposites[][2] = {
         {"row_mirror", "row_half_mirror"}, {"wave_shl", "wave_shr"}, {"wave_rol", "wave_ror"}};
@@ -118,25 +123,23 @@ static void add_dpp_mutant(target *at, const wc_modifier *control) {
         if (wc_span_equals(control->name, opposites[i / 2][i % 2]))
             add_rewrite(at, "selector-changed", control->name, "%s", opposites[i / 2][!(i % 2)]);
 
-    char name[24];
-    snprintf(name, sizeof name, "%.*s", (int)control->name.length, control->name.start);
     int64_t value = 0;
-    if (wc_mnemonic_matches(name, "quad_perm dpp8") && control->value.length > 2) {
+    if (is_among(control->name, (const char *[]){"quad_perm", "dpp8", NULL}) && control->value.length > 2) {
         const char *digit =
             control->value.start + 1 + 2 * (wc_next_random(&at->random) % (control->value.length / 2));
         add_rewrite(at, "selector-changed", (wc_span){digit, 1}, "%c", *digit ^ 1);
-    } else if (wc_mnemonic_matches(name, "row_sh* row_ror row_xmask row_*bcast") &&
+    } else if (is_among(control->name, (const char *[]){"row_shl", "row_shr", "row_share", "row_ror",
+                                                        "row_xmask", "row_bcast", "row_newbcast", NULL}) &&
                wc_span_integer(control->value, &value)) {
         add_rewrite(at, "selector-changed", control->value, "%" PRId64,
-                    strcmp(name, "row_bcast") ? value % 15 + 1 : value ^ 16);
+                    wc_span_equals(control->name, "row_bcast") ? value ^ 16 : value % 15 + 1);
     }
 }
 
 /* The text of the pattern is symbolic, so its number comes from the machine code. */
 static void add_swizzle_mutant(target *at) {
     enum { QUAD_MODE = 0x8000, ROTATE_MODE = 0xc000, FFT_MODE = 0xe000 };
-    uint16_t pattern = 0;
-    memcpy(&pattern, emu_host_pointer(at->routine->module->base + at->op->address), sizeof pattern);
+    const uint16_t pattern = emu_op_low_bits(at->routine, at->op);
     const unsigned bit = pattern < QUAD_MODE                            ? 0x400
                          : pattern >= ROTATE_MODE && pattern < FFT_MODE ? 0x20
                                                                         : 1;
@@ -160,11 +163,12 @@ static void add_selector_mutants(target *at) {
     const wc_operand *selector = &instruction->operands[2];
     for (unsigned i = 0; instruction->is_dpp && i < instruction->modifier_count && at->list->count < 2; i++)
         add_dpp_mutant(at, &instruction->modifiers[i]);
-    if (is(at, "ds_swizzle*"))
+    if (is(at, WC_FORM_SWIZZLE))
         add_swizzle_mutant(at);
-    if (is(at, "ds_*permute*"))
+    if (is(at, WC_FORM_PERMUTE) || is(at, WC_FORM_BPERMUTE))
         shift_offset(at, "selector-changed", "offset", 4);
-    if (!is(at, "v_readlane* v_writelane* v_permlane16_b32 v_permlanex16_b32 v_permlane*_var_*"))
+    if (!is(at, WC_FORM_READLANE) && !is(at, WC_FORM_WRITELANE) && !is(at, WC_FORM_PERMLANE16) &&
+        !is(at, WC_FORM_PERMLANE16_VAR))
         return;
     if (selector->kind == WC_OPERAND_INTEGER)
         add_rewrite(at, "selector-changed", selector->text, "%" PRId64, selector->integer ^ 1);
@@ -175,43 +179,33 @@ static void add_selector_mutants(target *at) {
 
 static void add_offset_mutant(target *at) {
     const wc_instruction *instruction = at->instruction;
-    if (instruction->access == WC_ACCESS_NONE || instruction->unit == WC_UNIT_OTHER || is(at, "s_mem*time"))
+    if (!is(at, WC_FORM_MEMORY))
         return;
     const wc_operand *last = last_operand(instruction);
     if (instruction->unit == WC_UNIT_SMEM && last->kind == WC_OPERAND_INTEGER)
         add_rewrite(at, "offset-changed", last->text, "%" PRId64, last->integer + 4);
-    else if (is(at, "ds_*2_b* ds_*2st64_* ds_*_2addr_* ds_wrxchg2*"))
+    else if (instruction->opcode->has_two_addresses)
         shift_offset(at, "offset-changed", "offset0", 1);
     else /* by a whole element, which keeps the access aligned */
         shift_offset(at, "offset-changed", "offset",
-                     is(at, "*x3 *x4 *96 *128") ? 16
-                     : is(at, "*x2 *64")        ? 8
-                                                : 4);
+                     instruction->opcode->bytes > 8 ? 16 : WC_MAX(instruction->opcode->bytes, 4));
 }
 
 /* The first of two neighbouring operands whose order matters, or 0. */
-static unsigned ordered_operands(const target *at) {
-    static const struct {
-        unsigned first;
-        const char *patterns;
-    } orders[] = {
-        {0, "v_cmp*_eq_* v_cmp*_ne_* v_cmp*_neq_* v_cmp*_lg_* v_cmp*_o_* v_cmp*_u_* v_cmpx_*"},
-        {2, "v_sub*_co_* v_fma_f* v_mad_?32_?24 v_add_lshl_*"},
-        {3, "v_mad_?64_?32 v_mad_co_*"},
-        {1, "?_sub* ?_lsh* ?_ashr* ?_bfe_* v_cmp_* v_cndmask* s_cselect* s_andn2_b* s_and_not1_b* v_bfi* "
-            "v_perm_b32 "
-            "v_alignb* v_ldexp* ?_pack_* v_mfma* v_wmma*"},
-    };
-    for (size_t i = 0; i < WC_COUNT(orders); i++)
-        if (is(at, orders[i].patterns))
-            return orders[i].first;
-    return 0;
+static unsigned ordered_operands(const wc_instruction *instruction) {
+    const wc_opcode *opcode = instruction->opcode;
+    if (opcode->order == WC_ORDER_FREE || opcode->implicit_writes & WC_IMPLICIT_EXEC)
+        return 0;
+    unsigned first = 0;
+    while (first < instruction->explicit_count && instruction->operands[first].written)
+        first++;
+    return first + (opcode->order == WC_ORDER_LAST_TWO);
 }
 
 static void add_swap_mutant(target *at) {
     const wc_instruction *instruction = at->instruction;
-    const unsigned first = ordered_operands(at);
-    if ((!first && !is(at, "v_permlane*_swap_b32")) || first + 1 >= instruction->explicit_count ||
+    const unsigned first = ordered_operands(instruction);
+    if ((!first && !is(at, WC_FORM_PERMLANE_SWAP)) || first + 1 >= instruction->explicit_count ||
         instruction->is_dpp)
         return;
     const wc_operand *left = &instruction->operands[first], *right = left + 1;
@@ -227,11 +221,15 @@ static void add_swap_mutant(target *at) {
 static void add_flip_mutant(target *at) {
     const wc_operand *result = &at->instruction->operands[0];
     const bool is_vector = result->kind == WC_OPERAND_VGPR || result->kind == WC_OPERAND_AGPR;
+    const wc_opcode *opcode = at->instruction->opcode;
+    const bool is_comparison =
+        is(at, WC_FORM_VALU) && opcode->operation->result == WC_TYPE_none && !opcode->implicit_writes;
     if (!at->instruction->explicit_count || !result->written ||
-        !(is_vector || (is(at, "v_cmp_*") && result->count)))
+        !(is_vector || (is_comparison && result->count)))
         return;
     const bool is_narrow =
-        result->half || (is(at, "v_*_?16 v_cvt_f16_*") && !is(at, "v_pk_* v_*32_* v_*64_* v_mfma* v_wmma*"));
+        result->half ||
+        (is(at, WC_FORM_VALU) && wc_type_is_narrow(opcode->operation->result) && !opcode->is_packed);
     const unsigned bits = WC_MIN(is_narrow ? 16U : 32U, WC_MAX(at->used_bits, 1U));
     emu_mutant *mutant = add(at, "bit-flipped", EMU_MUTANT_FLIP_RESULT, "");
     mutant->lane = wc_next_random(&at->random) % at->routine->wave_size;
@@ -251,7 +249,8 @@ void emu_mutants_of(const emu_routine *routine, const emu_op *op, uint64_t rando
     add_selector_mutants(&at);
     add_wait_mutants(&at);
     add_nop_mutants(&at);
-    if (is(&at, "s_barrier s_barrier_signal"))
+    if (is(&at, WC_FORM_BARRIER) ||
+        (is(&at, WC_FORM_BARRIER_SIGNAL) && !op->instruction->opcode->implicit_writes))
         add(&at, "barrier-dropped", EMU_MUTANT_REMOVE, "dropped");
     add_store_mutant(&at);
     add_offset_mutant(&at);

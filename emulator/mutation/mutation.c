@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "checks/checks.h"
-#include "mutation/state.h"
+#include "instructions/families.h"
+#include "mutation/observers.h"
 #include "support/memory.h"
 #include "support/random.h"
 #include "support/text.h"
@@ -49,8 +49,23 @@ void emu_mutation_free(struct emu_mutation *mutation) {
     free(mutation);
 }
 
-static void run_nothing(emu_wave *wave, const emu_op *op) {
-    (void)wave, (void)op;
+struct emu_routine_mutation *emu_mutation_attach(emu_routine *routine) {
+    struct emu_routine_mutation *state = routine->mutation = emu_routine_alloc(routine, sizeof *state);
+    state->hash = wc_hash_string(routine->wave_size, routine->function->name);
+    for (size_t i = 0; i < routine->op_count; i++)
+        state->hash = wc_hash_string(state->hash, routine->ops[i].instruction->text);
+    return state;
+}
+
+void emu_mutation_create_group(void *context, emu_group *group) {
+    (void)context;
+    if (!(group->mutation = aligned_alloc(_Alignof(struct emu_group_mutation), sizeof *group->mutation)))
+        wc_panic("out of memory");
+}
+
+void emu_mutation_free_group(void *context, emu_group *group) {
+    (void)context;
+    free(group->mutation);
 }
 
 static void flip_lowest_bit(emu_wave *wave, const wc_operand *operand) {
@@ -60,24 +75,13 @@ static void flip_lowest_bit(emu_wave *wave, const wc_operand *operand) {
         wave->v[emu_vgpr_index(operand)][lane] ^= 1;
 }
 
-static void run_flipping_source(emu_wave *wave, const emu_op *op) {
-    const interposer *between = interposer_of(op);
-    const wc_operand *source = &op->instruction->operands[between->mutant.operand];
-    flip_lowest_bit(wave, source);
-    between->run(wave, op);
-    if (!wc_operands_overlap(source, &op->instruction->operands[0]))
-        flip_lowest_bit(wave, source);
-}
-
-static void run_flipping_result(emu_wave *wave, const emu_op *op) {
-    const interposer *between = interposer_of(op);
-    uint64_t active = emu_exec(wave);
-    between->run(wave, op);
+static void flip_result(emu_wave *wave, const emu_op *op, const emu_mutant *mutant) {
+    uint64_t active = wave->group->mutation->exec;
     if (!active)
         return;
-    for (unsigned skip = between->mutant.lane % (unsigned)__builtin_popcountll(active); skip; skip--)
+    for (unsigned skip = mutant->lane % (unsigned)__builtin_popcountll(active); skip; skip--)
         active &= active - 1;
-    const unsigned lane = (unsigned)__builtin_ctzll(active), bit = between->mutant.bit;
+    const unsigned lane = (unsigned)__builtin_ctzll(active), bit = mutant->bit;
     const wc_operand *result = &op->instruction->operands[0];
     if (result->kind == WC_OPERAND_SGPR)
         wave->s[result->first + lane / 32] ^= 1U << lane % 32;
@@ -85,18 +89,46 @@ static void run_flipping_result(emu_wave *wave, const emu_op *op) {
         wave->v[emu_vgpr_index(result) + bit / 32][lane] ^= 1U << bit % 32;
 }
 
-/* With no mnemonic, it is not even a wait state. */
-static void remove_op(emu_op *op) {
-    static const wc_instruction nothing = {.text = "(dropped)", .unit = WC_UNIT_OTHER};
-    op->instruction = &nothing;
-    op->run = run_nothing;
+static void before_op(void *context, emu_wave *wave, const emu_op *op) {
+    (void)context;
+    const struct emu_routine_mutation *state = op->block->routine->mutation;
+    if (op != state->flipped)
+        return;
+    wave->group->mutation->exec = emu_exec(wave);
+    if (state->mutant.action == EMU_MUTANT_FLIP_SOURCE)
+        flip_lowest_bit(wave, &op->instruction->operands[state->mutant.operand]);
+}
+
+static void after_op(void *context, emu_wave *wave, const emu_op *op) {
+    (void)context;
+    const struct emu_routine_mutation *state = op->block->routine->mutation;
+    if (op != state->flipped)
+        return;
+    const wc_operand *source = &op->instruction->operands[state->mutant.operand];
+    if (state->mutant.action == EMU_MUTANT_FLIP_RESULT)
+        flip_result(wave, op, &state->mutant);
+    else if (!wc_operands_overlap(source, &op->instruction->operands[0]))
+        flip_lowest_bit(wave, source);
+}
+
+static void silence(emu_op *op) {
+    op->run = emu_run_nothing;
+    op->kind = EMU_OP_without_plan;
     op->transfers_control = false;
+}
+
+/* With no opcode, it is not even a wait state. */
+static void remove_op(emu_op *op) {
+    static const wc_instruction nothing = {
+        .text = "(dropped)", .opcode = &wc_no_opcode, .unit = WC_UNIT_OTHER};
+    op->instruction = &nothing;
+    silence(op);
 }
 
 /* Half a barrier would only hang. */
 static void remove_barrier_wait(const emu_routine *routine, emu_op *signal) {
     for (emu_op *op = signal; op < routine->ops + routine->op_count; op++) {
-        if (strcmp(op->instruction->mnemonic, "s_barrier_wait") == 0) {
+        if (op->instruction->opcode->form == WC_FORM_BARRIER_WAIT) {
             remove_op(op);
             return;
         }
@@ -106,31 +138,35 @@ static void remove_barrier_wait(const emu_routine *routine, emu_op *signal) {
 static void inject(emu_routine *routine, emu_op *op, const emu_mutant *mutant) {
     switch (mutant->action) {
     case EMU_MUTANT_REWRITE: emu_lower_text(routine, op, mutant->change); break;
-    case EMU_MUTANT_SILENCE: op->run = run_nothing; break;
-    case EMU_MUTANT_FLIP_SOURCE: interpose(routine, op, run_flipping_source)->mutant = *mutant; break;
-    case EMU_MUTANT_FLIP_RESULT: interpose(routine, op, run_flipping_result)->mutant = *mutant; break;
+    case EMU_MUTANT_SILENCE: silence(op); break;
+    case EMU_MUTANT_FLIP_SOURCE:
+    case EMU_MUTANT_FLIP_RESULT:
+        routine->mutation->flipped = op;
+        routine->mutation->mutant = *mutant;
+        break;
     case EMU_MUTANT_REMOVE:
-        if (strcmp(op->instruction->mnemonic, "s_barrier_signal") == 0)
+        if (op->instruction->opcode->form == WC_FORM_BARRIER_SIGNAL)
             remove_barrier_wait(routine, op);
         remove_op(op);
         break;
     }
 }
 
-void emu_mutation_visit(struct emu_mutation *mutation, emu_routine *routine) {
-    uint64_t hash = wc_hash_string(routine->wave_size, routine->function->name);
-    for (size_t i = 0; i < routine->op_count; i++)
-        hash = wc_hash_string(hash, routine->ops[i].instruction->text);
-
-    if (mutation->list >= 0) {
-        emu_listing_attach(mutation, routine, hash);
-        return;
-    }
-    const mutant_id *id = &mutation->id;
-    if (id->routine != hash || id->op >= routine->op_count)
+static void prepare(void *context, emu_routine *routine) {
+    const mutant_id *id = &((const struct emu_mutation *)context)->id;
+    if (id->routine != emu_mutation_attach(routine)->hash || id->op >= routine->op_count)
         return;
     emu_mutant_list mutants;
     emu_mutants_of(routine, &routine->ops[id->op], id->random, (unsigned)id->used_bits, &mutants);
     if (id->index < mutants.count)
         inject(routine, &routine->ops[id->op], &mutants.items[id->index]);
+}
+
+emu_listener emu_mutation_listener(struct emu_mutation *mutation) {
+    static const emu_observer injector = {.prepare = prepare,
+                                          .group_created = emu_mutation_create_group,
+                                          .group_freed = emu_mutation_free_group,
+                                          .issue = before_op,
+                                          .result = after_op};
+    return (emu_listener){mutation->list >= 0 ? &emu_mutant_lister : &injector, mutation};
 }

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "checks/checks.h"
 #include "machine/calls.h"
 #include "machine/entry.h"
 #include "schedule/slice.h"
@@ -64,22 +63,21 @@ emu_resident *emu_resident_create(emu_worker *worker) {
     for (unsigned i = 0; i < waves; i++) {
         emu_wave *wave = group->waves[i] = (emu_wave *)(storage + i * wave_bytes);
         wave->group = group;
+        wave->listeners = worker->grid->listeners;
         wave->index = i;
         wave->lanes = lanes;
         wave->all_lanes = UINT64_MAX >> (64 - lanes);
         wave->scratch = (uint8_t *)(wave + 1);
         wave->scratch_bytes = (uint32_t)lane_scratch;
     }
-    if (launch->checks)
-        emu_check_group_create(group);
+    EMU_NOTIFY(worker->grid->listeners, group_created, group);
     return resident;
 }
 
 void emu_resident_free(emu_resident *resident) {
     if (!resident)
         return;
-    if (resident->group.check)
-        emu_check_group_free(&resident->group);
+    EMU_NOTIFY(resident->group.worker->grid->listeners, group_freed, &resident->group);
     emu_call_tree_free(&resident->calls);
     munmap(resident->storage, resident->storage_bytes);
     free(resident);
@@ -88,8 +86,7 @@ void emu_resident_free(emu_resident *resident) {
 void emu_resident_start(emu_resident *resident, uint64_t index) {
     emu_group *group = &resident->group;
     emu_group_enter(group, index);
-    if (group->check)
-        emu_check_group_start(group);
+    EMU_NOTIFY(group->worker->grid->listeners, group_started, group);
     uint64_t random = wc_mix64(group->launch->seed + index);
     for (unsigned i = 0; i < group->wave_count; i++) {
         const unsigned other = (uint32_t)wc_next_random(&random) % (i + 1);
@@ -104,8 +101,7 @@ static void wake(emu_wave *wave) {
     if (wave->state == EMU_WAVE_AT_BARRIER && wave->group->barriers_completed > wave->barriers_passed) {
         wave->barriers_passed++;
         wave->state = EMU_WAVE_READY;
-        if (wave->check)
-            emu_check_barrier_pass(wave);
+        EMU_NOTIFY(wave->listeners, barrier, wave, wave->next - 1, EMU_BARRIER_PASSED);
     } else if (wave->state == EMU_WAVE_YIELDED) {
         wave->state = EMU_WAVE_READY;
     }

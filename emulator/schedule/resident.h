@@ -1,6 +1,6 @@
 /* A workgroup that has started and not finished: its storage, and running its waves in turn. */
-#ifndef EMULATOR_EXEC_RESIDENT_H
-#define EMULATOR_EXEC_RESIDENT_H
+#ifndef EMULATOR_SCHEDULE_RESIDENT_H
+#define EMULATOR_SCHEDULE_RESIDENT_H
 
 #include "machine/grid.h"
 

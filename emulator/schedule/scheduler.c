@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "decode/code.h"
-#include "instructions/scalar/special_registers.h"
 #include "machine/entry.h"
+#include "schedule/listeners.h"
 #include "schedule/resident.h"
 
 enum {
@@ -18,15 +18,6 @@ enum {
 };
 
 static const uint64_t never = UINT64_MAX, retired = UINT64_MAX - 1;
-
-const emu_op *emu_jump(emu_wave *wave, const emu_op *op, uint64_t address) {
-    emu_finding_kind kind = EMU_STRAY_ACCESS;
-    wc_error error;
-    const emu_op *target = emu_code_find(wave->group->launch, wave->lanes, address, &kind, &error);
-    if (!target)
-        emu_fault(wave, op, kind, EMU_NO_LANE, "%s", error.message);
-    return target;
-}
 
 static bool has_room(const emu_grid *grid, uint64_t index) {
     const uint32_t *block = grid->launch->block;
@@ -180,7 +171,7 @@ static void run_workers(emu_grid *grid) {
 }
 
 bool emu_run(const emu_launch *launch) {
-    emu_grid grid = {.launch = launch, .allocation = emu_kernel_allocation(launch->kernel), .group_count = 1};
+    emu_grid grid = {.launch = launch, .allocation = launch->kernel->descriptor.allocation, .group_count = 1};
     for (unsigned axis = 0; axis < 3; axis++) {
         grid.groups[axis] =
             (uint32_t)(((uint64_t)launch->grid[axis] + launch->block[axis] - 1) / launch->block[axis]);
@@ -192,10 +183,13 @@ bool emu_run(const emu_launch *launch) {
 
     wc_error error;
     emu_finding_kind kind = EMU_NOT_MODELLED;
+    emu_listener listeners[EMU_MAX_LISTENERS];
+    grid.listeners = emu_listeners_of(launch, listeners);
+    grid.code = emu_code_version_of(launch->kernel->module, grid.allocation.wave_size, grid.listeners);
+    grid.find_op = emu_code_find;
     grid.entry = emu_entry_create(launch, &error);
     if (grid.entry)
-        grid.first_op = emu_code_find(launch, grid.allocation.wave_size, emu_entry_address(launch->kernel),
-                                      &kind, &error);
+        grid.first_op = emu_code_find(grid.code, emu_entry_address(launch->kernel), &kind, &error);
     if (grid.first_op) {
         pthread_mutex_init(&grid.lock, NULL);
         run_workers(&grid);

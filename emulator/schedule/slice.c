@@ -8,7 +8,7 @@
  * target. */
 #include "schedule/slice.h"
 
-#include "checks/checks.h"
+#include "machine/observer.h"
 
 enum { BRANCHES_PER_SLICE = 1024 };
 
@@ -50,15 +50,36 @@ enum { BRANCHES_PER_SLICE = 1024 };
 
 /* NOLINTBEGIN(readability-function-size, readability-function-cognitive-complexity) */
 #define BEFORE_EACH
-static uint64_t run_unchecked(emu_wave *wave) { RUN_SLICE }
+static uint64_t run_unobserved(emu_wave *wave) { RUN_SLICE }
 #undef BEFORE_EACH
-#define BEFORE_EACH emu_check_issue(wave, op)
-static uint64_t run_checked(emu_wave *wave) { RUN_SLICE }
+#define BEFORE_EACH issue(context, wave, op)
+static uint64_t run_issuing(emu_wave *wave, void (*issue)(void *, emu_wave *, const emu_op *), void *context) {
+    RUN_SLICE
+}
 /* NOLINTEND(readability-function-size, readability-function-cognitive-complexity) */
 /* clang-format on */
 
+static uint64_t run_observed(emu_wave *wave) {
+    uint64_t count = 0;
+    const emu_op *op = wave->next;
+    for (unsigned branches = BRANCHES_PER_SLICE; branches && wave->state == EMU_WAVE_READY; count++) {
+        EMU_NOTIFY(wave->listeners, issue, wave, op);
+        op->run(wave, op);
+        EMU_NOTIFY(wave->listeners, result, wave, op);
+        branches -= op->transfers_control;
+        op = op->transfers_control ? wave->next : op + 1;
+    }
+    return count;
+}
+
 uint64_t emu_run_slice(emu_wave *wave) {
+    const emu_listener *first = wave->listeners;
     if (wave->state != EMU_WAVE_READY)
         return 0;
-    return wave->check ? run_checked(wave) : run_unchecked(wave);
+    if (!first)
+        return run_unobserved(wave);
+    /* As a rule the checks alone listen, and they need no result. */
+    if (!first[1].observer && first->observer->issue && !first->observer->result)
+        return run_issuing(wave, first->observer->issue, first->context);
+    return run_observed(wave);
 }

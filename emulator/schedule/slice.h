@@ -1,5 +1,5 @@
-#ifndef EMULATOR_EXEC_SLICE_H
-#define EMULATOR_EXEC_SLICE_H
+#ifndef EMULATOR_SCHEDULE_SLICE_H
+#define EMULATOR_SCHEDULE_SLICE_H
 
 #include "machine/wave.h"
 

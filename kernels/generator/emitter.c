@@ -83,9 +83,6 @@ void wc_line_free(line *freed) {
 
 /* Why a generator may not write `text`, or null if it may. */
 static const char *objection_to(const char *text) {
-    static const char *const placed[] = {"s_wait", "s_nop", "v_nop"};
-    static const char *const indirect[] = {"s_setpc",  "s_swappc", "s_set_pc",       "s_swap_pc",    "s_call",
-                                           "v_movrel", "s_movrel", "s_set_vgpr_msb", "s_set_gpr_idx"};
     if (strpbrk(text, "\r\n;") || strstr(text, "//") || strstr(text, "/*"))
         return "write one instruction at a time, with no comment";
     size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_");
@@ -93,13 +90,25 @@ static const char *objection_to(const char *text) {
         return "its first word is not a mnemonic in lower case";
     if (strstr(text, OUT_OF_RANGE_NAME))
         return "a slice lies outside its registers";
-    for (size_t i = 0; i < WC_COUNT(placed); i++)
-        if (wc_starts_with(text, placed[i]))
-            return "the emitter places waits and nops itself; for memory ordering, call wc_emit_sync";
-    for (size_t i = 0; i < WC_COUNT(indirect); i++)
-        if (wc_starts_with(text, indirect[i]))
-            return "the emitter cannot follow calls or indexed registers";
     return NULL;
+}
+
+static const char *objection_to_opcode(const wc_opcode *opcode) {
+    if (wc_opcode_is_wait(opcode) || wc_opcode_is_separator(opcode))
+        return "the emitter places waits and nops itself; for memory ordering, call wc_emit_sync";
+    switch (opcode->form) {
+    case WC_FORM_CALL:
+    case WC_FORM_JUMP:
+    case WC_FORM_RELATIVE_JUMP:
+    case WC_FORM_INDEX_ON:
+    case WC_FORM_INDEX_SET:
+    case WC_FORM_INDEX_OFF:
+    case WC_FORM_VGPR_BANKS: break;
+    default:
+        if (!opcode->indexed)
+            return NULL;
+    }
+    return "the emitter cannot follow calls or indexed registers";
 }
 
 __attribute__((format(printf, 3, 0))) static void add_instruction(wc_emitter *e, wc_lds within,
@@ -117,6 +126,8 @@ __attribute__((format(printf, 3, 0))) static void add_instruction(wc_emitter *e,
         wc_emitter_fail(e, "`%s`: %s", text, objection);
         free(text);
     } else if (wc_line_parse(e, text, &parsed)) {
+        if ((objection = objection_to_opcode(parsed.instruction->opcode)))
+            wc_emitter_fail(e, "`%s`: %s", text, objection);
         parsed.within = within;
         wc_check_allocated(e, parsed.instruction);
         WC_PUSH(&e->lines, parsed);

@@ -22,16 +22,16 @@ struct flow_block {
 
 typedef WC_LIST(flow_block) block_list;
 
-static bool is(const line *candidate, const char *patterns) {
-    return candidate->instruction && candidate->instruction->unit == WC_UNIT_CONTROL &&
-           wc_mnemonic_matches(candidate->instruction->mnemonic, patterns);
+/* Labels and comments have none. */
+static const wc_opcode *opcode_of(const line *candidate) {
+    return candidate->instruction ? candidate->instruction->opcode : &wc_no_opcode;
 }
 
 static block_list split_into_blocks(const line_list *lines) {
     block_list blocks = {0};
     for (size_t i = 0; i < lines->count; i++) {
         if (i == 0 || lines->items[i].kind == LINE_LABEL ||
-            is(&lines->items[i - 1], "s_branch s_cbranch_* s_endpgm"))
+            wc_opcode_ends_block(opcode_of(&lines->items[i - 1])))
             WC_PUSH(&blocks, (flow_block){.first = i});
         blocks.items[blocks.count - 1].end = i + 1;
     }
@@ -55,9 +55,9 @@ static void link_branch(wc_emitter *e, block_list *blocks, size_t from, const wc
 static void link_blocks(wc_emitter *e, block_list *blocks) {
     for (size_t i = 0; i < blocks->count; i++) {
         const line *last = &e->lines.items[blocks->items[i].end - 1];
-        if (is(last, "s_branch s_cbranch_*"))
+        if (opcode_of(last)->form == WC_FORM_BRANCH)
             link_branch(e, blocks, i, last->instruction);
-        if (!is(last, "s_branch s_endpgm") && i + 1 < blocks->count)
+        if (wc_opcode_falls_through(opcode_of(last)) && i + 1 < blocks->count)
             WC_PUSH(&blocks->items[i + 1].predecessors, i);
     }
 }

@@ -32,6 +32,7 @@ static void clear(void *state) {
 
 void wc_place_wait_states(wc_emitter *e) {
     /* The code object runs with XNACK on or off, so it must allow for replays. */
-    placer p = {e, wc_hazard_model_of(e->kernel.arch, e->kernel.wave_size, true)};
+    placer p = {e, wc_hazard_model_of(e->kernel.arch, e->kernel.wave_size,
+                                      WC_HAZARDS_OF_REPLAYS | WC_HAZARDS_PRECAUTIONS)};
     wc_flow_run(e, &(flow_pass){&p, sizeof(wc_hazard_state), merge, clear, step});
 }

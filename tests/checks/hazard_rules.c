@@ -72,7 +72,7 @@ typedef struct listing {
 } listing;
 
 static bool is_nop(const wc_instruction *instruction) {
-    return wc_mnemonic_matches(instruction->mnemonic, "s_nop v_nop s_wait_alu s_waitcnt_depctr");
+    return wc_opcode_is_separator(instruction->opcode);
 }
 
 /* Null if there is none. The instruction at `weakened`, if any, is one wait state shorter. */
@@ -141,7 +141,9 @@ static bool is_extra_caution(const wc_hazard_model *model, const listing *code, 
     unsigned mfmas = 0;
     for (size_t i = 0; i < nop; i++)
         mfmas += code->instructions[i].unit == WC_UNIT_MATRIX;
-    if (code->has_acc_moves && mfmas > 1 && wc_mnemonic_matches(next->mnemonic, "v_accvgpr* v_mfma* s_nop"))
+    if (code->has_acc_moves && mfmas > 1 &&
+        (wc_starts_with(next->mnemonic, "v_accvgpr") || next->unit == WC_UNIT_MATRIX ||
+         next->opcode->form == WC_FORM_S_NOP))
         return true;
     /* It waits after rewriting a lane mask whether or not anything reads it. */
     return model->exposes_masks && !wc_instruction_modifier(&code->instructions[nop], "depctr_va_vdst") &&
@@ -176,7 +178,8 @@ TEST_CASE_TABLE("hazard_rules", "[calibration]", configurations) {
     REQUIRE(!sequence_count || wc_parse_unsigned(sequence_count, 1000000, &sequences));
     enter_scratch_folder();
 
-    const wc_hazard_model model = wc_hazard_model_of(arch, row->wave_size, row->replays);
+    const wc_hazard_model model = wc_hazard_model_of(
+        arch, row->wave_size, WC_HAZARDS_PRECAUTIONS | (row->replays ? WC_HAZARDS_OF_REPLAYS : 0));
     listing *code = WC_NEW(listing, 1);
     code->has_acc_moves = wc_arch_has(arch, "HazardAccVgprMoves");
     agreement counts = {0};

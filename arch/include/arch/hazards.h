@@ -51,8 +51,13 @@ typedef struct wc_hazard {
     unsigned repeat;  /* how many times */
 } wc_hazard;
 
-/* `replays`: page faults may replay memory instructions (XNACK). */
-wc_hazard_model wc_hazard_model_of(const wc_arch *arch, unsigned wave_size, bool replays);
+typedef enum wc_hazard_options {
+    WC_HAZARDS_REQUIRED = 0,
+    WC_HAZARDS_OF_REPLAYS = 1,  /* page faults may replay memory instructions (XNACK) */
+    WC_HAZARDS_PRECAUTIONS = 2, /* also those that only LLVM asks for */
+} wc_hazard_options;
+
+wc_hazard_model wc_hazard_model_of(const wc_arch *arch, unsigned wave_size, wc_hazard_options options);
 
 /* The hazard that lacks the most, if `next` has any. */
 bool wc_hazard_find(const wc_hazard_model *model, const wc_hazard_state *state, const wc_instruction *next,

@@ -4,7 +4,8 @@
 #define ARCH_INSTRUCTION_H
 
 #include <stddef.h>
-#include <wavecheck/arch.h>
+
+#include "arch/opcode.h"
 
 /* Named scalar registers continue the numbering of s0..s105, so that one array holds them all. */
 enum {
@@ -28,8 +29,6 @@ typedef enum wc_operand_kind {
     WC_OPERAND_NULL, /* `null` and `off`: reads as 0, discards writes */
     WC_OPERAND_NAME, /* a label, src_shared_base, hwreg(...), sendmsg(...) */
 } wc_operand_kind;
-
-typedef enum wc_half { WC_HALF_NONE, WC_HALF_LOW, WC_HALF_HIGH } wc_half; /* v0, v0.l, v0.h */
 
 /* A piece of the parsed line. */
 typedef struct wc_span {
@@ -57,40 +56,25 @@ typedef struct wc_modifier {
     wc_span name, value;
 } wc_modifier;
 
-typedef enum wc_unit {
-    WC_UNIT_SALU,
-    WC_UNIT_CONTROL, /* branches, waits, nops, barriers, messages, hints */
-    WC_UNIT_SMEM,
-    WC_UNIT_VALU,
-    WC_UNIT_MATRIX, /* MFMA and WMMA */
-    WC_UNIT_DS,
-    WC_UNIT_BUFFER,
-    WC_UNIT_GLOBAL,
-    WC_UNIT_SCRATCH,
-    WC_UNIT_FLAT,
-    WC_UNIT_OTHER, /* images, exports, tensors */
-} wc_unit;
+/* The modifiers that tell the caches how to treat an access. What each means depends on the generation. */
+typedef struct wc_cache_policy {
+    bool glc, slc, dlc, scc; /* up to gfx90a, and gfx10 and gfx11 */
+    bool sc0, sc1, nt;       /* gfx942 and gfx950 */
+    enum { WC_SCOPE_CU, WC_SCOPE_SE, WC_SCOPE_DEVICE, WC_SCOPE_SYSTEM } scope; /* from gfx12 on */
+} wc_cache_policy;
 
-typedef enum wc_access {
-    WC_ACCESS_NONE, /* for a memory unit: a cache operation, or a lane exchange through DS */
-    WC_ACCESS_LOAD,
-    WC_ACCESS_STORE,
-    WC_ACCESS_ATOMIC,
-    WC_ACCESS_ATOMIC_RETURN,
-    WC_ACCESS_LOAD_TO_LDS,
-    WC_ACCESS_STORE_FROM_LDS,
-} wc_access;
-
-enum { WC_MAX_MNEMONIC = 48, WC_MAX_OPERANDS = 14, WC_MAX_MODIFIERS = 12 };
+enum { WC_MAX_MNEMONIC = 48, WC_MAX_OPERANDS = 15, WC_MAX_MODIFIERS = 12 };
 
 typedef struct wc_instruction {
-    const char *text;               /* borrowed: it must outlive this, as the spans point into it */
-    char mnemonic[WC_MAX_MNEMONIC]; /* without _e32, _e64, _dpp, _sdwa; v_dual_add_f32 is v_add_f32 */
-    wc_unit unit;
-    wc_access access;
+    const char *text; /* borrowed: it must outlive this, as the spans point into it */
+    const wc_opcode *opcode;
+    char mnemonic[WC_MAX_MNEMONIC]; /* as written, for messages; without _e32, _e64, _dpp, _sdwa or _dual */
+    wc_unit unit;                   /* the opcode's */
+    wc_access access;               /* the opcode's, as its modifiers change it */
+    wc_cache_policy cache_policy;
     bool is_dpp, is_sdwa, is_e64;
-    /* `x :: y`. The operands of y follow those of x, from `dual_operand` on. Empty otherwise. */
-    char dual_mnemonic[WC_MAX_MNEMONIC];
+    /* `x :: y`. The operands of y follow those of x, from `dual_operand` on. Null otherwise. */
+    const wc_opcode *dual_opcode;
     uint8_t dual_operand;
     uint8_t explicit_count, operand_count; /* in the order of the text; the implicit ones come last */
     uint8_t modifier_count;
@@ -98,7 +82,11 @@ typedef struct wc_instruction {
     wc_modifier modifiers[WC_MAX_MODIFIERS];
 } wc_instruction;
 
-/* `text` is one instruction, with no label or comment. It is not checked against any target. */
+/* Stands where there is no instruction: it has no operands, and takes no time. */
+extern const wc_opcode wc_no_opcode;
+
+/* `text` is one instruction, with no label or comment. It is not checked against any target. False if its
+ * name has no row; `mnemonic` is then set. */
 bool wc_instruction_parse(const char *text, unsigned wave_size, wc_instruction *instruction, wc_error *error);
 
 /* Null if the instruction does not carry it. */
@@ -106,8 +94,8 @@ const wc_modifier *wc_instruction_modifier(const wc_instruction *instruction, co
 /* The modifier's number; 1 for a bare flag; `absent` if it is not there. */
 int64_t wc_instruction_number(const wc_instruction *instruction, const char *name, int64_t absent);
 
-/* `patterns` are separated by spaces; in each, ? is any character and * any run: "v_cmpx_* s_*exec_b*". */
-bool wc_mnemonic_matches(const char *mnemonic, const char *patterns);
+/* How much of a mnemonic is left without the suffixes that name its encoding, such as _e64_dpp. */
+size_t wc_mnemonic_stem(const char *mnemonic, size_t length);
 
 bool wc_span_equals(wc_span span, const char *text);
 /* Decimal or 0x, with or without a minus sign. */

@@ -6,6 +6,8 @@
 #include <wavecheck/arch.h>
 #include <wavecheck/number.h>
 
+#include "arch/opcode.h"
+
 /* An element is named by its block and two indices:
  *
  *              across   along
@@ -26,6 +28,23 @@ typedef struct wc_matrix_operand {
     unsigned copies; /* lane L + i * across holds what lane L does, for each i below this */
 } wc_matrix_operand;
 
+typedef struct wc_matrix_layouts {
+    const char *input, *output; /* of A and B; of C and D */
+} wc_matrix_layouts;
+
+/* What a row of arch/opcodes/matrix.def says, for any target. wc_matrix_instruction explains the flags. */
+typedef struct wc_matrix_row {
+    const char *old_name, *capability;
+    wc_number_type a, b, d;
+    wc_matrix_layouts wave32, wave64;
+    bool may_be_replicated; /* gfx11 has it too, with a copy of A and B in every 16 lanes */
+    bool is_mfma, is_sparse, takes_signs, takes_formats, is_xf32;
+} wc_matrix_row;
+
+/* The side of a block of D. */
+unsigned wc_matrix_size(const wc_matrix_row *row);
+
+/* The same instruction, as one target runs it. */
 typedef struct wc_matrix_instruction {
     const char *mnemonic;     /* as the newest target spells it */
     const char *old_mnemonic; /* as gfx908 and gfx90a do, and later assemblers accept; or the same */
@@ -39,6 +58,9 @@ typedef struct wc_matrix_instruction {
     bool is_xf32;       /* only 10 bits of the inputs' fractions count */
 } wc_matrix_instruction;
 
+/* False if the target lacks it, in waves of that size. */
+bool wc_matrix_describe(const wc_arch *arch, unsigned wave_size, const wc_opcode *opcode,
+                        wc_matrix_instruction *instruction);
 /* Walks the target's instructions: start `*cursor` at 0, and call until it returns false. */
 bool wc_matrix_next(const wc_arch *arch, unsigned wave_size, size_t *cursor,
                     wc_matrix_instruction *instruction);

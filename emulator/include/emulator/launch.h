@@ -19,11 +19,11 @@ typedef struct emu_launch {
     uint64_t kernarg, dispatch_packet, queue; /* device addresses */
 
     wc_check_set checks;
-    unsigned threads;           /* 0: one for each processor */
-    uint64_t seed;              /* of the garbage in registers and LDS, and of the order of waves */
-    uint64_t instruction_limit; /* per workgroup, past which a loop counts as endless; 0: the default */
-    /* Or null. A module's code is lowered once, so all of its launches must name the same mutation. */
-    struct emu_mutation *mutation;
+    unsigned threads;              /* 0: one for each processor */
+    uint64_t seed;                 /* of the garbage in registers and LDS, and of the order of waves */
+    uint64_t instruction_limit;    /* per workgroup, past which a loop counts as endless; 0: the default */
+    struct emu_mutation *mutation; /* or null */
+    const struct emu_listener *extra_listener; /* or null: one more observer, such as a test's */
 
     /* Both are called by one thread at a time. A finding lives only as long as the call, and one of the
      * checks comes once for each kind and instruction. */
@@ -41,8 +41,9 @@ bool emu_run(const emu_launch *launch);
 struct emu_code *emu_code_create(const emu_module *module);
 void emu_code_free(struct emu_code *code);
 
-/* Lowers every function without running it; `refusal` is null for an instruction that is modelled. */
+/* Lowers every function without running it; `refusal` is null for an instruction that is modelled. A kernel
+ * whose descriptor a launch would refuse comes too, with a null `mnemonic`. */
 typedef void emu_survey_visitor(void *context, const char *mnemonic, const char *text, const char *refusal);
-bool emu_code_survey(const emu_kernel *any_kernel, emu_survey_visitor *visit, void *context, wc_error *error);
+bool emu_code_survey(const emu_module *module, emu_survey_visitor *visit, void *context, wc_error *error);
 
 #endif

@@ -8,19 +8,9 @@
 
 #include "arch/emulator_extension.h"
 #include "arch/metadata.h"
+#include "emulator/descriptor.h"
 #include "emulator/status.h"
 #include "support/memory.h"
-
-/* The 64 bytes of AMDGPUUsage, "Kernel Descriptor". */
-typedef struct emu_descriptor {
-    uint32_t group_segment_fixed_size, private_segment_fixed_size, kernarg_size;
-    uint8_t reserved0[4];
-    int64_t kernel_code_entry_byte_offset;
-    uint8_t reserved1[20];
-    uint32_t compute_pgm_rsrc3, compute_pgm_rsrc1, compute_pgm_rsrc2;
-    uint16_t kernel_code_properties, kernarg_preload;
-    uint8_t reserved2[4];
-} emu_descriptor;
 
 /* An STT_FUNC symbol. One without a size reaches to the next, or to the end of its section. */
 typedef struct emu_function {

@@ -1,6 +1,6 @@
 /* Moving values between the lanes of a wave. */
-#ifndef EMULATOR_EXEC_LANES_H
-#define EMULATOR_EXEC_LANES_H
+#ifndef EMULATOR_INSTRUCTIONS_LANES_LANES_H
+#define EMULATOR_INSTRUCTIONS_LANES_LANES_H
 
 #include "instructions/lowering.h"
 
@@ -18,9 +18,5 @@ typedef struct emu_lane_map {
 uint64_t emu_lanes_gather(const emu_wave *wave, const emu_lane_map *map, const uint32_t *from, uint32_t *to);
 
 bool emu_lower_dpp(emu_lowering *lowering, const emu_lane_map **map);
-
-/* v_readlane, the permlanes, ds_bpermute and their kin. */
-bool emu_is_lane_instruction(const emu_lowering *lowering);
-emu_family emu_lower_lanes;
 
 #endif

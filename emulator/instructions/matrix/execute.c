@@ -1,6 +1,6 @@
 /* Each sum starts from C and takes its products in the order of k, one fused multiply-add apiece, keeping
  * subnormals. AMD does not document the hardware's order, so the last bits may differ from a card's. */
-#include "arch/formats.h"
+#include "instructions/arithmetic.h"
 #include "instructions/matrix/plan.h"
 
 #if defined(__x86_64__)
@@ -136,17 +136,24 @@ EMU_INLINE void require_equal_copies(const emu_wave *wave, const emu_op *op,
 }
 
 EMU_INLINE void run_matrix(emu_wave *wave, const emu_op *op) {
-    const emu_matrix_plan *plan = op->plan;
+    const emu_matrix_plan *plan = op->plan.matrix;
     if (emu_exec(wave) != wave->all_lanes)
         emu_fault(wave, op, EMU_NOT_MODELLED, EMU_NO_LANE,
                   "a matrix instruction is modelled only with every lane active, and EXEC is 0x%llx",
                   (unsigned long long)emu_exec(wave));
+    emu_refuse_indexing(wave, op);
     require_equal_copies(wave, op, &plan->a, 'A');
     require_equal_copies(wave, op, &plan->b, 'B');
     emu_matrix_values a;
     emu_matrix_values b;
     widen(wave, plan, &plan->a, plan->kept_bits, &a);
     widen(wave, plan, &plan->b, plan->kept_bits, &b);
+    if (plan->follows_denormal_mode && !(wave->mode.bits & EMU_MODE_KEEP_F32_INPUTS)) {
+        for (unsigned i = 0; i < plan->a.layout.elements * EMU_MAX_LANES; i++) {
+            a.f32[i] = flush(a.f32[i]);
+            b.f32[i] = flush(b.f32[i]);
+        }
+    }
     if (plan->in_place) {
         multiply(plan, &a, &b, &wave->v[plan->c.vgpr], &wave->v[plan->d.vgpr]);
         return;

@@ -102,7 +102,7 @@ static bool works_in_place(const emu_matrix_plan *plan) {
 bool emu_lower_matrix(emu_lowering *lowering) {
     const wc_instruction *instruction = lowering->instruction;
     wc_matrix_instruction matrix;
-    if (!wc_matrix_find(lowering->arch, lowering->routine->wave_size, instruction->mnemonic, &matrix))
+    if (!wc_matrix_describe(lowering->arch, lowering->routine->wave_size, lowering->opcode, &matrix))
         return emu_refuse(
             lowering, "it is not one of the dense, unscaled matrix instructions that %s has in waves of %u",
             wc_arch_name(lowering->arch), lowering->routine->wave_size);
@@ -113,7 +113,7 @@ bool emu_lower_matrix(emu_lowering *lowering) {
     emu_take(lowering, "matrix_a_reuse");
     emu_take(lowering, "matrix_b_reuse");
 
-    emu_matrix_plan *plan = EMU_NEW_PLAN(lowering, emu_matrix_plan);
+    emu_matrix_plan *plan = EMU_NEW_PLAN(lowering, matrix);
     if (!take_input_types(lowering, &matrix) || !bind_registers(lowering, OPERAND_A, &matrix.a, &plan->a) ||
         !bind_registers(lowering, OPERAND_B, &matrix.b, &plan->b) || !bind_c(lowering, &matrix.d, plan) ||
         !bind_registers(lowering, OPERAND_D, &matrix.d, &plan->d) || !take_result_half(lowering, plan))
@@ -122,6 +122,7 @@ bool emu_lower_matrix(emu_lowering *lowering) {
     plan->k = matrix.k;
     plan->blocks = matrix.blocks;
     plan->kept_bits = matrix.is_xf32 ? 0xffffe000U : 0xffffffffU;
+    plan->follows_denormal_mode = matrix.is_mfma && matrix.a.type == WC_NUMBER_F32 && !matrix.is_xf32;
     plan->in_place = works_in_place(plan);
     plan->use_avx2 = emu_host_has_avx2() && matrix.size >= 16;
     tabulate_codes(lowering, &plan->a);

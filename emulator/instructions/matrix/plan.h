@@ -2,8 +2,8 @@
  * place. Since a row of A, or a column of B or D, is the low bits of the lane, the values for one k, or one
  * row of D, then lie side by side, and a table of where each such run starts is all that is left of the
  * layout. */
-#ifndef EMULATOR_MATRIX_PLAN_H
-#define EMULATOR_MATRIX_PLAN_H
+#ifndef EMULATOR_INSTRUCTIONS_MATRIX_PLAN_H
+#define EMULATOR_INSTRUCTIONS_MATRIX_PLAN_H
 
 #include "arch/matrix.h"
 #include "machine/wave.h"
@@ -27,7 +27,8 @@ typedef struct emu_matrix_operand {
 typedef struct emu_matrix_plan {
     unsigned size, k, blocks;
     emu_matrix_operand a, b, c, d;
-    uint32_t kept_bits; /* of an f32 input */
+    uint32_t kept_bits;         /* of an f32 input */
+    bool follows_denormal_mode; /* for A and B, in an f32 MFMA alone; all else keeps denormals */
     bool c_is_constant;
     uint64_t constant; /* widened */
     bool in_place;     /* C and D need no widening, and D overlaps C wholly or not at all */

@@ -2,73 +2,72 @@
 
 #include "instructions/arithmetic.h"
 
-bool emu_atomic_is_modelled(emu_atomic atomic, unsigned bytes) {
-    if (!atomic.operation || (bytes != 4 && bytes != 8))
-        return false;
-    if (atomic.type > EMU_ATOMIC_REAL)
-        return atomic.operation == EMU_ATOMIC_ADD;
-    return atomic.type != EMU_ATOMIC_REAL || atomic.operation <= EMU_ATOMIC_MAX;
-}
-
-static uint64_t integer_result(emu_atomic atomic, unsigned bytes, uint64_t old, uint64_t data,
-                               uint64_t second) {
-    const uint64_t sign = atomic.type == EMU_ATOMIC_SIGNED ? 1ULL << (8 * bytes - 1) : 0;
+static uint64_t integer_result(wc_atomic atomic, uint64_t old, uint64_t data, uint64_t second) {
+    const uint64_t sign = atomic.type == WC_TYPE_i32   ? 1ULL << 31
+                          : atomic.type == WC_TYPE_i64 ? 1ULL << 63
+                                                       : 0;
     switch (atomic.operation) {
-    case EMU_ATOMIC_ADD: return old + data;
-    case EMU_ATOMIC_MIN: return WC_MIN(old ^ sign, data ^ sign) ^ sign;
-    case EMU_ATOMIC_MAX: return WC_MAX(old ^ sign, data ^ sign) ^ sign;
-    case EMU_ATOMIC_SWAP: return data;
-    case EMU_ATOMIC_COMPARE_SWAP: return old == second ? data : old;
-    case EMU_ATOMIC_SUBTRACT: return old - data;
-    case EMU_ATOMIC_SUBTRACT_FROM: return data - old;
-    case EMU_ATOMIC_SUBTRACT_TO_ZERO: return old >= data ? old - data : 0;
-    case EMU_ATOMIC_SUBTRACT_IF_POSSIBLE: return old >= data ? old - data : old;
-    case EMU_ATOMIC_AND: return old & data;
-    case EMU_ATOMIC_OR: return old | data;
-    case EMU_ATOMIC_XOR: return old ^ data;
-    case EMU_ATOMIC_MASKED_OR: return (old & ~data) | second;
-    case EMU_ATOMIC_INCREMENT: return old >= data ? 0 : old + 1;
-    case EMU_ATOMIC_DECREMENT: return old == 0 || old > data ? data : old - 1;
-    case EMU_NOT_ATOMIC: break;
+    case WC_ATOMIC_ADD: return old + data;
+    case WC_ATOMIC_MIN: return WC_MIN(old ^ sign, data ^ sign) ^ sign;
+    case WC_ATOMIC_MAX: return WC_MAX(old ^ sign, data ^ sign) ^ sign;
+    case WC_ATOMIC_SWAP: return data;
+    case WC_ATOMIC_COMPARE_SWAP: return old == second ? data : old;
+    case WC_ATOMIC_SUBTRACT: return old - data;
+    case WC_ATOMIC_SUBTRACT_FROM: return data - old;
+    case WC_ATOMIC_SUBTRACT_TO_ZERO: return old >= data ? old - data : 0;
+    case WC_ATOMIC_SUBTRACT_IF_POSSIBLE: return old >= data ? old - data : old;
+    case WC_ATOMIC_AND: return old & data;
+    case WC_ATOMIC_OR: return old | data;
+    case WC_ATOMIC_XOR: return old ^ data;
+    case WC_ATOMIC_MASKED_OR: return (old & ~data) | second;
+    case WC_ATOMIC_INCREMENT: return old >= data ? 0 : old + 1;
+    case WC_ATOMIC_DECREMENT: return old == 0 || old > data ? data : old - 1;
+    case WC_NOT_ATOMIC: break;
     }
     return old;
 }
 
 /* An f32 sum rounds the same by way of f64. */
-static double real_result(emu_atomic_operation operation, double old, double data) {
-    if (operation == EMU_ATOMIC_ADD)
+static double real_result(wc_atomic_operation operation, double old, double data) {
+    if (operation == WC_ATOMIC_ADD)
         return old + data;
-    return operation == EMU_ATOMIC_MIN ? min_f64(old, data) : max_f64(old, data);
+    return operation == WC_ATOMIC_MIN ? lesser_f64(old, data) : greater_f64(old, data);
 }
 
-static uint64_t result(emu_atomic atomic, unsigned bytes, uint64_t old, uint64_t data, uint64_t second) {
+static float flush_if(bool condition, float value) {
+    return condition ? flush(value) : value;
+}
+
+static uint64_t result(wc_atomic atomic, uint32_t flushed, uint64_t old, uint64_t data, uint64_t second) {
     const uint32_t a = (uint32_t)old, b = (uint32_t)data;
+    const bool inputs = flushed & EMU_MODE_KEEP_F32_INPUTS, results = flushed & EMU_MODE_KEEP_F32_RESULTS;
     switch (atomic.type) {
-    case EMU_ATOMIC_REAL:
-        if (bytes == 8)
-            return emu_to_f64(real_result(atomic.operation, emu_from_f64(old), emu_from_f64(data)));
-        return emu_to_f32((float)real_result(atomic.operation, emu_from_f32(a), emu_from_f32(b)));
-    case EMU_ATOMIC_F16_PAIR:
+    case WC_TYPE_f64: return emu_to_f64(real_result(atomic.operation, emu_from_f64(old), emu_from_f64(data)));
+    case WC_TYPE_f32:
+        return emu_to_f32(
+            flush_if(results, (float)real_result(atomic.operation, flush_if(inputs, emu_from_f32(a)),
+                                                 flush_if(inputs, emu_from_f32(b)))));
+    case WC_TYPE_f16x2:
         return pack16(emu_to_f16(emu_from_f16(a) + emu_from_f16(b)),
                       emu_to_f16(emu_from_f16(a >> 16) + emu_from_f16(b >> 16)));
-    case EMU_ATOMIC_BF16_PAIR:
+    case WC_TYPE_bf16x2:
         return pack16(emu_to_bf16(emu_from_bf16(a) + emu_from_bf16(b)),
                       emu_to_bf16(emu_from_bf16(a >> 16) + emu_from_bf16(b >> 16)));
-    default: return integer_result(atomic, bytes, old, data, second);
+    default: return integer_result(atomic, old, data, second);
     }
 }
 
-uint64_t emu_atomic_apply(emu_atomic atomic, void *memory, unsigned bytes, uint64_t data, uint64_t second) {
-    if (bytes == 8) {
+uint64_t emu_atomic_apply(wc_atomic atomic, uint32_t flushed, void *memory, uint64_t data, uint64_t second) {
+    if (wc_type_registers(atomic.type) == 2) {
         uint64_t *cell = memory, old = __atomic_load_n(cell, __ATOMIC_RELAXED);
-        while (!__atomic_compare_exchange_n(cell, &old, result(atomic, bytes, old, data, second), true,
+        while (!__atomic_compare_exchange_n(cell, &old, result(atomic, flushed, old, data, second), true,
                                             __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
         }
         return old;
     }
     uint32_t *cell = memory, old = __atomic_load_n(cell, __ATOMIC_RELAXED);
-    while (!__atomic_compare_exchange_n(cell, &old, (uint32_t)result(atomic, bytes, old, data, second), true,
-                                        __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
+    while (!__atomic_compare_exchange_n(cell, &old, (uint32_t)result(atomic, flushed, old, data, second),
+                                        true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
     }
     return old;
 }

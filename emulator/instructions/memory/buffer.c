@@ -10,14 +10,14 @@
 /* OOB_SELECT. Descriptors without the field follow RAW, or BY_INDEX when the instruction gives an index. */
 enum { BY_INDEX_AND_OFFSET, BY_INDEX, UNLESS_EMPTY, RAW };
 
-typedef struct buffer_plan {
+typedef struct emu_buffer_plan {
     emu_memory_plan memory;
     emu_buffer_layout layout;
     uint16_t descriptor, vector;
     bool has_index, has_offset;
     emu_scalar scalar_offset;
     uint32_t offset;
-} buffer_plan;
+} emu_buffer_plan;
 
 emu_buffer_layout emu_buffer_layout_of(const wc_arch *arch) {
     if (wc_arch_has(arch, "HasWideBufferDescriptor"))
@@ -109,7 +109,7 @@ static void access_in_part(const emu_access *access, const emu_buffer *buffer, l
 /* The scalar offset and the base count bytes of the whole wave, which the hardware interleaves. */
 static void access_scratch(const emu_access *access, const emu_buffer *buffer, uint32_t *offsets,
                            uint32_t scalar_offset) {
-    const buffer_plan *plan = access->op->plan;
+    const emu_buffer_plan *plan = access->op->plan.buffer;
     const emu_wave *wave = access->wave;
     if (!buffer->is_swizzled || !buffer->adds_lane || buffer->base >> 32 || plan->has_index)
         emu_fault(
@@ -123,7 +123,7 @@ static void access_scratch(const emu_access *access, const emu_buffer *buffer, u
 
 EMU_INLINE void access_buffer(const emu_access *access) {
     static const emu_vgpr zeros;
-    const buffer_plan *plan = access->op->plan;
+    const emu_buffer_plan *plan = access->op->plan.buffer;
     emu_wave *wave = access->wave;
     const unsigned lanes = wave->lanes;
     const uint32_t scalar_offset = emu_scalar32(wave, &plan->scalar_offset), offset = plan->offset;
@@ -155,7 +155,7 @@ EMU_INLINE void access_buffer(const emu_access *access) {
 }
 
 EMU_INLINE void run_buffer(emu_wave *wave, const emu_op *op) {
-    const buffer_plan *plan = op->plan;
+    const emu_buffer_plan *plan = op->plan.buffer;
     const bool goes_to_lds = op->instruction->access == WC_ACCESS_LOAD_TO_LDS;
     emu_vgpr loaded[4];
     emu_access access = emu_access_begin(wave, op, &plan->memory);
@@ -170,11 +170,8 @@ EMU_HANDLER_VARIANTS(run_buffer)
 /* [data,] vector or `off`, descriptor, scalar offset */
 bool emu_lower_buffer(emu_lowering *lowering) {
     const wc_instruction *instruction = lowering->instruction;
-    if (instruction->access == WC_ACCESS_NONE)
-        return emu_lower_cache_operation(lowering);
-    buffer_plan *plan = EMU_NEW_PLAN(lowering, buffer_plan);
-    if (!emu_lower_memory(lowering, &plan->memory))
-        return false;
+    emu_buffer_plan *plan = EMU_NEW_PLAN(lowering, buffer);
+    emu_lower_memory(lowering, &plan->memory);
     if (instruction->explicit_count < 3)
         return emu_refuse_operands(lowering);
     const unsigned vector = instruction->explicit_count - 3U;
@@ -191,5 +188,5 @@ bool emu_lower_buffer(emu_lowering *lowering) {
     return emu_lower_memory_operands(lowering, 0, &plan->memory) &&
            (!vector_registers || emu_lower_vgprs(lowering, vector, vector_registers, &plan->vector)) &&
            emu_lower_sgprs(lowering, vector + 1, 4, &plan->descriptor) &&
-           emu_lower_scalar(lowering, vector + 2, EMU_u32, &plan->scalar_offset);
+           emu_lower_scalar(lowering, vector + 2, WC_TYPE_u32, &plan->scalar_offset);
 }

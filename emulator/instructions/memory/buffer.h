@@ -1,13 +1,8 @@
 /* Buffer descriptors: four SGPRs that give a base, a size and a rule for what is in range. */
-#ifndef EMULATOR_EXEC_BUFFER_H
-#define EMULATOR_EXEC_BUFFER_H
+#ifndef EMULATOR_INSTRUCTIONS_MEMORY_BUFFER_H
+#define EMULATOR_INSTRUCTIONS_MEMORY_BUFFER_H
 
 #include "instructions/lowering.h"
-
-/* What a kernel is handed for its scratch, where that goes through buffer instructions: swizzled by lane,
- * with a base of 0. */
-#define EMU_SCRATCH_DESCRIPTOR_LOW (1ULL << 63)
-#define EMU_SCRATCH_DESCRIPTOR_HIGH (1ULL << (32 + 23) | UINT32_MAX)
 
 typedef enum emu_buffer_layout {
     EMU_BUFFER_GFX9,

@@ -3,19 +3,18 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "checks/checks.h"
 #include "machine/grid.h"
 #include "machine/vgpr.h"
 
-bool emu_lower_memory(emu_lowering *lowering, emu_memory_plan *plan) {
+void emu_lower_memory(emu_lowering *lowering, emu_memory_plan *plan) {
     plan->move = emu_transfer_pick();
-    return emu_lower_transfer(lowering, &plan->transfer);
+    plan->transfer = emu_lower_transfer(lowering);
 }
 
 bool emu_lower_memory_operands(emu_lowering *lowering, unsigned data_operand, emu_memory_plan *plan) {
     const wc_instruction *instruction = lowering->instruction;
     const unsigned registers = emu_transfer_registers(&plan->transfer);
-    const unsigned data_registers = emu_atomic_has_second(plan->transfer.atomic) ? 2 * registers : registers;
+    const unsigned data_registers = wc_atomic_has_second(plan->transfer.atomic) ? 2 * registers : registers;
     if (plan->transfer.access != WC_ACCESS_LOAD &&
         !emu_lower_vgprs(lowering, data_operand, data_registers, &plan->data))
         return false;
@@ -60,6 +59,23 @@ static void require_aligned_atomics(const emu_access *access, const uint32_t *ad
     }
 }
 
+static void announce(const emu_access *access, emu_space space, uint64_t base, const uint32_t *offsets,
+                     uint64_t lanes) {
+    if (!access->wave->listeners || !lanes)
+        return;
+    const wc_instruction *instruction = access->op->instruction;
+    const wc_access kind = space == EMU_SPACE_LDS ? instruction->access : access->transfer->access;
+    const emu_memory_event event = {.space = space,
+                                    .access = kind,
+                                    .policy = instruction->cache_policy,
+                                    .bytes = access->transfer->bytes,
+                                    .lanes = lanes,
+                                    .base = base,
+                                    .offsets = offsets,
+                                    .data = kind == WC_ACCESS_LOAD ? NULL : access->vgprs.data};
+    EMU_NOTIFY(access->wave->listeners, access, access->wave, access->op, &event);
+}
+
 /* Hardware reads zero from beyond the workgroup's LDS and drops writes there, so the launch can go on. */
 void emu_access_lds(const emu_access *access, const uint32_t *addresses, uint64_t active) {
     emu_wave *wave = access->wave;
@@ -74,11 +90,14 @@ void emu_access_lds(const emu_access *access, const uint32_t *addresses, uint64_
         active &= ~outside;
     }
     require_aligned_atomics(access, addresses, active);
-    const bool is_deposit = access->op->instruction->access == WC_ACCESS_LOAD_TO_LDS;
-    if (wave->check && active)
-        emu_check_lds(wave, access->op, addresses, active, transfer->bytes,
-                      is_deposit ? WC_ACCESS_LOAD_TO_LDS : transfer->access,
-                      &(emu_lds_data){access->vgprs.data, transfer->half});
+    announce(access, EMU_SPACE_LDS, 0, addresses, active);
+    /* Of all atomics, only those on f32 in LDS follow the denormal mode. */
+    emu_transfer in_this_mode;
+    if (transfer->atomic.type == WC_TYPE_f32) {
+        in_this_mode = *transfer;
+        in_this_mode.flushed = ~wave->mode.bits;
+        transfer = &in_this_mode;
+    }
     access->move(transfer, access->vgprs, wave->group->lds, addresses, active, wave->lanes);
     if (outside)
         emu_transfer_zero(transfer, access->vgprs, outside);
@@ -121,6 +140,11 @@ void emu_access_scratch(const emu_access *access, const uint32_t *offsets, uint6
     const emu_wave *wave = access->wave;
     const unsigned bytes = access->transfer->bytes, lanes = wave->lanes;
     const uint64_t outside = lanes_outside(access, offsets, active, wave->scratch_bytes);
+    if (active && !wave->group->launch->kernel->descriptor.has_private_segment)
+        emu_fault(wave, access->op, EMU_STRAY_ACCESS, (int)emu_first_lane(active),
+                  "a %u-byte %s in the private segment, which the kernel descriptor does not enable; set "
+                  ".amdhsa_enable_private_segment, or .amdhsa_system_sgpr_private_segment_wavefront_offset",
+                  bytes, emu_transfer_noun(access->transfer));
     if (outside)
         emu_fault(wave, access->op, EMU_STRAY_ACCESS, (int)emu_first_lane(outside),
                   "a %u-byte %s at offset %d of the private segment, which has %u bytes: an index out of "
@@ -128,6 +152,7 @@ void emu_access_scratch(const emu_access *access, const uint32_t *offsets, uint6
                   "stack overflow",
                   bytes, emu_transfer_noun(access->transfer), (int32_t)offsets[emu_first_lane(outside)],
                   wave->scratch_bytes);
+    announce(access, EMU_SPACE_SCRATCH, 0, offsets, active);
     emu_transfer piece = *access->transfer;
     piece.bytes = WC_MIN(bytes, 4U);
     emu_vgpr places, misaligned;
@@ -207,23 +232,23 @@ void emu_access_global(const emu_access *access, const emu_addresses *addresses,
         emu_vgpr offsets;
         EMU_PICK(find_offsets)(addresses, start, wave->lanes, offsets);
         const uint64_t elsewhere = lanes_outside(access, offsets, active, (uint32_t)size);
+        announce(access, EMU_SPACE_GLOBAL, start, offsets, active & ~elsewhere);
         access->move(transfer, access->vgprs, emu_host_pointer(start), offsets, active & ~elsewhere,
                      wave->lanes);
         active = elsewhere;
     }
 }
 
+/* There are no caches, so an invalidation or a write-back is a fence between the host's threads. */
 static void run_fence(emu_wave *wave, const emu_op *op) {
-    (void)op;
+    EMU_NOTIFY(wave->listeners, fence, wave, op, op->instruction->opcode->cache,
+               op->instruction->cache_policy);
     /* An atomic update is a full fence, and one that thread sanitizers accept. */
     __atomic_fetch_or(&wave->s[EMU_SGPR_SINK], 0, __ATOMIC_SEQ_CST);
 }
 
 bool emu_lower_cache_operation(emu_lowering *lowering) {
-    if (!emu_is(lowering, "*_inv *_inv_vol *_invl2 *_wb *_wb_vol *_wbl2 *_wbinv* *_prefetch_* s_atc_probe*"))
-        return emu_refuse_mnemonic(lowering);
     emu_take_cache_policy(lowering);
-    emu_take(lowering, "offset");
     lowering->op->run = run_fence;
     return true;
 }

@@ -1,6 +1,6 @@
 /* The three address spaces. Each checks its addresses, then carries a transfer out. */
-#ifndef EMULATOR_EXEC_SPACES_H
-#define EMULATOR_EXEC_SPACES_H
+#ifndef EMULATOR_INSTRUCTIONS_MEMORY_SPACES_H
+#define EMULATOR_INSTRUCTIONS_MEMORY_SPACES_H
 
 #include "instructions/memory/transfer.h"
 
@@ -11,7 +11,7 @@ typedef struct emu_memory_plan {
     uint16_t result, data, second; /* VGPRs */
 } emu_memory_plan;
 
-bool emu_lower_memory(emu_lowering *lowering, emu_memory_plan *plan);
+void emu_lower_memory(emu_lowering *lowering, emu_memory_plan *plan);
 /* The result and data operands, where the transfer has them. A compare-and-swap has both of its values in
  * one. */
 bool emu_lower_memory_operands(emu_lowering *lowering, unsigned data_operand, emu_memory_plan *plan);
@@ -54,8 +54,5 @@ void emu_deposit_at_m0(const emu_access *load, uint32_t offset);
 const emu_region *emu_region_of(emu_wave *wave, uint64_t address, unsigned bytes);
 __attribute__((noreturn)) void emu_fault_stray(const emu_wave *wave, const emu_op *op, int lane,
                                                const char *noun, uint64_t address, unsigned bytes);
-
-/* Cache invalidations and write-backs: a fence between the host's threads. */
-emu_family emu_lower_cache_operation;
 
 #endif

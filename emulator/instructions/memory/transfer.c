@@ -135,7 +135,7 @@ static uint64_t lane_value(const emu_vgpr *vgprs, size_t lane, unsigned bytes) {
 static void run_atomics(const emu_transfer *transfer, emu_transfer_vgprs vgprs, uint8_t *base,
                         const uint32_t *offsets, uint64_t active) {
     EMU_FOR_ACTIVE(lane, active) {
-        const uint64_t old = emu_atomic_apply(transfer->atomic, base + offsets[lane], transfer->bytes,
+        const uint64_t old = emu_atomic_apply(transfer->atomic, transfer->flushed, base + offsets[lane],
                                               lane_value(vgprs.data, lane, transfer->bytes),
                                               lane_value(vgprs.second, lane, transfer->bytes));
         for (unsigned i = 0; transfer->access == WC_ACCESS_ATOMIC_RETURN && i < transfer->bytes / 4; i++)
@@ -166,6 +166,18 @@ EMU_VARIANTS(transfer_lanes,
               uint64_t active, unsigned lanes),
              (transfer, vgprs, base, offsets, active, lanes))
 
+emu_transfer emu_lower_transfer(emu_lowering *lowering) {
+    const wc_opcode *opcode = lowering->opcode;
+    const wc_access access = lowering->instruction->access;
+    emu_take_cache_policy(lowering);
+    return (emu_transfer){.access = access == WC_ACCESS_LOAD_TO_LDS ? WC_ACCESS_LOAD : access,
+                          .bytes = opcode->bytes,
+                          .sign_extends = opcode->sign_extends,
+                          .half = opcode->half,
+                          .clears_other_half = opcode->half && wc_arch_has(lowering->arch, "HasSramEcc"),
+                          .atomic = opcode->atomic};
+}
+
 emu_transfer_function *emu_transfer_pick(void) {
     return EMU_PICK(transfer_lanes);
 }
@@ -175,7 +187,7 @@ void emu_transfer_zero(const emu_transfer *transfer, emu_transfer_vgprs vgprs, u
     uint8_t zeros[16] = {0};
     emu_transfer load = *transfer;
     load.access = WC_ACCESS_LOAD;
-    load.atomic = (emu_atomic){0};
+    load.atomic = (wc_atomic){0};
     if (lanes && (transfer->access == WC_ACCESS_LOAD || transfer->access == WC_ACCESS_ATOMIC_RETURN))
         emu_transfer_pick()(&load, vgprs, zeros, no_offsets, lanes, EMU_MAX_LANES);
 }

@@ -1,7 +1,7 @@
 /* What a memory instruction does once its addresses are known; the same for LDS, scratch and global memory.
  */
-#ifndef EMULATOR_EXEC_TRANSFER_H
-#define EMULATOR_EXEC_TRANSFER_H
+#ifndef EMULATOR_INSTRUCTIONS_MEMORY_TRANSFER_H
+#define EMULATOR_INSTRUCTIONS_MEMORY_TRANSFER_H
 
 #include "instructions/lowering.h"
 #include "instructions/memory/atomic.h"
@@ -12,7 +12,8 @@ typedef struct emu_transfer {
     bool sign_extends;
     wc_half half; /* d16: the half of the register that is loaded or stored */
     bool clears_other_half;
-    emu_atomic atomic;
+    wc_atomic atomic;
+    uint32_t flushed; /* as emu_atomic_apply() takes it */
 } emu_transfer;
 
 /* The registers of one execution. `second` is the other operand of a compare-and-swap or a masked OR. */
@@ -21,8 +22,8 @@ typedef struct emu_transfer_vgprs {
     const emu_vgpr *data, *second;
 } emu_transfer_vgprs;
 
-/* From the words of the mnemonic that follow its unit, such as "load_ubyte_d16_hi" or "add_rtn_u64". */
-bool emu_lower_transfer(emu_lowering *lowering, emu_transfer *transfer);
+/* What the instruction's row says. */
+emu_transfer emu_lower_transfer(emu_lowering *lowering);
 
 static inline unsigned emu_transfer_registers(const emu_transfer *transfer) {
     return (transfer->bytes + 3) / 4;

@@ -4,7 +4,7 @@
 #include "machine/vgpr.h"
 
 /* The address is the scalar, plus the vector times `scale`, plus the offset. Either may be absent. */
-typedef struct vmem_plan {
+typedef struct emu_vmem_plan {
     emu_memory_plan memory;
     emu_scalar scalar;
     uint16_t vector;
@@ -14,9 +14,9 @@ typedef struct vmem_plan {
     int32_t offset;
     uint16_t lds_address; /* of an asynchronous load */
     bool is_asynchronous;
-} vmem_plan;
+} emu_vmem_plan;
 
-EMU_INLINE void find_addresses(const emu_wave *wave, const vmem_plan *plan, emu_addresses *addresses) {
+EMU_INLINE void find_addresses(const emu_wave *wave, const emu_vmem_plan *plan, emu_addresses *addresses) {
     const uint64_t base = emu_scalar64(wave, &plan->scalar) + (uint64_t)(int64_t)plan->offset;
     const uint32_t base_low = (uint32_t)base, base_high = (uint32_t)(base >> 32);
     const uint32_t *low = wave->v[plan->vector], *high = low + EMU_MAX_LANES;
@@ -43,7 +43,7 @@ EMU_INLINE void find_addresses(const emu_wave *wave, const vmem_plan *plan, emu_
 }
 
 EMU_INLINE void run_global(emu_wave *wave, const emu_op *op) {
-    const vmem_plan *plan = op->plan;
+    const emu_vmem_plan *plan = op->plan.vmem;
     const emu_access access = emu_access_begin(wave, op, &plan->memory);
     emu_addresses addresses;
     find_addresses(wave, plan, &addresses);
@@ -52,7 +52,7 @@ EMU_INLINE void run_global(emu_wave *wave, const emu_op *op) {
 EMU_HANDLER_VARIANTS(run_global)
 
 static void run_global_to_lds(emu_wave *wave, const emu_op *op) {
-    const vmem_plan *plan = op->plan;
+    const emu_vmem_plan *plan = op->plan.vmem;
     emu_vgpr loaded[4] = {{0}}, lds_addresses;
     emu_access access = emu_access_begin(wave, op, &plan->memory);
     access.vgprs.result = loaded;
@@ -69,7 +69,7 @@ static void run_global_to_lds(emu_wave *wave, const emu_op *op) {
 }
 
 EMU_INLINE void run_scratch(emu_wave *wave, const emu_op *op) {
-    const vmem_plan *plan = op->plan;
+    const emu_vmem_plan *plan = op->plan.vmem;
     const emu_access access = emu_access_begin(wave, op, &plan->memory);
     const uint32_t base = emu_scalar32(wave, &plan->scalar) + (uint32_t)plan->offset;
     const uint32_t scale = plan->vector_registers ? plan->scale : 0, *vector = wave->v[plan->vector];
@@ -91,7 +91,7 @@ static void require_own_scratch(const emu_wave *wave, const emu_op *op, const ui
 }
 
 EMU_INLINE void run_flat(emu_wave *wave, const emu_op *op) {
-    const vmem_plan *plan = op->plan;
+    const emu_vmem_plan *plan = op->plan.vmem;
     const emu_access access = emu_access_begin(wave, op, &plan->memory);
     const uint64_t exec = emu_exec(wave);
     emu_addresses addresses;
@@ -115,7 +115,7 @@ EMU_INLINE void run_flat(emu_wave *wave, const emu_op *op) {
 }
 EMU_HANDLER_VARIANTS(run_flat)
 
-static bool lower_address(emu_lowering *lowering, unsigned vector, unsigned scalar, vmem_plan *plan) {
+static bool lower_address(emu_lowering *lowering, unsigned vector, unsigned scalar, emu_vmem_plan *plan) {
     const wc_instruction *instruction = lowering->instruction;
     const bool is_scratch = instruction->unit == WC_UNIT_SCRATCH;
     const bool has_scalar =
@@ -123,7 +123,8 @@ static bool lower_address(emu_lowering *lowering, unsigned vector, unsigned scal
     plan->offset = (int32_t)emu_take_number(lowering, "offset", 0);
     plan->scale = emu_take(lowering, "scale_offset") ? plan->memory.transfer.bytes : 1;
     plan->vector_is_signed = wc_arch_has(lowering->arch, "HasSignedVectorOffset");
-    if (has_scalar && !emu_lower_scalar(lowering, scalar, is_scratch ? EMU_u32 : EMU_u64, &plan->scalar))
+    if (has_scalar &&
+        !emu_lower_scalar(lowering, scalar, is_scratch ? WC_TYPE_u32 : WC_TYPE_u64, &plan->scalar))
         return false;
     if (is_scratch && instruction->operands[vector].kind == WC_OPERAND_NULL)
         return true;
@@ -134,17 +135,14 @@ static bool lower_address(emu_lowering *lowering, unsigned vector, unsigned scal
 /* [result or LDS address,] vector address [, data] [, scalar address] */
 bool emu_lower_vmem(emu_lowering *lowering) {
     const wc_instruction *instruction = lowering->instruction;
-    if (instruction->access == WC_ACCESS_NONE)
-        return emu_lower_cache_operation(lowering);
-    vmem_plan *plan = EMU_NEW_PLAN(lowering, vmem_plan);
-    if (emu_is(lowering, "cluster_*") || !emu_lower_memory(lowering, &plan->memory))
-        return emu_refuse_mnemonic(lowering);
+    emu_vmem_plan *plan = EMU_NEW_PLAN(lowering, vmem);
+    emu_lower_memory(lowering, &plan->memory);
 
     if (instruction->access == WC_ACCESS_LOAD_TO_LDS) {
         if (instruction->unit != WC_UNIT_GLOBAL)
             return emu_refuse(lowering, "a load from scratch to LDS is not modelled");
         emu_take(lowering, "lds");
-        plan->is_asynchronous = emu_is(lowering, "*_async_*");
+        plan->is_asynchronous = lowering->opcode->is_asynchronous;
         lowering->op->run = run_global_to_lds;
         return (!plan->is_asynchronous || emu_lower_vgprs(lowering, 0, 1, &plan->lds_address)) &&
                lower_address(lowering, plan->is_asynchronous, plan->is_asynchronous + 1U, plan);

@@ -20,9 +20,9 @@ typedef struct format {
     double scale;
 } format;
 
-static const format *format_of(emu_type type) {
+static const format *format_of(wc_type type) {
     static const format f32 = {127, 23, 96, 24, 0x1p64}, f64 = {1023, 52, 768, 53, 0x1p128};
-    return type == EMU_f64 ? &f64 : &f32;
+    return type == WC_TYPE_f64 ? &f64 : &f32;
 }
 
 /* As the format stores it: 0 for a denormal. */
@@ -47,26 +47,26 @@ static scaling scaling_for(double denominator, double numerator, const format *o
     return below == 0 || above <= of->tiny_numerator ? (scaling){of->scale, of->scale} : (scaling){1, 1};
 }
 
-double emu_divide_scale(double value, double denominator, double numerator, emu_type type) {
+double emu_divide_scale(double value, double denominator, double numerator, wc_type type) {
     if (denominator == 0 || numerator == 0)
         return -NAN;
     const scaling by = scaling_for(denominator, numerator, format_of(type));
     return value * (value == denominator ? by.denominator : by.numerator);
 }
 
-bool emu_divide_needs_rescaling(double denominator, double numerator, emu_type type) {
+bool emu_divide_needs_rescaling(double denominator, double numerator, wc_type type) {
     const scaling by = scaling_for(denominator, numerator, format_of(type));
     return by.denominator != by.numerator;
 }
 
 /* The scale must apply before the one rounding, or a denormal quotient is rounded twice. Twice the precision
  * holds the product exactly, and enough of the sum for any residual that a division leaves. */
-double emu_divide_rescale(double a, double b, double quotient, emu_type type) {
+double emu_divide_rescale(double a, double b, double quotient, wc_type type) {
     const double scale = fabs(quotient) >= 2 ? format_of(type)->scale : 1 / format_of(type)->scale;
     return (double)(((quad)a * b + quotient) * scale);
 }
 
-double emu_divide_fixup(double quotient, double denominator, double numerator, emu_type type) {
+double emu_divide_fixup(double quotient, double denominator, double numerator, wc_type type) {
     const format *of = format_of(type);
     const double sign = copysign(1, numerator) * copysign(1, denominator);
     if (!isfinite(numerator) || !isfinite(denominator) || numerator == 0 || denominator == 0)

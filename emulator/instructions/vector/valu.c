@@ -2,7 +2,6 @@
 #include "instructions/vector/valu.h"
 
 #include "instructions/arithmetic.h"
-#include "instructions/scalar/special_registers.h"
 #include "machine/vgpr.h"
 
 EMU_INLINE void broadcast(emu_wave *wave, size_t sgpr) {
@@ -19,29 +18,36 @@ EMU_INLINE const uint32_t *fetch(emu_wave *wave, const emu_source *source) {
     return emu_place_vgprs(wave, source->unmodified);
 }
 
-static bool is_real(emu_type type) {
-    return type == EMU_f16 || type == EMU_f32 || type == EMU_f64;
+static bool is_real(wc_type type) {
+    return type == WC_TYPE_f16 || type == WC_TYPE_h16 || type == WC_TYPE_f32 || type == WC_TYPE_f64;
 }
 
 /* `keep_f32` is the MODE bit for f32; that for f16 and f64 is two places higher. */
-static bool flushes(const emu_wave *wave, emu_type type, uint32_t keep_f32) {
-    return is_real(type) && !(wave->mode & (type == EMU_f32 ? keep_f32 : keep_f32 << 2));
+static bool flushes(const emu_wave *wave, wc_type type, uint32_t keep_f32) {
+    return is_real(type) && !(wave->mode.bits & (type == WC_TYPE_f32 ? keep_f32 : keep_f32 << 2));
 }
 
-static void flush_denormals(emu_vgpr vgprs[2], emu_type type, unsigned lanes) {
-    const uint32_t exponent = type == EMU_f16 ? 0x7c00 : type == EMU_f32 ? 0x7f800000 : 0x7ff00000;
-    uint32_t *top = vgprs[emu_type_registers(type) - 1];
+static void flush_denormals(emu_vgpr vgprs[2], wc_type type, unsigned lanes) {
+    const bool is_half = wc_type_is_narrow(type);
+    const uint32_t exponent = is_half ? 0x7c00 : type == WC_TYPE_f32 ? 0x7f800000 : 0x7ff00000;
+    uint32_t *top = vgprs[wc_type_registers(type) - 1];
     for (unsigned lane = 0; lane < lanes; lane++) {
         if (top[lane] & exponent)
             continue;
-        const uint32_t sign = top[lane] & (type == EMU_f16 ? 0x8000 : 0x80000000);
+        const uint32_t sign = top[lane] & (is_half ? 0x8000 : 0x80000000);
         vgprs[0][lane] = 0;
         top[lane] = sign;
     }
 }
 
+static void flush_pairs(uint32_t *pairs, unsigned lanes) {
+    for (unsigned lane = 0; lane < lanes; lane++)
+        pairs[lane] &=
+            (pairs[lane] & 0x7c00 ? 0xffff : 0x8000) | (pairs[lane] & 0x7c000000 ? 0xffff0000 : 0x80000000);
+}
+
 EMU_INLINE void modify(const emu_source *source, const uint32_t *from, emu_vgpr to[2], unsigned lanes) {
-    const bool is_pair = emu_type_registers(source->type) == 2;
+    const bool is_pair = wc_type_registers(source->type) == 2;
     const unsigned unused = 32U - source->field.bits, left = unused - source->field.shift;
     uint32_t *top = to[is_pair];
     if (is_pair)
@@ -56,10 +62,10 @@ EMU_INLINE void modify(const emu_source *source, const uint32_t *from, emu_vgpr 
         EMU_FOR_LANES(lane, lanes)
             top[lane] = from[lane] << left >> unused;
 
-    if (source->widened_from == EMU_f16)
+    if (source->widened_from == WC_TYPE_f16)
         EMU_FOR_LANES(lane, lanes)
             top[lane] = wc_f32_bits(emu_from_f16(top[lane]));
-    else if (source->widened_from == EMU_bf16)
+    else if (source->widened_from == WC_TYPE_bf16)
         EMU_FOR_LANES(lane, lanes)
             top[lane] <<= 16;
     const uint32_t kept = ~source->cleared, flipped = source->flipped;
@@ -68,77 +74,80 @@ EMU_INLINE void modify(const emu_source *source, const uint32_t *from, emu_vgpr 
             top[lane] = (top[lane] & kept) ^ flipped;
 }
 
-static unsigned indexed_vgpr(const emu_wave *wave, const emu_op *op, unsigned vgpr, unsigned operand) {
-    const emu_valu_plan *plan = op->plan;
-    const uint32_t m0 = wave->s[WC_SGPR_M0];
-    uint64_t indexed = vgpr;
-    if (plan->relative & operand)
-        indexed += m0;
-    else if (wave->mode & EMU_MODE_GPR_INDEXING && m0 >> 12 & operand)
-        indexed += m0 & 0xff;
-    if (indexed != vgpr && indexed >= EMU_FIRST_AGPR)
-        emu_fault(wave, op, EMU_STRAY_ACCESS, EMU_NO_LANE, "M0 = %u indexes past the last VGPR", m0);
-    return (unsigned)indexed;
-}
-
 EMU_INLINE const uint32_t *prepare_source(emu_wave *wave, const emu_op *op, unsigned index, emu_vgpr spare[2],
                                           uint64_t *written) {
-    const emu_valu_plan *plan = op->plan;
+    const emu_valu_plan *plan = op->plan.valu;
     const emu_source *source = &plan->sources[index];
-    if (source->type == EMU_none)
+    if (source->type == WC_TYPE_none)
         return NULL;
     const uint32_t *vgprs = fetch(wave, source);
-    if (source->kind == EMU_SOURCE_VECTOR && (plan->relative || wave->mode & EMU_MODE_GPR_INDEXING))
-        vgprs = wave->v[indexed_vgpr(wave, op, source->vgpr, EMU_RELATIVE_SOURCE0 << index)];
+    if (source->kind == EMU_SOURCE_VECTOR && (plan->relative || wave->mode.bits & EMU_MODE_GPR_INDEXING))
+        vgprs = wave->v[emu_indexed_vgpr(wave, op, source->vgpr, source->indexed_as, plan->relative)];
     if (plan->dpp && index == plan->dpp_source) {
-        for (unsigned vgpr = 0; vgpr < emu_type_registers(source->type); vgpr++)
+        for (unsigned vgpr = 0; vgpr < wc_type_registers(source->type); vgpr++)
             *written = emu_lanes_gather(wave, plan->dpp, vgprs + (size_t)vgpr * EMU_MAX_LANES, spare[vgpr]);
         vgprs = spare[0];
     }
-    const bool flush = flushes(wave, source->type, EMU_MODE_KEEP_F32_INPUTS);
-    if (!source->is_modified && !flush)
+    const bool is_flushed = !plan->keeps_denormals && flushes(wave, source->type, EMU_MODE_KEEP_F32_INPUTS);
+    if (!source->is_modified && !is_flushed)
         return vgprs;
     modify(source, vgprs, spare, wave->lanes);
-    if (flush)
+    if (is_flushed)
         flush_denormals(spare, source->type, wave->lanes);
     return spare[0];
 }
 
-/* clamp makes 0 of a NaN. */
-static double scale_and_clamp(const emu_result *result, double value) {
-    value *= result->multiplier != 0 ? result->multiplier : 1;
-    return result->clamps ? (value > 0 ? WC_MIN(value, 1) : 0) : value;
+/* Before gfx12, omod does nothing under MODE.IEEE or where the result's denormals are kept. */
+static float multiplier_of(const emu_wave *wave, const emu_result *result) {
+    const bool is_ignored =
+        wave->mode.modelled & EMU_MODE_IEEE &&
+        (wave->mode.bits & EMU_MODE_IEEE || !flushes(wave, result->type, EMU_MODE_KEEP_F32_RESULTS));
+    return is_ignored ? 0 : result->multiplier;
 }
 
-static void apply_output_modifiers(const emu_result *result, emu_vgpr vgprs[2], unsigned lanes) {
-    for (unsigned lane = 0; lane < lanes; lane++) {
+/* An omod that acts also makes +0 of -0 and of a denormal. */
+static double scale_and_clamp(const emu_wave *wave, const emu_result *result, double value) {
+    const float multiplier = multiplier_of(wave, result);
+    if (multiplier != 0) {
+        const double smallest = result->type == WC_TYPE_f64   ? DBL_MIN
+                                : result->type == WC_TYPE_f16 ? 0x1p-14
+                                                              : FLT_MIN;
+        value = fabs(value * multiplier) < smallest ? 0 : value * multiplier;
+    }
+    if (!result->clamps || (isnan(value) && !emu_mode_clamps_nan(wave->mode)))
+        return value;
+    return value > 0 ? WC_MIN(value, 1) : 0;
+}
+
+static void apply_output_modifiers(const emu_wave *wave, const emu_result *result, emu_vgpr vgprs[2]) {
+    for (unsigned lane = 0; lane < wave->lanes; lane++) {
         uint32_t *low = &vgprs[0][lane], *high = &vgprs[1][lane];
-        if (result->type == EMU_f64) {
+        if (result->type == WC_TYPE_f64) {
             const uint64_t bits =
-                wc_f64_bits(scale_and_clamp(result, emu_from_f64(*low | (uint64_t)*high << 32)));
+                wc_f64_bits(scale_and_clamp(wave, result, emu_from_f64(*low | (uint64_t)*high << 32)));
             *low = (uint32_t)bits;
             *high = (uint32_t)(bits >> 32);
-        } else if (result->type == EMU_f32) {
-            *low = emu_to_f32((float)scale_and_clamp(result, emu_from_f32(*low)));
-        } else if (result->type == EMU_f16) {
-            *low = emu_to_f16((float)scale_and_clamp(result, emu_from_f16(*low)));
+        } else if (result->type == WC_TYPE_f32) {
+            *low = emu_to_f32((float)scale_and_clamp(wave, result, emu_from_f32(*low)));
+        } else if (result->type == WC_TYPE_f16) {
+            *low = emu_to_f16((float)scale_and_clamp(wave, result, emu_from_f16(*low)));
         } else {
-            *low = emu_to_bf16((float)scale_and_clamp(result, emu_from_bf16(*low)));
+            *low = emu_to_bf16((float)scale_and_clamp(wave, result, emu_from_bf16(*low)));
         }
     }
 }
 
 EMU_INLINE void load_flags(const emu_wave *wave, const emu_valu_plan *plan, uint32_t *flags, unsigned lanes) {
-    if (plan->flags & EMU_FLAG_IN)
+    if (plan->flags & WC_FLAG_IN)
         emu_vgpr_from_mask(flags, emu_scalar64(wave, &plan->flag_in), lanes);
-    else if (plan->flags & EMU_FLAG_IMMEDIATE)
+    else if (plan->flags & WC_FLAG_IMMEDIATE)
         emu_vgpr_fill(flags, (uint32_t)plan->flag_in.constant, lanes);
 }
 
 /* An inactive lane's bit becomes 0. */
 EMU_INLINE void store_flags(emu_wave *wave, const emu_valu_plan *plan, const uint32_t *flags,
                             uint64_t written, unsigned lanes) {
-    if (!(plan->flags & EMU_FLAG_OUT))
+    if (!(plan->flags & WC_FLAG_OUT))
         return;
     const uint64_t mask = (emu_vgpr_to_mask(flags, lanes) ^ (plan->inverts_flag ? UINT64_MAX : 0)) & written;
     if (lanes == 64)
@@ -150,7 +159,7 @@ EMU_INLINE void store_flags(emu_wave *wave, const emu_valu_plan *plan, const uin
 }
 
 EMU_INLINE void prepare(emu_wave *wave, const emu_op *op) {
-    const emu_valu_plan *plan = op->plan;
+    const emu_valu_plan *plan = op->plan.valu;
     for (unsigned left = plan->unready_sources; left; left &= left - 1) {
         const int i = __builtin_ctz(left);
         const uint32_t *vgprs = fetch(wave, &plan->sources[i]);
@@ -164,7 +173,7 @@ static bool alters_result(const emu_result *result) {
 }
 
 EMU_INLINE const emu_lane_places *begin(emu_wave *wave, const emu_op *op) {
-    const emu_valu_plan *plan = op->plan;
+    const emu_valu_plan *plan = op->plan.valu;
     const bool is_usual = emu_modes_are_usual(wave, &plan->loop) && !plan->relative;
     emu_outcome *out = &wave->outcomes[plan->half];
     out->places = plan->loop.places;
@@ -173,8 +182,8 @@ EMU_INLINE const emu_lane_places *begin(emu_wave *wave, const emu_op *op) {
     if (is_usual && !plan->dpp) {
         prepare(wave, op);
     } else {
-        out->vgpr =
-            indexed_vgpr(wave, op, out->vgpr, plan->result.type == EMU_none ? 0 : EMU_RELATIVE_RESULT);
+        if (plan->result.type != WC_TYPE_none && !plan->is_scalar)
+            out->vgpr = emu_indexed_vgpr(wave, op, out->vgpr, WC_INDEXED_RESULT, plan->relative);
         for (unsigned i = 0; i < 3; i++)
             out->places.sources[i] =
                 emu_place_at(prepare_source(wave, op, i, wave->modified[i], &out->written));
@@ -200,24 +209,26 @@ EMU_INLINE void commit(emu_wave *wave, const emu_valu_plan *plan) {
         EMU_FOR_LANES(lane, lanes)
             vgpr[lane] = vgpr[lane] << unused >> right;
     const uint32_t bits = plan->result.keeps_rest ? UINT32_MAX << unused >> right : UINT32_MAX;
-    for (unsigned i = 0; i < emu_type_registers(plan->result.type); i++)
+    for (unsigned i = 0; i < wc_type_registers(plan->result.type); i++)
         emu_vgpr_merge(wave->v[out->vgpr + i], out->vgprs[i], out->written, bits, lanes);
 }
 
 EMU_INLINE void end(emu_wave *wave, const emu_op *op) {
-    const emu_valu_plan *plan = op->plan;
+    const emu_valu_plan *plan = op->plan.valu;
     emu_outcome *out = &wave->outcomes[plan->half];
     if (!out->is_in_place) {
         if (alters_result(&plan->result))
-            apply_output_modifiers(&plan->result, out->vgprs, wave->lanes);
+            apply_output_modifiers(wave, &plan->result, out->vgprs);
         if (flushes(wave, plan->result.type, EMU_MODE_KEEP_F32_RESULTS))
             flush_denormals(out->vgprs, plan->result.type, wave->lanes);
+        else if (plan->result.type == WC_TYPE_f16x2 && flushes(wave, WC_TYPE_f16, EMU_MODE_KEEP_F32_RESULTS))
+            flush_pairs(out->vgprs[0], wave->lanes);
         if (!plan->is_scalar && !plan->is_deferred)
             commit(wave, plan);
     }
     if (!plan->is_scalar)
         store_flags(wave, plan, out->flags, out->written, wave->lanes);
-    else if (plan->flags & EMU_FLAG_OUT)
+    else if (plan->flags & WC_FLAG_OUT)
         wave->s[WC_SGPR_SCC] = (out->flags[0] != 0) != plan->inverts_flag;
     else
         wave->s[plan->result.vgpr] = out->vgprs[0][0];
@@ -258,26 +269,26 @@ void emu_valu_complete(emu_valu_plan *plan, unsigned wave_size) {
 }
 
 static void run_in_turn(emu_wave *wave, const emu_op *op) {
-    const emu_valu_pair *pair = op->plan;
+    const emu_valu_pair_plan *pair = op->plan.valu_pair;
     pair->halves[0].run(wave, &pair->halves[0]);
     pair->halves[1].run(wave, &pair->halves[1]);
 }
 
 EMU_INLINE void run_together(emu_wave *wave, const emu_op *op) {
-    const emu_valu_pair *pair = op->plan;
+    const emu_valu_pair_plan *pair = op->plan.valu_pair;
     run_in_turn(wave, op);
     commit(wave, pair->plans[0]);
 }
 EMU_HANDLER_VARIANTS(run_together)
 
-emu_handler *emu_valu_pair_handler(const emu_valu_pair *pair) {
+emu_handler *emu_valu_pair_handler(const emu_valu_pair_plan *pair) {
     emu_valu_plan *first = pair->plans[0], *second = pair->plans[1];
-    const unsigned start = first->result.vgpr, past = start + emu_type_registers(first->result.type);
+    const unsigned start = first->result.vgpr, past = start + wc_type_registers(first->result.type);
     second->half = 1;
     for (unsigned i = 0; i < 3; i++) {
         const emu_source *source = &second->sources[i];
-        first->is_deferred |= source->type != EMU_none && source->kind == EMU_SOURCE_VECTOR &&
-                              source->vgpr < past && start < source->vgpr + emu_type_registers(source->type);
+        first->is_deferred |= source->type != WC_TYPE_none && source->kind == EMU_SOURCE_VECTOR &&
+                              source->vgpr < past && start < source->vgpr + wc_type_registers(source->type);
     }
     if (first->is_deferred)
         first->loop.path = EMU_PATH_SLOW;

@@ -1,6 +1,6 @@
 /* A vector ALU instruction, lowered: valu_lowering.c works out the plan, and valu.c carries it out. */
-#ifndef EMULATOR_EXEC_VALU_H
-#define EMULATOR_EXEC_VALU_H
+#ifndef EMULATOR_INSTRUCTIONS_VECTOR_VALU_H
+#define EMULATOR_INSTRUCTIONS_VECTOR_VALU_H
 
 #include "instructions/lanes/lanes.h"
 #include "instructions/vector/valu_ops.h"
@@ -18,16 +18,17 @@ typedef struct emu_source {
     uint16_t vgpr;
     emu_scalar scalar;
     emu_place unmodified;
-    emu_type type;
+    wc_type type;
+    wc_indexed indexed_as; /* its place in the encoding, which swapping and accumulating do not change */
     /* The modifiers, in the order in which they apply. */
     bool is_modified;
     emu_field field;
-    emu_type widened_from;     /* v_fma_mix: this 16-bit format becomes f32 */
+    wc_type widened_from;      /* v_fma_mix: this 16-bit format becomes f32 */
     uint32_t cleared, flipped; /* abs and neg: bits of the last VGPR */
 } emu_source;
 
 typedef struct emu_result {
-    emu_type type;
+    wc_type type;
     uint16_t vgpr;
     float multiplier; /* omod; 0 for none */
     bool clamps;
@@ -35,21 +36,19 @@ typedef struct emu_result {
     bool keeps_rest; /* of the register, outside the field */
 } emu_result;
 
-/* Bits of emu_valu_plan.relative, as in M0 under s_set_gpr_idx_on. */
-enum { EMU_RELATIVE_SOURCE0 = 1, EMU_RELATIVE_RESULT = 8 };
-
 typedef struct emu_valu_plan {
     emu_lane_plan loop;
     emu_source sources[3];
     unsigned unready_sources; /* a bit for each that is an SGPR, or modified */
     emu_result result;
 
-    emu_flag_use flags;
+    wc_flag_use flags;
     emu_scalar flag_in;
     uint16_t flag_out;
     bool inverts_flag, writes_exec;
 
-    unsigned relative; /* v_movrel: the operands that M0 indexes */
+    wc_indexed relative;  /* v_movrel: the operands that M0 indexes */
+    bool keeps_denormals; /* of its sources, in any mode */
     const emu_lane_map *dpp;
     unsigned dpp_source; /* the first in the text, which a swapped comparison has second */
     /* The SALU's floating point, and v_s_*: `result.vgpr` is an SGPR, and a flag goes to SCC. */
@@ -60,15 +59,13 @@ typedef struct emu_valu_plan {
 } emu_valu_plan;
 
 /* The halves of a packed instruction, or the two sides of a dual one. Both read before either writes. */
-typedef struct emu_valu_pair {
+typedef struct emu_valu_pair_plan {
     emu_op halves[2];
     emu_valu_plan *plans[2];
-} emu_valu_pair;
+} emu_valu_pair_plan;
 
 /* Fills in `loop`, from the rest of the plan. */
 void emu_valu_complete(emu_valu_plan *plan, unsigned wave_size);
-emu_handler *emu_valu_pair_handler(const emu_valu_pair *pair);
-
-emu_family emu_lower_scalar_float;
+emu_handler *emu_valu_pair_handler(const emu_valu_pair_plan *pair);
 
 #endif

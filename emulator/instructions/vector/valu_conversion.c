@@ -1,5 +1,5 @@
 #include "instructions/arithmetic.h"
-#include "instructions/vector/valu_ops.h"
+#include "instructions/vector/valu.h"
 
 EMU_INLINE uint32_t saturate_i16(int32_t value) {
     return (uint32_t)saturate(value, INT16_MIN, INT16_MAX);
@@ -22,6 +22,6 @@ static uint32_t encode_pair(wc_number_type format, float low, float high) {
     return (uint32_t)(wc_number_encode(format, low) | wc_number_encode(format, high) << 8);
 }
 
-#define EMU_TABLE emu_conversion_ops
-#define EMU_ROWS_FILE "instructions/vector/valu_conversion.def"
+#define EMU_TABLE emu_conversion_loops
+#define EMU_ROWS_FILE "arch/opcodes/vector_conversion.def"
 #include "instructions/vector/valu_table.inc"

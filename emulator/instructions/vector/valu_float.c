@@ -2,7 +2,7 @@
 
 #include "instructions/arithmetic.h"
 #include "instructions/vector/division.h"
-#include "instructions/vector/valu_ops.h"
+#include "instructions/vector/valu.h"
 
 /* clang-format off */
 #define FOR_BOTH_WIDTHS(t, m, quiet_bit) \
@@ -25,18 +25,15 @@ FOR_BOTH_WIDTHS(f64, , 51)
 
 #define DOT2(t) (c + emu_from_##t(a) * emu_from_##t(b) + emu_from_##t(a >> 16) * emu_from_##t(b >> 16))
 
-EMU_INLINE float flush(float value) {
-    return fabsf(value) < FLT_MIN ? copysignf(0, value) : value;
-}
-
 EMU_INLINE float flush_f16(float value) {
     const float rounded = wc_f16_to_f32(wc_f32_to_f16(value));
     return fabsf(rounded) < 0x1p-14F ? copysignf(0, value) : rounded;
 }
 
-EMU_INLINE float median(float a, float b, float c) {
-    const float low = min_f32(a, b);
-    return a != a || b != b || c != c ? min_f32(low, c) : max_f32(low, min_f32(max_f32(a, b), c));
+EMU_INLINE float median(float a, float b, float c, emu_mode mode) {
+    if (a != a || b != b || c != c)
+        return min_f32(min_f32(a, b, mode), c, mode);
+    return greater_f32(lesser_f32(a, b), lesser_f32(greater_f32(a, b), c));
 }
 
 /* Exact in f64, so there is one rounding. */
@@ -83,6 +80,6 @@ static double piece_of_two_over_pi(double argument, uint32_t piece) {
                  (biased >= 1968 ? 128 : 0) - 53 - first);
 }
 
-#define EMU_TABLE emu_float_ops
-#define EMU_ROWS_FILE "instructions/vector/valu_float.def"
+#define EMU_TABLE emu_float_loops
+#define EMU_ROWS_FILE "arch/opcodes/vector_float.def"
 #include "instructions/vector/valu_table.inc"

@@ -1,5 +1,5 @@
 #include "instructions/arithmetic.h"
-#include "instructions/vector/valu_ops.h"
+#include "instructions/vector/valu.h"
 
 /* Bit 4a + 2b + c of the table is the result, for each bit of the sources. */
 EMU_INLINE uint32_t truth_table(uint32_t table, uint32_t a, uint32_t b, uint32_t c) {
@@ -8,6 +8,12 @@ EMU_INLINE uint32_t truth_table(uint32_t table, uint32_t a, uint32_t b, uint32_t
     for (unsigned row = 0; row < 8; row++)
         result |= -(table >> row & 1) & (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
     return result;
+}
+
+/* Whether a - b - 1 is below zero, with the 1 only if `borrow` is all ones. a + b carries if ~a - b borrows.
+ */
+EMU_INLINE bool borrows(uint32_t a, uint32_t b, uint32_t borrow) {
+    return (b > a) | ((b == a) & borrow);
 }
 
 EMU_INLINE uint64_t product_u24(uint32_t a, uint32_t b) {
@@ -74,6 +80,6 @@ EMU_INLINE int64_t saturate_i32(int64_t value) {
     return saturate(value, INT32_MIN, INT32_MAX);
 }
 
-#define EMU_TABLE emu_integer_ops
-#define EMU_ROWS_FILE "instructions/vector/valu_integer.def"
+#define EMU_TABLE emu_integer_loops
+#define EMU_ROWS_FILE "arch/opcodes/vector_integer.def"
 #include "instructions/vector/valu_table.inc"

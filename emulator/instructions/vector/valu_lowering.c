@@ -1,11 +1,7 @@
 /* From a VALU instruction's operands and modifiers to its plan. */
-#include <stdio.h>
 #include <string.h>
 
-#include "decode/spelling.h"
-#include "instructions/scalar/special_registers.h"
 #include "instructions/vector/valu.h"
-#include "instructions/vector/valu_forms.h"
 #include "machine/vgpr.h"
 #include "support/memory.h"
 
@@ -14,20 +10,16 @@ static const emu_field whole = {0, 32, false}, low_half = {0, 16, false}, high_h
 /* One operation's share of an instruction. */
 typedef struct part {
     emu_lowering *lowering;
-    emu_valu_form form;
-    unsigned first, end; /* its explicit operands */
-    unsigned half;       /* of a packed instruction */
+    const wc_opcode *opcode;
+    const wc_operation *operation; /* the opcode's, or its clamped form */
+    unsigned first, end;           /* its explicit operands */
+    unsigned half;                 /* of a packed instruction */
     bool is_scalar;
     emu_valu_plan *plan;
 } part;
 
-static bool is_floating(emu_type type) {
-    return type == EMU_f16 || type == EMU_bf16 || type == EMU_f32 || type == EMU_f64;
-}
-
-static unsigned source_count(const emu_lane_op *op) {
-    return (unsigned)((op->sources[0] != EMU_none) + (op->sources[1] != EMU_none) +
-                      (op->sources[2] != EMU_none));
+static bool is_floating(wc_type type) {
+    return type == WC_TYPE_f16 || type == WC_TYPE_bf16 || type == WC_TYPE_f32 || type == WC_TYPE_f64;
 }
 
 static bool modifier_bit(emu_lowering *lowering, const char *name, unsigned index, bool absent) {
@@ -54,7 +46,7 @@ static bool locate_source(const part *of, const wc_operand *operand, unsigned re
     }
     wc_operand single = *operand;
     if (operand->kind == WC_OPERAND_SGPR && operand->count == 2 &&
-        registers > emu_type_registers(source->type)) {
+        registers > wc_type_registers(source->type)) {
         single.first += word;
         single.count = 1;
     }
@@ -65,7 +57,7 @@ static bool locate_source(const part *of, const wc_operand *operand, unsigned re
     source->unmodified =
         emu_place_in_wave(offsetof(emu_wave, broadcast) + source->scalar.first * sizeof(emu_vgpr));
     if (source->kind == EMU_SOURCE_CONSTANT) {
-        const unsigned vgprs = emu_type_registers(source->type);
+        const unsigned vgprs = wc_type_registers(source->type);
         uint32_t *constant = emu_routine_alloc(lowering->routine, vgprs * sizeof(emu_vgpr));
         for (unsigned vgpr = 0; vgpr < vgprs; vgpr++)
             emu_vgpr_fill(constant + (size_t)vgpr * EMU_MAX_LANES,
@@ -78,21 +70,21 @@ static bool locate_source(const part *of, const wc_operand *operand, unsigned re
 /* Which bits of the register a source takes. Returns whether op_sel asks for the high half. */
 static bool select_field(const part *of, const wc_operand *operand, unsigned index, emu_source *source) {
     emu_lowering *lowering = of->lowering;
-    const bool is_narrow = emu_type_is_narrow(source->type);
+    const bool is_narrow = wc_type_is_narrow(source->type);
     bool high = false;
-    if (of->form.is_packed) {
+    if (of->opcode->is_packed) {
         const bool high_by_low = modifier_bit(lowering, "op_sel", index, false);
         const bool high_by_high = modifier_bit(lowering, "op_sel_hi", index, true);
         high = of->half ? high_by_high : high_by_low;
-    } else if (is_narrow || of->form.mixed_with) {
+    } else if (is_narrow || of->opcode->mixed_with) {
         high = modifier_bit(lowering, "op_sel", index, false) || operand->half == WC_HALF_HIGH;
     }
-    if (of->form.mixed_with && modifier_bit(lowering, "op_sel_hi", index, false))
-        source->widened_from = of->form.mixed_with;
+    if (of->opcode->mixed_with && modifier_bit(lowering, "op_sel_hi", index, false))
+        source->widened_from = of->opcode->mixed_with;
     if (lowering->instruction->is_sdwa && index < 2) {
         source->field = take_selection(lowering, index ? "src1_sel" : "src0_sel");
         source->field.sign_extends = operand->sign_extend;
-    } else if (emu_is(lowering, "v_cvt_f32_bf8 v_cvt_f32_fp8")) {
+    } else if (of->opcode->selects_byte) {
         source->field = (emu_field){(uint8_t)(emu_take_number(lowering, "byte_sel", 0) & 3) * 8, 8, false};
     } else if ((high && (is_narrow || source->widened_from)) || operand->half == WC_HALF_HIGH) {
         source->field = high_half;
@@ -102,11 +94,11 @@ static bool select_field(const part *of, const wc_operand *operand, unsigned ind
 
 static void select_signs(const part *of, const wc_operand *operand, unsigned index, emu_source *source) {
     emu_lowering *lowering = of->lowering;
-    const uint32_t sign = emu_type_is_narrow(source->type) ? 0x8000 : 0x80000000;
+    const uint32_t sign = wc_type_is_narrow(source->type) ? 0x8000 : 0x80000000;
     source->cleared = operand->absolute ? sign : 0;
     source->flipped = operand->negate ? sign : 0;
-    const bool is_pair = source->type == EMU_f16x2 || source->type == EMU_bf16x2;
-    if (!is_pair && !(of->form.is_packed && is_floating(source->type)))
+    const bool is_pair = source->type == WC_TYPE_f16x2 || source->type == WC_TYPE_bf16x2;
+    if (!is_pair && !(of->opcode->is_packed && is_floating(source->type)))
         return;
     const bool negates[2] = {modifier_bit(lowering, "neg_lo", index, false),
                              modifier_bit(lowering, "neg_hi", index, false)};
@@ -117,22 +109,21 @@ static void select_signs(const part *of, const wc_operand *operand, unsigned ind
 }
 
 static bool lower_source(const part *of, const wc_operand *operand, unsigned index, emu_source *source) {
-    *source = (emu_source){.type = of->form.op->sources[index], .field = whole};
+    *source = (emu_source){.type = of->operation->sources[index], .field = whole};
     const bool high = select_field(of, operand, index, source);
     select_signs(of, operand, index, source);
     source->is_modified =
         source->field.bits < 32 || source->widened_from || source->cleared || source->flipped;
-    const bool is_register_pair = of->form.is_packed && !emu_type_is_narrow(source->type);
-    return locate_source(of, operand, is_register_pair ? 2 : emu_type_registers(source->type),
+    const bool is_register_pair = of->opcode->is_packed && !wc_type_is_narrow(source->type);
+    return locate_source(of, operand, is_register_pair ? 2 : wc_type_registers(source->type),
                          is_register_pair && high, source);
 }
 
 /* On gfx9 a 16-bit result clears the other half, except from the instructions that have op_sel. */
 static bool keeps_other_half(const part *of) {
-    return wc_arch_has(of->lowering->arch, "NarrowResultsKeepOtherHalf") ||
-           (of->form.op->sources[2] != EMU_none &&
-            !emu_is(of->lowering, "*_legacy_* v_mac_f16 v_mad?k_f16")) ||
-           emu_is(of->lowering, "v_add_i16 v_sub_i16 v_cvt_pk_bf8_f32 v_cvt_pk_fp8_f32");
+    const wc_other_half rule = of->opcode->other_half;
+    return wc_arch_has(of->lowering->arch, "NarrowResultsKeepOtherHalf") || rule == WC_OTHER_HALF_KEPT ||
+           (rule == WC_OTHER_HALF_BY_SOURCES && of->operation->sources[2] != WC_TYPE_none);
 }
 
 static void select_result_field(const part *of, const wc_operand *operand, emu_result *result) {
@@ -143,12 +134,12 @@ static void select_result_field(const part *of, const wc_operand *operand, emu_r
         result->field = take_selection(lowering, "dst_sel");
         result->field.sign_extends = unused && wc_span_equals(unused->value, "UNUSED_SEXT");
         result->keeps_rest = !unused || wc_span_equals(unused->value, "UNUSED_PRESERVE");
-    } else if (of->form.is_packed || of->form.mixed_into) {
-        if (emu_type_is_narrow(result->type))
-            result->field = of->half || of->form.mixed_into == WC_HALF_HIGH ? high_half : low_half;
+    } else if (of->opcode->is_packed || of->opcode->half) {
+        if (wc_type_is_narrow(result->type))
+            result->field = of->half || of->opcode->half == WC_HALF_HIGH ? high_half : low_half;
         result->keeps_rest = true;
-    } else if (emu_type_is_narrow(result->type) && !of->is_scalar) {
-        const bool high = modifier_bit(lowering, "op_sel", source_count(of->form.op), false) ||
+    } else if (wc_type_is_narrow(result->type) && !of->is_scalar) {
+        const bool high = modifier_bit(lowering, "op_sel", wc_operation_source_count(of->operation), false) ||
                           operand->half == WC_HALF_HIGH;
         result->keeps_rest = keeps_other_half(of);
         if (high || result->keeps_rest)
@@ -159,15 +150,15 @@ static void select_result_field(const part *of, const wc_operand *operand, emu_r
 static bool lower_result(const part *of, unsigned operand) {
     emu_lowering *lowering = of->lowering;
     emu_result *result = &of->plan->result;
-    const bool is_register_pair = of->form.is_packed && !emu_type_is_narrow(result->type);
+    const bool is_register_pair = of->opcode->is_packed && !wc_type_is_narrow(result->type);
     if (of->is_scalar
             ? !emu_lower_sgprs(lowering, operand, 1, &result->vgpr)
-            : !emu_lower_vgprs(lowering, operand, is_register_pair ? 2 : emu_type_registers(result->type),
+            : !emu_lower_vgprs(lowering, operand, is_register_pair ? 2 : wc_type_registers(result->type),
                                &result->vgpr))
         return false;
     result->vgpr += is_register_pair ? of->half : 0;
     select_result_field(of, &lowering->instruction->operands[operand], result);
-    if (of->form.clamp_is_built_in)
+    if (of->operation != of->opcode->operation)
         emu_take(lowering, "clamp");
     if (is_floating(result->type)) {
         result->clamps = emu_take(lowering, "clamp");
@@ -182,13 +173,13 @@ static bool lower_result(const part *of, unsigned operand) {
 static bool lower_flag_in(const part *of, unsigned *next) {
     emu_lowering *lowering = of->lowering;
     emu_valu_plan *plan = of->plan;
-    if (plan->flags & EMU_FLAG_IMMEDIATE)
-        plan->flag_in.constant = emu_is(lowering, "v_dot*")
+    if (plan->flags & WC_FLAG_IMMEDIATE)
+        plan->flag_in.constant = of->opcode->kind == WC_VALU_DOT
                                      ? emu_take_list(lowering, "neg_lo", 1, 0)
                                      : (uint64_t)emu_take_number(lowering, "bitop3", 0);
-    else if (plan->flags & EMU_FLAG_IN)
+    else if (plan->flags & WC_FLAG_IN)
         plan->flag_in = (emu_scalar){.first = WC_SGPR_VCC, .mask = UINT64_MAX};
-    return !(plan->flags & EMU_FLAG_IN) || *next >= of->end ||
+    return !(plan->flags & WC_FLAG_IN) || *next >= of->end ||
            emu_lower_scalar(lowering, (*next)++, emu_mask_type(lowering), &plan->flag_in);
 }
 
@@ -196,69 +187,79 @@ static bool lower_operands(const part *of) {
     emu_lowering *lowering = of->lowering;
     emu_valu_plan *plan = of->plan;
     const wc_operand *operands = lowering->instruction->operands;
-    const unsigned sources = source_count(of->form.op);
+    const unsigned sources = wc_operation_source_count(of->operation);
     unsigned next = of->first;
-    if (plan->result.type != EMU_none && !lower_result(of, next++))
+    if (plan->result.type != WC_TYPE_none && !lower_result(of, next++))
         return false;
-    if (plan->flags & EMU_FLAG_OUT && !of->is_scalar && operands[next].written &&
+    if (plan->flags & WC_FLAG_OUT && !of->is_scalar && operands[next].written &&
         !emu_lower_sgprs(lowering, next++, lowering->routine->wave_size / 32, &plan->flag_out))
         return false;
     for (unsigned i = 0; i < sources; i++) {
-        const unsigned operand = of->form.accumulates && i + 1 == sources ? of->first : next++;
+        const unsigned operand = of->opcode->reads_results && i + 1 == sources ? of->first : next++;
         if (operand >= of->end)
             return emu_refuse_operands(lowering);
         if (!lower_source(of, &operands[operand], i, &plan->sources[i]))
             return false;
+        plan->sources[i].indexed_as = operand == of->first && plan->result.type != WC_TYPE_none
+                                          ? WC_INDEXED_RESULT
+                                          : WC_INDEXED_SOURCE0 << i;
     }
     return lower_flag_in(of, &next) && (next == of->end || emu_refuse_operands(lowering));
 }
 
-static uint32_t watched_modes(const emu_lane_op *op) {
+static uint32_t watched_modes(const wc_operation *op) {
     uint32_t modes = EMU_MODE_GPR_INDEXING;
     for (unsigned i = 0; i <= 3; i++) {
-        const emu_type type = i < 3 ? op->sources[i] : op->result;
-        if (type == EMU_f32)
+        const wc_type type = i < 3 ? op->sources[i] : op->result;
+        if (type == WC_TYPE_f32)
             modes |= EMU_MODE_KEEP_F32_INPUTS | EMU_MODE_KEEP_F32_RESULTS;
-        else if (is_floating(type))
+        else if (is_floating(type) || type == WC_TYPE_h16 || (type == WC_TYPE_f16x2 && i == 3))
             modes |= EMU_MODE_KEEP_OTHER_INPUTS | EMU_MODE_KEEP_OTHER_RESULTS;
     }
     return modes;
 }
 
-static emu_handler *loop_of(const emu_lane_op *op) {
-    return emu_host_has_avx2() ? op->wide : op->baseline;
+static emu_handler *loop_of(const wc_operation *op) {
+    static const emu_lane_loop *const files[WC_OPERATION_FILES] = {
+        [WC_INTEGER_OPERATIONS] = emu_integer_loops,
+        [WC_FLOAT_OPERATIONS] = emu_float_loops,
+        [WC_CONVERSION_OPERATIONS] = emu_conversion_loops};
+    const emu_lane_loop *loop = &files[op->file][op->index];
+    return emu_host_has_avx2() ? loop->avx2 : loop->baseline;
 }
 
 static bool lower_part(part *of, emu_op *op) {
     emu_lowering *lowering = of->lowering;
-    const emu_lane_op *lane_op = of->form.op;
+    const wc_operation *operation = of->operation;
     emu_valu_plan *plan = of->plan = emu_routine_alloc(lowering->routine, sizeof *plan);
     *plan = (emu_valu_plan){.is_scalar = of->is_scalar,
-                            .loop.watched_modes = watched_modes(lane_op),
-                            .result = {.type = lane_op->result, .field = whole},
-                            .flags = lane_op->flags,
+                            .loop.watched_modes = watched_modes(operation),
+                            .result = {.type = operation->result, .field = whole},
+                            .flags = operation->flags,
                             .flag_out = EMU_SGPR_SINK,
-                            .inverts_flag = of->form.inverts_flag,
-                            .writes_exec = of->form.writes_exec,
-                            .relative = of->form.relative};
+                            .inverts_flag = of->opcode->inverts_flag,
+                            .writes_exec = of->opcode->implicit_writes & WC_IMPLICIT_EXEC,
+                            .keeps_denormals = of->opcode->ignores_denormal_mode,
+                            .relative = of->opcode->indexed};
     if (!lower_operands(of) || (lowering->instruction->is_dpp && !emu_lower_dpp(lowering, &plan->dpp)))
         return false;
     if (plan->dpp && plan->sources[0].kind != EMU_SOURCE_VECTOR)
         return emu_refuse_operands(lowering);
-    if (of->form.swaps_sources) {
+    if (of->opcode->swaps_sources) {
         const emu_source first = plan->sources[0];
         plan->sources[0] = plan->sources[1];
         plan->sources[1] = first;
         plan->dpp_source = 1;
     }
-    op->plan = plan;
-    op->run = loop_of(lane_op);
+    op->kind = EMU_OP_valu;
+    op->plan.valu = plan;
+    op->run = loop_of(operation);
     emu_valu_complete(plan, lowering->routine->wave_size);
     return true;
 }
 
 static bool lower_pair(emu_lowering *lowering, part parts[2]) {
-    emu_valu_pair *pair = EMU_NEW_PLAN(lowering, emu_valu_pair);
+    emu_valu_pair_plan *pair = EMU_NEW_PLAN(lowering, valu_pair);
     for (unsigned i = 0; i < 2; i++) {
         pair->halves[i] = *lowering->op;
         if (!lower_part(&parts[i], &pair->halves[i]))
@@ -269,65 +270,60 @@ static bool lower_pair(emu_lowering *lowering, part parts[2]) {
     return true;
 }
 
-static bool lower_dual(emu_lowering *lowering, part first) {
+static part part_of(emu_lowering *lowering, const wc_opcode *opcode, unsigned first, unsigned end) {
+    const bool clamps = opcode->operation->clamped && wc_instruction_modifier(lowering->instruction, "clamp");
+    return (part){.lowering = lowering,
+                  .opcode = opcode,
+                  .operation = clamps ? opcode->operation->clamped : opcode->operation,
+                  .first = first,
+                  .end = end,
+                  .is_scalar = opcode->form == WC_FORM_SCALAR_FLOAT};
+}
+
+static bool lower_dual(emu_lowering *lowering) {
     const wc_instruction *instruction = lowering->instruction;
-    part parts[2] = {first, first};
-    parts[0].end = parts[1].first = instruction->dual_operand;
-    char name[WC_MAX_MNEMONIC];
-    emu_common_spelling(instruction->dual_mnemonic, name);
-    return emu_valu_form_find(lowering, name, &parts[1].form) && lower_pair(lowering, parts);
+    if (instruction->dual_opcode->form != WC_FORM_VALU)
+        return emu_refuse(lowering, "%s is not modelled", instruction->dual_opcode->name);
+    part parts[2] = {
+        part_of(lowering, instruction->opcode, 0, instruction->dual_operand),
+        part_of(lowering, instruction->dual_opcode, instruction->dual_operand, instruction->explicit_count)};
+    return lower_pair(lowering, parts);
 }
 
 /* v_pk_mov_b32 d, a, b takes one register of `a` and one of `b`, each chosen by its own bit of op_sel. */
-static bool lower_packed_move(emu_lowering *lowering, part of) {
+bool emu_lower_packed_move(emu_lowering *lowering) {
     const wc_instruction *instruction = lowering->instruction;
-    emu_valu_pair *pair = EMU_NEW_PLAN(lowering, emu_valu_pair);
+    const part of = part_of(lowering, lowering->opcode, 0, instruction->explicit_count);
+    emu_valu_pair_plan *pair = EMU_NEW_PLAN(lowering, valu_pair);
     uint16_t vgpr = 0;
     if (instruction->explicit_count != 3 || !emu_lower_vgprs(lowering, 0, 2, &vgpr))
         return emu_refuse_operands(lowering);
     emu_take(lowering, "op_sel_hi");
     for (unsigned i = 0; i < 2; i++) {
         emu_valu_plan *plan = emu_routine_alloc(lowering->routine, sizeof *plan);
-        *plan = (emu_valu_plan){.sources[0] = {.type = EMU_u32, .field = whole},
-                                .result = {.type = EMU_u32, .vgpr = (uint16_t)(vgpr + i), .field = whole}};
+        *plan = (emu_valu_plan){
+            .loop.watched_modes = watched_modes(of.operation),
+            .sources[0] = {.type = WC_TYPE_u32, .indexed_as = WC_INDEXED_SOURCE0 << i, .field = whole},
+            .result = {.type = WC_TYPE_u32, .vgpr = (uint16_t)(vgpr + i), .field = whole}};
         if (!locate_source(&of, &instruction->operands[1 + i], 2, modifier_bit(lowering, "op_sel", i, false),
                            &plan->sources[0]))
             return false;
         emu_valu_complete(plan, lowering->routine->wave_size);
         pair->halves[i] = *lowering->op;
-        pair->halves[i].run = loop_of(of.form.op);
-        pair->halves[i].plan = pair->plans[i] = plan;
+        pair->halves[i].run = loop_of(of.operation);
+        pair->halves[i].kind = EMU_OP_valu;
+        pair->halves[i].plan.valu = pair->plans[i] = plan;
     }
     lowering->op->run = emu_valu_pair_handler(pair);
     return true;
 }
 
-bool emu_lower_scalar_float(emu_lowering *lowering) {
-    part of = {.lowering = lowering, .end = lowering->instruction->explicit_count, .is_scalar = true};
-    char vector_name[2 * WC_MAX_MNEMONIC], name[WC_MAX_MNEMONIC];
-    snprintf(vector_name, sizeof vector_name, "v%s", strstr(lowering->name, "s_") + 1);
-    emu_common_spelling(vector_name, name);
-    if (!emu_valu_form_find(lowering, name, &of.form) || of.form.is_packed)
-        return emu_refuse_mnemonic(lowering);
-    return lower_part(&of, lowering->op);
-}
-
 bool emu_lower_valu(emu_lowering *lowering) {
-    if (emu_is_lane_instruction(lowering))
-        return emu_lower_lanes(lowering);
-    if (emu_is(lowering, "v_s_*"))
-        return emu_lower_scalar_float(lowering);
-    part of = {.lowering = lowering, .end = lowering->instruction->explicit_count};
-    if (!emu_valu_form_find(lowering, lowering->name, &of.form))
-        return false;
-    if (lowering->instruction->dual_mnemonic[0])
-        return lower_dual(lowering, of);
-    if (emu_is(lowering, "v_pk_mov_b32"))
-        return lower_packed_move(lowering, of);
-    if (!of.form.is_packed)
+    if (lowering->instruction->dual_opcode)
+        return lower_dual(lowering);
+    part of = part_of(lowering, lowering->opcode, 0, lowering->instruction->explicit_count);
+    if (!of.opcode->is_packed)
         return lower_part(&of, lowering->op);
-    if (emu_type_registers(of.form.op->result) != 1 || of.form.op->flags)
-        return emu_refuse_mnemonic(lowering);
     part halves[2] = {of, of};
     halves[1].half = 1;
     return lower_pair(lowering, halves);

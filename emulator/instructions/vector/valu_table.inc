@@ -1,25 +1,20 @@
-/* Turns the rows of the file EMU_ROWS_FILE into lane loops, and into the table EMU_TABLE. A row is one of
- *
- *     OP(name, result, a, b, c, value)
- *     FLAG_OP(name, use, result, a, b, c, value, flag)
- *
- * where result, a, b and c are types. The expressions see the sources as `a`, `b` and `c`, the incoming flag as
- * `f`, and `lane`; `flag` sees the result as `r`. */
+/* Turns the operations of the file EMU_ROWS_FILE into lane loops, and into the table EMU_TABLE.
+ * arch/opcodes/alu_rows.h explains a row. */
 
-EMU_INLINE uint64_t lane_load(const uint32_t *vgprs, size_t lane, emu_type type) {
-    if (emu_type_registers(type) == 2)
+EMU_INLINE uint64_t lane_load(const uint32_t *vgprs, size_t lane, wc_type type) {
+    if (wc_type_registers(type) == 2)
         return vgprs[lane] | (uint64_t)vgprs[EMU_MAX_LANES + lane] << 32;
-    return type == EMU_none ? 0 : vgprs[lane];
+    return type == WC_TYPE_none ? 0 : vgprs[lane];
 }
 
-EMU_INLINE void lane_store(uint32_t *vgprs, size_t lane, emu_type type, uint64_t bits) {
-    if (type != EMU_none)
+EMU_INLINE void lane_store(uint32_t *vgprs, size_t lane, wc_type type, uint64_t bits) {
+    if (type != WC_TYPE_none)
         vgprs[lane] = (uint32_t)bits;
-    if (emu_type_registers(type) == 2)
+    if (wc_type_registers(type) == 2)
         vgprs[EMU_MAX_LANES + lane] = (uint32_t)(bits >> 32);
 }
 
-/* The way that is commonest calls nothing and needs no stack frame, hence the three functions. Where a lane is a
+/* The fast path calls nothing and needs no stack frame, hence the three functions. Where a lane is a
  * few of the host's instructions, the loop over the two halves of a wave64 would show, so it is written out. */
 #define HANDLER(attribute, name, variant, is_written_out) \
     attribute __attribute__((noinline)) static void name##_loop_##variant(const emu_wave *wave, \
@@ -28,13 +23,14 @@ EMU_INLINE void lane_store(uint32_t *vgprs, size_t lane, emu_type type, uint64_t
         const uint32_t *a = emu_place_vgprs(wave, places->sources[0]), *b = emu_place_vgprs(wave, places->sources[1]); \
         const uint32_t *c = emu_place_vgprs(wave, places->sources[2]); \
         const unsigned lanes = wave->lanes; \
+        const emu_mode mode = wave->mode; \
         if (is_written_out) \
-            name(d, a, b, c, flags, 0); \
+            name(d, a, b, c, flags, mode, 0); \
         for (size_t first = (is_written_out) ? 32 : 0; first < lanes && first < EMU_MAX_LANES; first += 32) \
-            name(d, a, b, c, flags, first); \
+            name(d, a, b, c, flags, mode, first); \
     } \
     __attribute__((noinline)) static void name##_slow_##variant(emu_wave *wave, const emu_op *op) { \
-        const emu_lane_plan *plan = op->plan; \
+        const emu_lane_plan *plan = &op->plan.valu->loop; \
         if (plan->path != EMU_PATH_SLOW && emu_may_take_fast_path(wave, plan)) { \
             emu_valu_prepare_##variant(wave, op); \
             name##_loop_##variant(wave, &plan->places); \
@@ -44,7 +40,7 @@ EMU_INLINE void lane_store(uint32_t *vgprs, size_t lane, emu_type type, uint64_t
         emu_valu_end_##variant(wave, op); \
     } \
     static void name##_##variant(emu_wave *wave, const emu_op *op) { \
-        const emu_lane_plan *plan = op->plan; \
+        const emu_lane_plan *plan = &op->plan.valu->loop; \
         const bool is_ready = plan->path == EMU_PATH_DIRECT || \
                               (plan->path == EMU_PATH_BROADCAST_SGPR && emu_is_broadcast(wave, plan->sgpr)); \
         if (__builtin_expect(is_ready && emu_may_take_fast_path(wave, plan), 1)) \
@@ -53,32 +49,29 @@ EMU_INLINE void lane_store(uint32_t *vgprs, size_t lane, emu_type type, uint64_t
             name##_slow_##variant(wave, op); \
     }
 
-#define IS_WORD(type) (EMU_##type == EMU_u32 || EMU_##type == EMU_i32 || EMU_##type == EMU_f32)
+#define IS_WORD(type) (WC_TYPE_##type == WC_TYPE_u32 || WC_TYPE_##type == WC_TYPE_i32 || WC_TYPE_##type == WC_TYPE_f32)
 
-#define OP(name, R, A, B, C, value) FLAG_OP(name, UNUSED, R, A, B, C, value, false)
-
-#define FLAG_OP(name, use, R, A, B, C, value, flag) \
+#define LIKE(...)
+#define OPERATION(name, use, R, A, B, C, value, flag, clamped) \
     EMU_INLINE void name(uint32_t *d_vgprs, const uint32_t *a_vgprs, const uint32_t *b_vgprs, const uint32_t *c_vgprs, \
-                         uint32_t *flags, size_t first) { \
+                         uint32_t *flags, emu_mode mode, size_t first) { \
         EMU_INDEPENDENT for (size_t lane = first; lane != first + 32; lane++) { \
-            const emu_##A##_value a = emu_from_##A(lane_load(a_vgprs, lane, EMU_##A)); \
-            const emu_##B##_value b = emu_from_##B(lane_load(b_vgprs, lane, EMU_##B)); \
-            const emu_##C##_value c = emu_from_##C(lane_load(c_vgprs, lane, EMU_##C)); \
-            const uint32_t f = EMU_FLAG_##use & (EMU_FLAG_IN | EMU_FLAG_IMMEDIATE) ? flags[lane] : 0; \
+            const emu_##A##_value a = emu_from_##A(lane_load(a_vgprs, lane, WC_TYPE_##A)); \
+            const emu_##B##_value b = emu_from_##B(lane_load(b_vgprs, lane, WC_TYPE_##B)); \
+            const emu_##C##_value c = emu_from_##C(lane_load(c_vgprs, lane, WC_TYPE_##C)); \
+            const uint32_t f = WC_FLAG_##use & (WC_FLAG_IN | WC_FLAG_IMMEDIATE) ? flags[lane] : 0; \
             const emu_##R##_value r = (emu_##R##_value)(value); \
-            (void)a, (void)b, (void)c, (void)f; \
-            lane_store(d_vgprs, lane, EMU_##R, emu_to_##R(r)); \
-            if (EMU_FLAG_##use & EMU_FLAG_OUT) \
+            (void)a, (void)b, (void)c, (void)f, (void)mode; \
+            lane_store(d_vgprs, lane, WC_TYPE_##R, emu_to_##R(r)); \
+            if (WC_FLAG_##use & WC_FLAG_OUT) \
                 flags[lane] = (flag) ? UINT32_MAX : 0; \
         } \
     } \
     HANDLER(EMU_AVX2, name, avx2, IS_WORD(R) && IS_WORD(A)) HANDLER(, name, baseline, false)
 #include EMU_ROWS_FILE
-#undef FLAG_OP
+#undef OPERATION
 
-const emu_lane_op EMU_TABLE[] = {
-#define FLAG_OP(name, use, R, A, B, C, value, flag) \
-    {#name, EMU_##R, {EMU_##A, EMU_##B, EMU_##C}, EMU_FLAG_##use, name##_avx2, name##_baseline},
+const emu_lane_loop EMU_TABLE[] = {
+#define OPERATION(name, ...) {name##_avx2, name##_baseline},
 #include EMU_ROWS_FILE
-    {0},
 };

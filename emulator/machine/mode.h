@@ -1,0 +1,54 @@
+/* The MODE register. Each of its bits is modelled, known to change no value, or refused when it is set. */
+#ifndef EMULATOR_MACHINE_MODE_H
+#define EMULATOR_MACHINE_MODE_H
+
+#include <wavecheck/number.h>
+
+#include "machine/op.h"
+
+enum {
+    EMU_MODE_ROUNDING = 0xf,
+    EMU_MODE_KEEP_F32_INPUTS = 1 << 4, /* clear: denormals become zero */
+    EMU_MODE_KEEP_F32_RESULTS = 1 << 5,
+    EMU_MODE_KEEP_OTHER_INPUTS = 1 << 6, /* f16 and f64 */
+    EMU_MODE_KEEP_OTHER_RESULTS = 1 << 7,
+    EMU_MODE_KEEP_DENORMALS = 0xf0,
+    EMU_MODE_DX10_CLAMP = 1 << 8, /* clamp makes 0 of a NaN */
+    EMU_MODE_IEEE = 1 << 9,       /* min and max pass a signalling NaN on, and omod does nothing */
+    EMU_MODE_FP16_OVFL = 1 << 23,
+    EMU_MODE_REPLAYS_GROUPS = 1 << 25, /* gfx1250: a page fault may replay several instructions */
+    EMU_MODE_GPR_INDEXING = 1 << 27,   /* gfx9: M0 is added to the numbers of VGPRs */
+};
+
+/* All that changes what an ALU instruction computes, beyond its operands. */
+typedef struct emu_mode {
+    uint32_t bits; /* the modelled ones */
+    uint32_t
+        inert_bits; /* those that only read back; some have the places that other targets give to `bits` */
+    uint32_t modelled, inert; /* which bits are which, on this target */
+    wc_number_type fp8, bf8;  /* its flavours */
+} emu_mode;
+
+/* With no bit set. */
+emu_mode emu_mode_of(const wc_arch *arch);
+
+/* Names the first field among `bits` that is not modelled, such as "rounding other than to nearest"; or null.
+ */
+const char *emu_mode_refusal(const wc_arch *arch, uint32_t bits);
+
+/* Replaces the bits of `field`. Ends the launch if it sets one that is not modelled. */
+void emu_set_mode(emu_wave *wave, const emu_op *op, uint32_t field, uint32_t bits);
+
+/* gfx12 dropped IEEE and DX10_CLAMP, and behaves as if the first were clear and the second set. */
+static inline bool emu_mode_clamps_nan(emu_mode mode) {
+    return (mode.bits | ~mode.modelled) & EMU_MODE_DX10_CLAMP;
+}
+
+/* The VGPR that an operand names, now that M0 may be added to its number. `always` are the operands that the
+ * instruction indexes in any mode. */
+unsigned emu_indexed_vgpr(const emu_wave *wave, const emu_op *op, unsigned vgpr, wc_indexed operand,
+                          wc_indexed always);
+/* For an instruction of which no manual says what indexing does to it. */
+void emu_refuse_indexing(const emu_wave *wave, const emu_op *op);
+
+#endif
