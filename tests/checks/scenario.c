@@ -15,6 +15,7 @@ typedef struct outcome {
     unsigned count;
     emu_finding_kind kind;
     wc_text messages;
+    uint32_t first_word;
 } outcome;
 
 static void append_body(wc_text *listing, const char *body, const char *at_mark) {
@@ -37,13 +38,18 @@ static void append_kernel(wc_text *listing, const scenario *row, const wc_genera
                    name, name, name, is_wave64 ? 6 : 5, kernel->wave_size - 1,
                    wc_wait_spell(&waits, waits.counter[WC_CLASS_SCALAR], 0).text);
     append_body(listing, row->body, at_mark);
-    wc_text_printf(
-        listing,
-        "\ns_endpgm\n.size %s, .-%s\n.rodata\n.p2align 6\n.amdhsa_kernel %s\n"
-        ".amdhsa_user_sgpr_kernarg_segment_ptr 1\n.amdhsa_kernarg_size 8\n"
-        ".amdhsa_group_segment_fixed_size %d\n.amdhsa_next_free_vgpr 64\n.amdhsa_next_free_sgpr 32\n",
-        name, name, name, MEMORY_BYTES);
-    if (wc_arch_has(kernel->arch, "HasAccumOffset"))
+    wc_text_printf(listing,
+                   "\ns_endpgm\n.size %s, .-%s\n.rodata\n.p2align 6\n.amdhsa_kernel %s\n"
+                   ".amdhsa_user_sgpr_kernarg_segment_ptr 1\n.amdhsa_kernarg_size 8\n"
+                   ".amdhsa_group_segment_fixed_size %d\n",
+                   name, name, name, MEMORY_BYTES);
+    const char *directives = row->descriptor ? row->descriptor : "";
+    append_body(listing, wc_sprintf("%s;", directives), "");
+    if (!strstr(directives, "next_free_vgpr"))
+        wc_text_printf(listing, ".amdhsa_next_free_vgpr 64\n");
+    if (!strstr(directives, "next_free_sgpr"))
+        wc_text_printf(listing, ".amdhsa_next_free_sgpr 32\n");
+    if (wc_arch_has(kernel->arch, "HasAccumOffset") && !strstr(directives, "accum_offset"))
         wc_text_printf(listing, ".amdhsa_accum_offset 64\n");
     if (wc_arch_has(kernel->arch, "HasWave32"))
         wc_text_printf(listing, ".amdhsa_wavefront_size32 %d\n", !is_wave64);
@@ -115,6 +121,7 @@ static const char *launch(emu_module *module, const char *name, unsigned waves, 
                                    .context = seen};
     *seen = (outcome){0};
     const emu_status status = emu_dispatch_run(&dispatch, &error);
+    memcpy(&seen->first_word, memory, sizeof seen->first_word);
     emu_memory_release(memory, 1U << EMU_MEMORY_DEVICE, NULL);
     const char *messages = wc_sprintf("%s", wc_text_string(&seen->messages));
     wc_text_free(&seen->messages);
@@ -139,4 +146,15 @@ void check_scenario(const scenario *row, emu_finding_kind kind, unsigned waves) 
         if (waves == 1)
             CHECK_EQ(seen.count, 1);
     }
+}
+
+const char *run_scenario(const scenario *row, uint32_t *word) {
+    outcome seen;
+    const char *messages = launch(build(row), "right", 1, 0, &seen);
+    *word = seen.first_word;
+    return messages;
+}
+
+const emu_kernel *scenario_kernel(const scenario *row) {
+    return emu_module_kernel(build(row), "right", NULL);
 }

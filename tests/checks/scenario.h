@@ -5,6 +5,7 @@
 #include <wavecheck/wavecheck.h>
 
 #include "emulator/finding.h"
+#include "emulator/module.h"
 
 /* At the start of `body`, s[2:3] points to 4 KiB of memory, s4 is the wave's number, v0 the work-item's, v1
  * is 4 * v0, v2 is four times the lane's number, and nothing is in flight. The kernel has 4 KiB of LDS, 64
@@ -20,9 +21,16 @@ typedef struct scenario {
     const char *mend;        /* what goes at the @, if the remedy alone does not */
     unsigned wave_size;      /* 0 for the target's default */
     bool xnack;
+    const char *descriptor; /* directives, parted by semicolons, in place of those for the registers above */
 } scenario;
 
 /* Under several orders of the waves. */
 void check_scenario(const scenario *row, emu_finding_kind kind, unsigned waves);
+
+/* Runs one wave of the right kernel. Returns its findings, and gives the first word of its memory. */
+const char *run_scenario(const scenario *row, uint32_t *word);
+
+/* The same kernel, loaded. */
+const emu_kernel *scenario_kernel(const scenario *row);
 
 #endif

@@ -39,6 +39,11 @@ static const scenario rows[] = {
      "v_mov_b32 v3, s30;s_call_b64 s[30:31], 1f;s_endpgm;1:;s_setpc_b64 s[30:31]"},
     {"cmpx_then_permlane", .arch = "gfx1201", "v_cmpx_ne_u32 -1, v0;@;v_permlane16_b32 v3, v1, 0, 0", "v_nop",
      "v_mov_b32 v1, v1"},
+    {"m0_into_a_global_load_to_lds", .arch = "gfx942", "s_mov_b32 m0, 0;@;global_load_lds_dword v1, s[2:3]",
+     .remedy = "s_nop 0"},
+    {"m0_into_a_buffer_load_to_lds", .arch = "gfx942",
+     "s_mov_b64 s[8:9], s[2:3];s_mov_b32 s10, 256;s_mov_b32 s11, 0x20000;s_mov_b32 m0, 0;buffer_load_dword "
+     "v1, s[8:11], 0 offen lds"},
     {"wmma_result", .arch = "gfx1250",
      "v_wmma_f32_16x16x32_f16 v[32:39], v[8:15], v[16:23], 0;@;v_mov_b32 v3, v32", "s_nop 7;v_nop",
      "`v_nop` before this instruction 3 times", .mend = ".rept 4;v_nop;.endr"},

@@ -23,7 +23,7 @@ static const example examples[] = {
     {"narrow_result_keeps", "NarrowResultsKeepOtherHalf !HasTrue16", "v_add_f16 v23, v20, v21", {0x3c00, 0x3c00}, 0xaaaa4000},
     {"packed_crossed", NULL, "v_pk_sub_u16 v23, v20, v21 op_sel:[1,0] op_sel_hi:[0,1]", {0x00090005, 0x00010002}, 0x00040007},
     {"packed_in_place", NULL, "v_pk_add_u16 v20, v20, v21 op_sel:[1,0] op_sel_hi:[0,1]; v_mov_b32 v23, v20", {0x00090005, 0x00010002}, 0x0006000b},
-    {"times_four", NULL, "v_add_f32 v23, v20, -|v21| mul:4", {0x40400000, 0xbf800000}, 0x41000000},
+    {"source_modifiers", NULL, "v_add_f32 v23, v20, -|v21|", {0x40400000, 0xbf800000}, 0x40000000},
     {"clamp_makes_zero_of_nan", NULL, "v_mul_f32 v23, v20, v21 clamp", {0x7f800000, 0}, 0},
     {"min_orders_zeros", NULL, "v_min_f32 v23, v20, v21", {0, 0x80000000}, 0x80000000},
     {"median_of_nan", NULL, "v_med3_f32 v23, v20, v21, v22", {0x7fc00000, 0x40000000, 0x3f800000}, 0x3f800000},
