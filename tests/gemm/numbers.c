@@ -4,7 +4,8 @@
 
 #include "arch/formats.h"
 
-/* From IEEE 754, the OCP 8-bit floating-point specification, and HIP's description of FNUZ. */
+/* From IEEE 754, the OCP 8-bit floating-point and Microscaling (MX) specifications, and HIP's description of
+ * FNUZ. */
 static const struct {
     const char *name, *needs;
     wc_number_type type;
@@ -18,6 +19,9 @@ static const struct {
     {"e5m2", NULL, WC_NUMBER_E5M2, 5, 2, 15, 57344, 0x1p-16, 6, 2},
     {"e4m3_fnuz", NULL, WC_NUMBER_E4M3_FNUZ, 4, 3, 8, 240, 0x1p-10, 1, 0},
     {"e5m2_fnuz", NULL, WC_NUMBER_E5M2_FNUZ, 5, 2, 16, 57344, 0x1p-17, 1, 0},
+    {"e2m1", NULL, WC_NUMBER_E2M1, 2, 1, 1, 6, 0.5, 0, 0},
+    {"e2m3", NULL, WC_NUMBER_E2M3, 2, 3, 1, 7.5, 0.125, 0, 0},
+    {"e3m2", NULL, WC_NUMBER_E3M2, 3, 2, 3, 28, 0.0625, 0, 0},
 };
 
 TEST_CASE_TABLE("number.every_code_decodes", "[number]", formats) {
@@ -65,7 +69,7 @@ TEST_CASE_TABLE("number.every_midpoint_rounds_to_even", "[number]", formats) {
     const double too_large[] = {nextafter(limit, INFINITY), 1e300, INFINITY};
     for (size_t i = 0; i < 3; i++) {
         double result = wc_number_decode(row->type, wc_number_encode(row->type, too_large[i]));
-        CHECK(row->infinities ? result == INFINITY : isnan(result));
+        CHECK(row->infinities ? result == INFINITY : row->nans ? isnan(result) : result == row->largest);
     }
     CHECK_EQ(wc_number_encode(row->type, -1e-300), row->nans == 1 ? 0 : sign);
 }
@@ -91,6 +95,28 @@ TEST_CASE("number.a_nan_never_narrows_to_infinity", "[number]") {
     CHECK(isnan(wc_f16_to_f32(wc_f32_to_f16(barely_nan))));
     CHECK(isnan(wc_bf16_to_f32(wc_f32_to_bf16(barely_nan))));
     CHECK(isnan(wc_bf16_to_f32(wc_f32_to_bf16(wc_f32_from_bits(0xffffffff)))));
+}
+
+TEST_CASE("number.fp4_has_the_values_that_mx_lists", "[number]") {
+    const double values[] = {0, 0.5, 1, 1.5, 2, 3, 4, 6};
+    for (unsigned code = 0; code < 8; code++) {
+        CHECK_EQ(wc_number_decode(WC_NUMBER_E2M1, code), values[code]);
+        CHECK_EQ(wc_number_decode(WC_NUMBER_E2M1, 0xf8 | code), -values[code]);
+    }
+    CHECK_EQ(wc_number_encode(WC_NUMBER_E2M1, -INFINITY), 0xf);
+    CHECK_EQ(wc_number_encode(WC_NUMBER_E2M1, NAN), 0x7);
+}
+
+TEST_CASE("number.e5m3", "[number]") {
+    for (unsigned code = 0; code < 255; code++) {
+        double value = wc_number_decode(WC_NUMBER_E5M3, code);
+        REQUIRE_EQ(value, code < 8 ? ldexp(code, -17) : ldexp(8 + (code % 8), (int)(code / 8) - 18));
+        REQUIRE_EQ(wc_number_encode(WC_NUMBER_E5M3, -value), code);
+        REQUIRE_EQ(wc_number_encode(WC_NUMBER_E5M3, value + (wc_number_ulp(WC_NUMBER_E5M3, value) / 2)),
+                   code + (code % 2));
+    }
+    CHECK(isnan(wc_number_decode(WC_NUMBER_E5M3, 255)));
+    CHECK_EQ(wc_number_encode(WC_NUMBER_E5M3, 1e6), 255);
 }
 
 TEST_CASE("number.e8m0", "[number]") {

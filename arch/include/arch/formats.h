@@ -1,6 +1,6 @@
-/* The 16-bit conversions for inner loops: inline, and written with selects so that a lane loop vectorises.
- * They round to nearest, ties to even, keep subnormals, and keep a NaN's sign and leading payload. Every
- * other format is in <wavecheck/number.h>. */
+/* The conversions for inner loops: inline, and written with selects so that a lane loop vectorises. They
+ * round to nearest, ties to even, and keep subnormals. The 16-bit ones keep a NaN's sign and leading payload.
+ */
 #ifndef ARCH_FORMATS_H
 #define ARCH_FORMATS_H
 
@@ -47,17 +47,17 @@ static inline float wc_f16_to_f32(uint16_t half) {
     return wc_f32_from_bits(((half & 0x8000U) << 16) | wc_select_bits(magnitude < 0x400U, subnormal, normal));
 }
 
+/* The host's adder does the rounding, so like a cast to float this follows fesetround. */
 static inline uint16_t wc_f32_to_f16(float value) {
-    const uint32_t rebias = (127U - 15U) << 23;
-    uint32_t bits = wc_f32_bits(value);
-    uint32_t magnitude = bits & 0x7fffffffU;
-    uint32_t normal = (magnitude - rebias + 0xfffU + ((magnitude >> 13) & 1U)) >> 13;
-    /* The last place of 0.5 is worth 2^-24, the step of f16's subnormals, so the addition rounds for us. */
-    uint32_t subnormal = wc_f32_bits(wc_f32_from_bits(magnitude) + 0.5F) - wc_f32_bits(0.5F);
-    uint32_t half = wc_select_bits(magnitude < wc_f32_bits(0x1p-14F), subnormal, normal);
-    half = wc_select_bits(magnitude >= wc_f32_bits(0x1p16F), 0x7c00U, half);
+    const uint32_t bits = wc_f32_bits(value), sign = bits & 0x80000000U, magnitude = bits ^ sign;
+    const int32_t exponent = (int32_t)(magnitude >> 23) - 127;
+    const uint32_t biased = (uint32_t)((exponent < -14 ? -14 : exponent > 15 ? 15 : exponent) + 14);
+    /* The first product overflows where an f16 would. The last place of `offset` is that of the result. */
+    const float offset = wc_f32_from_bits(sign | (biased + 128) << 23);
+    const uint32_t sum = wc_f32_bits(value * 0x1p112F * 0x1p-110F + offset) ^ sign;
+    uint32_t half = wc_select_bits(sum == 0x7f800000U, 0x7c00U, (biased << 10) + (sum & 0xfffU));
     half = wc_select_bits(magnitude > 0x7f800000U, 0x7e00U | ((magnitude >> 13) & 0x3ffU), half);
-    return (uint16_t)(((bits >> 16) & 0x8000U) | half);
+    return (uint16_t)(sign >> 16 | half);
 }
 
 static inline float wc_bf16_to_f32(uint16_t half) {
@@ -85,6 +85,51 @@ static inline uint16_t wc_f64_to_f16(double value) {
 
 static inline uint16_t wc_f64_to_bf16(double value) {
     return wc_f32_to_bf16(wc_f64_to_odd_f32(value));
+}
+
+/* How a type is laid out. The last three members are for floats of 16 bits or fewer. */
+typedef struct wc_number_format {
+    unsigned bits;
+    int fraction_bits, bias;
+    uint64_t largest;  /* the code of the largest finite value */
+    uint32_t sign;     /* its bit, if there is one */
+    uint32_t overflow; /* what a larger value becomes: infinity, else NaN, else `largest` */
+    uint32_t nan;      /* `largest` if there is none; `sign` in the FNUZ formats, which have no -0 */
+} wc_number_format;
+
+const wc_number_format *wc_number_format_of(wc_number_type type) __attribute__((const));
+
+/* Exact, for a float of 8 bits or fewer with a fraction. Higher bits of `code` are ignored. */
+static inline float wc_widen(wc_number_format from, uint32_t code) {
+    const uint32_t sign = code & from.sign, magnitude = code & ((1U << from.bits) - 1) & ~from.sign;
+    const float step = wc_f32_from_bits((uint32_t)(128 - from.bias - from.fraction_bits) << 23);
+    const uint32_t normal = (magnitude << (23 - from.fraction_bits)) + ((uint32_t)(127 - from.bias) << 23);
+    const uint32_t subnormal = wc_f32_bits((float)(int32_t)magnitude * step);
+    const bool is_beyond = magnitude > (uint32_t)from.largest;
+    const bool is_infinite = is_beyond & (magnitude == from.overflow) & (magnitude != from.nan);
+    uint32_t bits = wc_select_bits(magnitude >> from.fraction_bits, normal, subnormal);
+    bits = wc_select_bits(is_beyond | ((sign == from.nan) & (magnitude == 0)), 0x7fc00000U, bits);
+    return wc_f32_from_bits(wc_select_bits(is_infinite, 0x7f800000U, bits) | (uint32_t)(sign != 0) << 31);
+}
+
+/* To a float of 16 bits or fewer with a fraction. Stochastic rounding adds `random`, as a fraction of the
+ * result's last place, to the magnitude, and truncates. */
+static inline uint32_t wc_narrow(wc_number_format to, float value, bool is_stochastic, uint32_t random) {
+    const uint32_t bits = wc_f32_bits(value), magnitude = bits & 0x7fffffffU;
+    const int32_t exponent = magnitude >> 23 ? (int32_t)(magnitude >> 23) : 1;
+    const uint32_t significand = magnitude - ((uint32_t)(exponent - 1) << 23);
+    const int32_t below_normal = 128 - to.bias - exponent;
+    const uint32_t shift = (uint32_t)(below_normal < 0 ? 0 : below_normal > 31 ? 31 : below_normal);
+    /* The code, followed by the bits that it has no room for. Rounding carries into its exponent by itself.
+     */
+    const uint32_t exact = (significand >> shift) + ((uint32_t)(below_normal < 0 ? -below_normal : 0) << 23);
+    const unsigned dropped = (unsigned)(23 - to.fraction_bits);
+    const uint32_t breaks_tie = (exact >> dropped & 1) | (significand >> shift << shift != significand);
+    const uint32_t nearest = (1U << (dropped - 1)) - 1 + breaks_tie;
+    uint32_t code = (exact + wc_select_bits(is_stochastic, random >> (32 - dropped), nearest)) >> dropped;
+    code = wc_select_bits(code > (uint32_t)to.largest, to.overflow, code);
+    code = wc_select_bits(magnitude > 0x7f800000U, to.nan, code);
+    return code | wc_select_bits(bits >> 31 & ((code != 0) | (to.nan != to.sign)), to.sign, 0);
 }
 
 /* What the target means by "fp8" (pass WC_NUMBER_E4M3) or "bf8" (WC_NUMBER_E5M2). Other types come back as

@@ -30,6 +30,10 @@ typedef enum wc_number_type {
     WC_NUMBER_U8,
     WC_NUMBER_I4,
     WC_NUMBER_U4,
+    WC_NUMBER_E2M1, /* OCP MX fp4: largest 6; no infinity and no NaN */
+    WC_NUMBER_E2M3, /* OCP MX fp6: largest 7.5; likewise */
+    WC_NUMBER_E3M2, /* OCP MX bf6: largest 28; likewise */
+    WC_NUMBER_E5M3, /* a scale of gfx1250: no sign, largest 114688; 0xff is NaN */
     WC_NUMBER_TYPE_COUNT,
 } wc_number_type;
 
@@ -50,8 +54,8 @@ double wc_number_ulp(wc_number_type type, double value);
 double wc_number_decode(wc_number_type type, uint64_t bits);
 
 /* Rounds once, to nearest, ties to even. What is too large becomes infinity, or NaN in a format that has
- * none. Integers saturate, and NaN becomes 0. E8M0 takes NaN for a negative value and its smallest scale for
- * 0. */
+ * none. The formats that have neither saturate, and make their largest value of a NaN. Integers saturate, and
+ * NaN becomes 0. E5M3 drops the sign. E8M0 takes NaN for a negative value and its smallest scale for 0. */
 uint64_t wc_number_encode(wc_number_type type, double value);
 
 #ifdef __cplusplus
