@@ -118,7 +118,9 @@ void wc_register_gates(const wc_gate *const *begin, const wc_gate *const *end) {
 }
 
 bool wc_register_gate(const wc_gate *gate) {
-    WC_PUSH(&registry.gates, gate);
+    /* Clang leaves the record empty in a branch that it knows is never taken. */
+    if (gate->file)
+        WC_PUSH(&registry.gates, gate);
     return true;
 }
 
