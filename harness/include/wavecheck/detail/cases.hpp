@@ -27,11 +27,9 @@ inline void call_catching(void (*body)(const void *), const void *row) {
     }
 }
 
-inline const wc_language *language() noexcept {
-    static const wc_language with_exceptions = {call_catching, leave_by_exception};
-    return &with_exceptions;
-}
-#define WC_LANGUAGE wc_detail::language()
+/* Not const, or HIP would make a copy for the device. */
+inline wc_language language = {call_catching, leave_by_exception};
+#define WC_LANGUAGE (&wc_detail::language)
 #else
 #define WC_LANGUAGE nullptr
 #endif

@@ -326,6 +326,11 @@ bool check_thrown(const char *file, int line, const char *text, const Action &ac
 template <class Action, class Wanted>
 bool check_thrown_text(const char *file, int line, const char *text, const Action &action,
                        const Wanted &wanted) {
+    struct never_thrown {
+        const char *c_str() const {
+            return "";
+        }
+    };
     const auto check_text = [&](const char *message) {
         if constexpr (is_matcher<Wanted>)
             return wc_detail::check_that(file, line, text, message, wanted);
@@ -339,6 +344,8 @@ bool check_thrown_text(const char *file, int line, const char *text, const Actio
         return check_text(exception.what());
     } catch (const char *message) {
         return check_text(message);
+    } catch (const std::conditional_t<can<have_string, Action>, std::string, never_thrown> &message) {
+        return check_text(message.c_str());
     }
     return nothing_thrown(file, line, text);
 }

@@ -38,29 +38,29 @@ template <class T> wc_chars chars_of(const T &text) {
         return wc_c_chars(wc_message("%s", later<std::string, T>(text).c_str()));
 }
 
-template <class T> wc_datum number_datum(T value) {
+template <class T> constexpr bool is_plain_number = std::is_arithmetic_v<T> && !std::is_same_v<T, char>;
+
+template <class T, when<is_plain_number<T>> = 0> wc_datum datum_of(T value) {
     if constexpr (std::is_same_v<T, bool>)
         return wc_bool_datum(value);
-    else if constexpr (std::is_enum_v<T>)
-        return number_datum(static_cast<std::underlying_type_t<T>>(value));
-    else if constexpr (std::is_integral_v<T> && std::is_signed_v<T>)
-        return wc_signed_datum(value);
-    else if constexpr (std::is_integral_v<T>)
-        return wc_unsigned_datum(value);
     else if constexpr (std::is_same_v<T, float>)
         return wc_float_datum(value);
-    else
+    else if constexpr (std::is_floating_point_v<T>)
         return wc_double_datum(static_cast<double>(value));
+    else if constexpr (T(-1) < T(0))
+        return wc_signed_datum(value);
+    else
+        return wc_unsigned_datum(value);
 }
 
-template <class T> wc_datum datum_of(const T &value) {
-    if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, char>) {
-        return number_datum(value);
-    } else {
-        wc_draft *out = wc_draft_begin();
-        wc_detail::describe(out, value);
-        return wc_draft_datum(out);
-    }
+template <class T, when<!is_plain_number<T>> = 0> wc_datum datum_of(const T &value) {
+    wc_draft *out = wc_draft_begin();
+    wc_detail::describe(out, value);
+    return wc_draft_datum(out);
+}
+
+template <class Enum> auto number_of(Enum value) {
+    return +static_cast<std::underlying_type_t<Enum>>(value);
 }
 
 template <class T> using ostream = std::basic_ostream<later<char, T>, std::char_traits<char>>;
@@ -112,7 +112,7 @@ struct stream {
             if constexpr (can<be_streamed, T>)
                 real << value;
             else if constexpr (std::is_enum_v<T>)
-                real << +static_cast<std::underlying_type_t<T>>(value);
+                real << number_of(value);
             else
                 stream{real.out} << value;
             return *this;
@@ -144,8 +144,10 @@ struct stream {
     template <class T> stream add_plain(const T &value) const {
         if constexpr (std::is_same_v<T, char>)
             wc_draft_add_chars(out, {&value, 1}, false);
-        else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>)
-            wc_draft_add(out, number_datum(value), false);
+        else if constexpr (std::is_arithmetic_v<T>)
+            wc_draft_add(out, datum_of(value), false);
+        else if constexpr (std::is_enum_v<T>)
+            wc_draft_add(out, datum_of(number_of(value)), false);
         else if constexpr (is_text<T>)
             wc_draft_add_chars(out, chars_of(value), false);
         else
@@ -179,6 +181,8 @@ template <class... Arguments> const char *message(stream start, const Arguments 
 template <class T> using lack_maker = when<std::is_same_v<typename Catch::StringMaker<T>::wc_default_for, T>>;
 template <class T> using explain_itself = decltype(&T::wc_explain);
 template <class T> using be_pair = decltype(some<T>().first, some<typename T::second_type>());
+template <class T>
+using be_smart_pointer = decltype(wc_pointer_datum(some<const T>().get()), *some<const T>());
 template <class T> using be_optional = decltype(some<T>().has_value(), *some<T>());
 
 template <class Range> void describe_range(wc_draft *out, const Range &range) {
@@ -211,7 +215,7 @@ template <class T> void describe(wc_draft *out, const T &value) {
     } else if constexpr (std::is_same_v<T, char>) {
         wc_draft_add_letter(out, value);
     } else if constexpr (std::is_arithmetic_v<T>) {
-        wc_draft_add(out, number_datum(value), true);
+        wc_draft_add(out, datum_of(value), true);
     } else if constexpr (is_text<T>) {
         wc_draft_add_chars(out, chars_of(value), true);
     } else if constexpr (std::is_array_v<T> && can<iterate, T>) {
@@ -222,7 +226,7 @@ template <class T> void describe(wc_draft *out, const T &value) {
         draft_ostream<later<char, T>> real(out);
         real << value;
     } else if constexpr (std::is_enum_v<T>) {
-        wc_draft_add(out, number_datum(value), true);
+        wc_draft_add(out, datum_of(number_of(value)), true);
     } else if constexpr (Catch::is_range<T>::value) {
         describe_range(out, value);
     } else if constexpr (can<be_pair, T>) {
@@ -233,6 +237,8 @@ template <class T> void describe(wc_draft *out, const T &value) {
         wc_draft_close_items(out, 2);
     } else if constexpr (can<be_tuple, T>) {
         describe_tuple(out, value);
+    } else if constexpr (can<be_smart_pointer, T>) {
+        wc_draft_add(out, wc_pointer_datum(value.get()), true);
     } else if constexpr (can<be_optional, T>) {
         value.has_value() ? wc_detail::describe(out, *value) : wc_draft_close_items(out, 0);
     } else if constexpr (std::is_convertible_v<const T *, const std::exception *>) {
