@@ -22,6 +22,9 @@ static const struct {
     {"absent_fail", NULL, ABSENT, FAILED, "New failures", 1},
     {"unrun_fail", NULL, NULL, FAILED, "New failures", 1},
     {"fail_fail", NULL, FAILED, FAILED, "Still failing", 0},
+    {"refused_refused", NULL, FAILED_BY(FAILURE("refusal")), FAILED_BY(FAILURE("refusal")), "Still failing",
+     0},
+    {"refused_fail", NULL, FAILED_BY(FAILURE("refusal")), FAILED, "New failures", 1},
     {"fail_pass", NULL, FAILED, PASSED, "Fixed", 0},
     {"fail_flake", NULL, FAILED, PASSED ",'failed-attempts':1", "Flakes", 0},
     {"pass_skip", NULL, PASSED, SKIPPED, "New skips", 1},
@@ -60,6 +63,29 @@ TEST_CASE("baseline.allow_accepts_only_what_it_names") {
     REPORT(0, "now", "--baseline", "before", "--allow", "missing,new-skips");
     REPORT(1, "now", "--baseline", "before", "--allow", "missing");
     CHECK_CONTAINS(REPORT(2, "now", "--allow", "skips").errors, "--allow takes new-failures");
+}
+
+TEST_CASE("causes.are_told_apart") {
+    enter_scratch_folder();
+    write_file(
+        "all",
+        wc_sprintf("%s%s%s%s%s%s",
+                   run_of("gfx942", "a",
+                          FAILED_BY(FAILURE("assertion") "," FAILURE("refusal") "," FAILURE("crash"))),
+                   run_of("gfx942", "b", FAILED_BY(FAILURE("runtime-error") "," FAILURE("mismatch"))),
+                   run_of("gfx942", "c", FAILED_BY(FAILURE("mismatch") "," FAILURE("crash"))),
+                   run_of("gfx942", "d",
+                          FAILED_BY(FAILURE("mismatch") "," FAILURE("refusal") "," FAILURE("finding"))),
+                   run_of("gfx942", "e", FAILED_BY(FAILURE("assertion"))),
+                   run_of("gfx942", "f", KNOWN ",'events':[" FAILURE("finding") "]")));
+    const char *text = REPORT(1, "all", "--markdown", "report.md").output;
+    CHECK_CONTAINS(text, "  gfx942/d: finding: of finding\n  gfx942/c: mismatch: of mismatch\n"
+                         "  gfx942/e: assertion: of assertion\n  gfx942/b: runtime-error: of runtime-error\n"
+                         "  gfx942/a: refusal: of refusal\n");
+    static const char counts[] =
+        "\nof the failed: findings 1, refusals 1, wrong numbers 2, errors 1; a refusal";
+    CHECK_CONTAINS(text, counts);
+    CHECK_CONTAINS(read_file("report.md"), counts);
 }
 
 TEST_CASE("table.areas_by_targets") {

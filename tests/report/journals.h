@@ -15,6 +15,8 @@ const char *run_of(const char *target, const char *name, const char *members);
 
 #define PASSED "'status':'passed'"
 #define FAILED "'status':'failed','events':[{'type':'failure','kind':'mismatch','message':'3 differ'}]"
+#define FAILURE(kind) "{'type':'failure','kind':'" kind "','message':'of " kind "'}"
+#define FAILED_BY(failures) "'status':'failed','events':[" failures "]"
 #define SKIPPED "'status':'skipped','reason':'lacks HasMFMA'"
 #define KNOWN "'status':'known-failure','reason':'a bug in HIP'"
 

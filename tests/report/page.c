@@ -31,6 +31,14 @@ static const char driver[] =
     "seen.push(`images ${all('img').length}`);\n"
     "all('#changes button')[0].click();\n"
     "type('');\n"
+    "for (const look of ['failed', 'wrong number', 'finding', 'refusal', 'Any status']) {\n"
+    "  byId('status').value = look;\n"
+    "  byId('status').onchange();\n"
+    "  seen.push(`${look} ${rows()} ${all('#cases button')[0].textContent}`);\n"
+    "}\n"
+    "open('refused');\n"
+    "seen.push(`excused ${byId('details').textContent.includes('says nothing of the kernel')}`);\n"
+    "type('');\n"
     "byId('target').selectedIndex = 2;\n"
     "byId('target').onchange();\n"
     "seen.push(`${all('#cases thead th')[1].textContent} ${rows()}`, all('#setups td')[6].textContent);\n"
@@ -53,6 +61,9 @@ static void write_journal(void) {
                            "'cells':['0090','1003']}")),
         run_of("gfx942", ODD_TEXT_AS_JSON, FAILED_WITH("{'type':'error-map'}")),
         run_of("gfx1100", "a.skip", SKIPPED));
+    wc_text_printf(&journal, "%s%s",
+                   run_of("gfx942", "a.racy", FAILED_BY(FAILURE("mismatch") "," FAILURE("finding"))),
+                   run_of("gfx942", "0.refused", FAILED_BY(FAILURE("refusal"))));
     for (int i = 0; i < 300; i++)
         wc_text_printf(&journal, "%s", run_of("gfx942", wc_sprintf("b.%d", i), PASSED));
     write_file("journal", journal.data);
@@ -71,6 +82,7 @@ TEST_CASE("page.works_in_chromium") {
                       geteuid() == 0 ? "--no-sandbox" : NULL)
             .output;
     CHECK_CONTAINS(document,
-                   "first page 100, all 305, failures 4, waves 2 of 6, exchange 1 of 2, errors 3 of 8, "
-                   "command true, text true, images 0, gfx1100 1, rack7");
+                   "first page 100, all 307, failures 6, waves 2 of 6, exchange 1 of 2, errors 3 of 8, "
+                   "command true, text true, images 0, failed 6 ≠, wrong number 4 ≠, finding 1 F, refusal 1 "
+                   "R, Any status 100 ≠, excused true, gfx1100 1, rack7");
 }

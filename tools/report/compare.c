@@ -26,11 +26,16 @@ static bool had_status(const report_entry *before, wc_status status) {
     return before && report_entry_status(before) == status;
 }
 
+/* A refusal said nothing of the kernel, so a fault that comes to light behind one is news. */
+static bool had_failed(const report_entry *now, const report_entry *before) {
+    return had_status(before, WC_STATUS_FAILED) &&
+           (report_entry_cause(before) != CAUSE_REFUSAL || report_entry_cause(now) == CAUSE_REFUSAL);
+}
+
 /* CHANGE_COUNT for none. */
 static report_change change_of_status(const report_entry *now, const report_entry *before) {
     switch (report_entry_status(now)) {
-    case WC_STATUS_FAILED:
-        return had_status(before, WC_STATUS_FAILED) ? CHANGE_STILL_FAILING : CHANGE_NEW_FAILURE;
+    case WC_STATUS_FAILED: return had_failed(now, before) ? CHANGE_STILL_FAILING : CHANGE_NEW_FAILURE;
     case WC_STATUS_SKIPPED:
         return before && before->result && !had_status(before, WC_STATUS_SKIPPED) ? CHANGE_NEW_SKIP
                                                                                   : CHANGE_COUNT;
@@ -72,6 +77,9 @@ static void add_cell(report *r, const char *name, const report_entry *now, const
         r->change_counts[change] += cell.changes >> change & 1;
     if (now)
         r->total.of[report_entry_status(now)]++;
+    const report_cause cause = report_entry_cause(now);
+    if (cause != CAUSE_COUNT)
+        r->cause_counts[cause]++;
     if (now && now->result) {
         r->launches += now->result->launches;
         r->suppressed_findings += now->result->suppressed_findings;
@@ -169,7 +177,7 @@ void report_explain(const report_cell *cell, wc_text *text) {
     if (!result)
         explain_absence(cell->now, text);
     else if (result->status == WC_STATUS_FAILED && wc_result_first_failure(result))
-        explain_failure(wc_result_first_failure(result), text);
+        explain_failure(report_deciding_failure(result), text);
     else if (result->reason)
         wc_text_printf(text, "%s", result->reason);
     else if (result->failed_calls > 0)

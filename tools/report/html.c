@@ -41,8 +41,11 @@ static json_t *details_of(const wc_result *result) {
     wc_result shown = *result;
     shown.events.count = 0;
     shown.events.items = wc_calloc(EVENTS_SHOWN, sizeof(wc_event));
+    const wc_event *deciding = report_deciding_failure(result);
+    if (deciding)
+        shown.events.items[shown.events.count++] = *deciding;
     for (size_t i = 0; i < result->events.count && shown.events.count < EVENTS_SHOWN; i++)
-        if (result->events.items[i].type == WC_EVENT_FAILURE)
+        if (result->events.items[i].type == WC_EVENT_FAILURE && &result->events.items[i] != deciding)
             shown.events.items[shown.events.count++] = result->events.items[i];
     json_t *details = wc_result_to_json(&shown);
     free(shown.events.items);
@@ -52,10 +55,10 @@ static json_t *details_of(const wc_result *result) {
 /* The order of the members is the one that page.js unpacks. A status of -1 means none. */
 static json_t *cell_as_json(const report_cell *cell, json_t *notes) {
     const wc_result *result = cell->now ? cell->now->result : NULL;
-    return json_pack("[iiiiiIfo]", (int)cell->target, cell->now ? (int)report_entry_status(cell->now) : -1,
+    return json_pack("[iiiiiIfoi]", (int)cell->target, cell->now ? (int)report_entry_status(cell->now) : -1,
                      cell->before ? (int)report_entry_status(cell->before) : -1, (int)cell->changes,
                      cell->now ? (int)cell->setup : -1, place_of_note(notes, cell),
-                     result ? result->seconds : 0.0, details_of(result));
+                     result ? result->seconds : 0.0, details_of(result), (int)report_entry_cause(cell->now));
 }
 
 static json_t *cases_as_json(const report *r, json_t *notes) {
@@ -93,6 +96,7 @@ static json_t *report_as_json(const report *r) {
                   strings_as_json((const char *const *)r->targets.items, r->targets.count), "areas",
                   strings_as_json((const char *const *)r->areas.items, r->areas.count), "setups", r->setups,
                   "notes", note_list, "cases", cases);
+    json_object_set_new(data, "causes", strings_as_json(report_cause_names, CAUSE_COUNT));
     json_object_set_new(data, "refusals",
                         strings_as_json((const char *const *)r->refusals.items, r->refusals.count));
     json_object_set_new(data, "files", strings_as_json((const char *const *)r->files.items, r->files.count));

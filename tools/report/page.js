@@ -1,23 +1,36 @@
 // The tables and filters. Only a page of rows is ever in the document, so large reports stay quick.
 
 const PAGE_ROWS = 100;
-const MARKS = {passed: "✓", failed: "✕", skipped: "–", "known-failure": "K", "not-run": "!", missing: "?"};
+// A cell looks like its status, or if it failed, like its cause.
+const MARKS = {passed: "✓", "wrong-number": "≠", finding: "F", error: "✕", refusal: "R", skipped: "–",
+               "known-failure": "K", "not-run": "!", missing: "?"};
+const FILTERS = ["failed", ...Object.keys(MARKS)];
+const MEANINGS = {
+  "wrong-number": "A check of the results failed.",
+  finding: "The emulator found a fault that a GPU may hide, whatever the numbers were.",
+  refusal: "The emulator does not model something that this kernel does. That says nothing of the kernel.",
+};
 const byId = id => document.getElementById(id);
 const words = status => status.replace("-", " ");
+const NOUNS = ["wrong-number", "finding", "error", "refusal", "known-failure"];
+const counted = (count, look) => `${count} ${words(look)}${count > 1 && NOUNS.includes(look) ? "s" : ""}`;
 const data = JSON.parse(byId("data").textContent);
 
 const cases = data.cases.map(([name, area, packed]) => {
-  const cells = packed.map(([target, now, before, changes, setup, note, seconds, details]) => ({
+  const cells = packed.map(([target, now, before, changes, setup, note, seconds, details, cause]) => ({
     name, target, changes, seconds, details,
     status: data.statuses[now] ?? "missing",
+    look: data.causes[cause]?.replace(" ", "-") ?? data.statuses[now] ?? "missing",
     before: data.statuses[before],
     setup: data.setups[setup],
     note: data.notes[note],
   }));
   // Changes are numbered from the gravest, so the lowest bit set gives a case its place.
   const changes = cells.reduce((all, cell) => all | cell.changes, 1 << data.changes.length);
-  return {name, area, cells, gravity: changes & -changes, lowerName: name.toLowerCase()};
-}).sort((a, b) => a.gravity - b.gravity);
+  const onlyRefused = cells.some(cell => cell.look === "refusal") &&
+                      cells.every(cell => cell.look === "refusal" || cell.status !== "failed");
+  return {name, area, cells, gravity: changes & -changes, onlyRefused, lowerName: name.toLowerCase()};
+}).sort((a, b) => a.gravity - b.gravity || a.onlyRefused - b.onlyRefused);
 
 const view = {change: null, rows: PAGE_ROWS, selected: null};
 
@@ -30,7 +43,7 @@ function showSummary() {
   const total = {}, tallies = data.areas.map(() => data.targets.map(() => ({})));
   for (const test of cases)
     for (const cell of test.cells)
-      for (const tally of [total, tallies[test.area][cell.target]]) tally[cell.status] = (tally[cell.status] ?? 0) + 1;
+      for (const tally of [total, tallies[test.area][cell.target]]) tally[cell.look] = (tally[cell.look] ?? 0) + 1;
   const each = (tally, draw) => Object.keys(MARKS).filter(status => tally[status]).map(draw);
   const summary = tally => html("td", {},
     html("div", {class: "bar"}, each(tally, status => html("span", {class: status, style: `flex:${tally[status]}`}))),
@@ -38,7 +51,8 @@ function showSummary() {
                                `${MARKS[status]} ${tally[status]}`)));
   fill(byId("verdict"), {class: data.clean ? "passed" : "failed"}, [data.verdict]);
   fill(byId("totals"), {}, each(total, status =>
-    html("span", {class: `count ${status}`}, `${MARKS[status]} ${total[status]} ${words(status)}`)));
+    html("span", {class: `count ${status}`, title: MEANINGS[status] ?? ""},
+         `${MARKS[status]} ${counted(total[status], status)}`)));
   fill(byId("refusals"), {}, data.refusals.map(line => html("p", {class: "failed"}, `Refused: ${line}`)));
   fillTable("areas", ["area", ...data.targets], data.areas.map((area, index) =>
     html("tr", {}, html("th", {scope: "row"}, area), tallies[index].map(summary))));
@@ -65,9 +79,9 @@ function showDetails(cell) {
   const block = (title, text) => text ? [html("h3", {}, title), html("pre", {}, text)] : null;
   byId("details").replaceChildren(html("div", {},
     html("h2", {}, `${data.targets[cell.target]}/${cell.name}`),
-    html("p", {class: "quiet"}, html("strong", {class: cell.status}, words(cell.status)),
+    html("p", {class: "quiet"}, html("strong", {class: cell.look}, words(cell.look)),
          facts.filter(Boolean).map(fact => ` · ${fact}`)),
-    html("p", {}, cell.status === "failed" && events.length ? null : cell.note),
+    html("p", {}, cell.status === "failed" && events.length ? MEANINGS[cell.look] : cell.note),
     block("Reproduce", details.reproduce),
     events.map(describeFailure),
     block("Kernel log", details["kernel-log"]), block("Output", details.output), block("Errors", details.errors)));
@@ -75,10 +89,10 @@ function showDetails(cell) {
 
 function cellButton(cell) {
   const flaky = cell.status === "passed" && cell.details;
-  const tone = flaky ? "known-failure" : cell.status;
-  const label = flaky ? "flake" : words(cell.status);
+  const tone = flaky ? "known-failure" : cell.look;
+  const label = flaky ? "flake" : words(cell.look);
   const button = html("button", {class: tone + (cell.changes ? " changed" : ""), title: label, "aria-label": label},
-                      flaky ? "~" : MARKS[cell.status]);
+                      flaky ? "~" : MARKS[cell.look]);
   if (cell === view.selected) button.setAttribute("aria-current", "true");
   button.onclick = () => {
     byId("cases").querySelector("[aria-current]")?.removeAttribute("aria-current");
@@ -90,9 +104,10 @@ function cellButton(cell) {
 }
 
 function showCases() {
-  const text = byId("search").value.toLowerCase(), status = Object.keys(MARKS)[byId("status").selectedIndex - 1];
+  const text = byId("search").value.toLowerCase(), status = FILTERS[byId("status").selectedIndex - 1];
   const area = byId("area").selectedIndex - 1, target = byId("target").selectedIndex - 1;
-  const wanted = cell => (target < 0 || cell.target === target) && (!status || cell.status === status) &&
+  const wanted = cell => (target < 0 || cell.target === target) &&
+                         (!status || cell.status === status || cell.look === status) &&
                          (view.change === null || cell.changes >> view.change & 1);
   const matching = cases.filter(test =>
     (area < 0 || test.area === area) && test.lowerName.includes(text) && test.cells.some(wanted));
@@ -123,7 +138,7 @@ function changeButton(change, index) {
 
 function setUpFilters() {
   const choices = {area: ["All areas", ...data.areas], target: ["All targets", ...data.targets],
-                   status: ["Any status", ...Object.keys(MARKS).map(words)]};
+                   status: ["Any status", ...FILTERS.map(words)]};
   for (const [id, names] of Object.entries(choices))
     fill(byId(id), {}, names.map(name => html("option", {}, name))).onchange = refilter;
   fill(byId("changes"), {}, data.changes.map((change, index) => change.count ? changeButton(change, index) : null));
@@ -137,7 +152,8 @@ function setUpFilters() {
 showSummary();
 showSetups();
 setUpFilters();
-const gravest = cases[0]?.cells.find(cell => cell.changes & cases[0].gravity);
+const changed = cases[0]?.cells.filter(cell => cell.changes & cases[0].gravity) ?? [];
+const gravest = changed.find(cell => cell.look !== "refusal") ?? changed[0];
 if (gravest) showDetails(gravest);
 else byId("details").append(html("p", {class: "quiet"}, "Choose a result to see its details."));
 showCases();

@@ -30,6 +30,24 @@ void report_merge_free(report_merge *merge);
 int report_entry_order(const report_entry *a, const report_entry *b);
 wc_status report_entry_status(const report_entry *entry);
 
+/* cause.c */
+
+/* A finding holds whatever else went wrong, and after a refusal no number is to be believed. */
+typedef enum report_cause {
+    CAUSE_FINDING,
+    CAUSE_REFUSAL, /* by the emulator; it says nothing of the kernel */
+    CAUSE_WRONG_NUMBER,
+    CAUSE_ERROR, /* a crash, a timeout, a failed call, a mistake in the test */
+    CAUSE_COUNT
+} report_cause;
+
+extern const char *const report_cause_names[CAUSE_COUNT];
+
+/* Null if there is none. */
+const wc_event *report_deciding_failure(const wc_result *result);
+/* CAUSE_COUNT if the entry is null or has not failed. */
+report_cause report_entry_cause(const report_entry *entry);
+
 /* compare.c */
 
 typedef enum report_change {
@@ -77,6 +95,7 @@ typedef struct report {
     WC_LIST(report_cell) cells; /* a case's cells are adjacent */
     size_t change_counts[CHANGE_COUNT];
     report_tally total;
+    size_t cause_counts[CAUSE_COUNT];
     uint64_t launches, suppressed_findings, failed_calls;
     wc_strings refusals; /* a line for each run that never started */
 
@@ -91,7 +110,7 @@ const char *report_change_title(const report *r, report_change change);
 bool report_counts_against(const report *r, report_change change);
 /* One line that says why. True if the report is clean. */
 bool report_verdict(const report *r, wc_text *line);
-/* Why the cell is worth a look: its first failure, or the reason that it was skipped or not run. */
+/* Why the cell is worth a look: its deciding failure, or the reason that it was skipped or not run. */
 void report_explain(const report_cell *cell, wc_text *text);
 void report_free(report *r);
 

@@ -202,10 +202,16 @@ static void print_change(const page *p, report_change change, size_t limit) {
     const report *r = p->report;
     const size_t count = r->change_counts[change];
     print_heading(p, report_change_title(r, change), count);
-    for (size_t i = 0, shown = 0; i < r->cells.count && shown < limit; i++) {
-        if (r->cells.items[i].changes >> change & 1) {
-            print_case(p, &r->cells.items[i]);
-            shown++;
+    /* Refusals come last, so that a flood of them hides no fault of a kernel. */
+    static const report_cause order[] = {CAUSE_FINDING, CAUSE_WRONG_NUMBER, CAUSE_ERROR, CAUSE_COUNT,
+                                         CAUSE_REFUSAL};
+    for (size_t turn = 0, shown = 0; turn < WC_COUNT(order); turn++) {
+        for (size_t i = 0; i < r->cells.count && shown < limit; i++) {
+            const report_cell *cell = &r->cells.items[i];
+            if (cell->changes >> change & 1 && report_entry_cause(cell->now) == order[turn]) {
+                print_case(p, cell);
+                shown++;
+            }
         }
     }
     if (count > limit)
@@ -224,6 +230,22 @@ static void print_changes(const page *p, size_t limit) {
             print_change(p, change, limit);
 }
 
+static void print_causes(const page *p) {
+    const size_t *counts = p->report->cause_counts;
+    if (p->report->total.of[WC_STATUS_FAILED] == 0)
+        return;
+    const char *separator = p->markdown ? "\nof the failed: " : "of the failed: ";
+    for (int cause = 0; cause < CAUSE_COUNT; cause++) {
+        if (counts[cause]) {
+            wc_text_printf(p->out, "%s%ss %zu", separator, report_cause_names[cause], counts[cause]);
+            separator = ", ";
+        }
+    }
+    wc_text_printf(
+        p->out, "%s\n",
+        counts[CAUSE_REFUSAL] ? "; a refusal is a gap in the emulator, and says nothing of the kernel" : "");
+}
+
 static void print_totals(const page *p) {
     const size_t *count = p->report->total.of;
     wc_text_printf(p->out, "passed %zu, failed %zu, skipped %zu, known failures %zu", count[WC_STATUS_PASSED],
@@ -236,6 +258,7 @@ static void print_totals(const page *p) {
     if (p->report->failed_calls)
         wc_text_printf(p->out, ", failed HIP calls %" PRIu64, p->report->failed_calls);
     wc_text_printf(p->out, "\n");
+    print_causes(p);
 }
 
 /* A terminal shows the end of its output, and a web page its start, so that is where each has the verdict. */
