@@ -101,6 +101,11 @@ wc_gate_verdict wc_adapter_require(const char *needs, wc_error *why) {
     return verdicts[verdict];
 }
 
+bool wc_adapter_resources(const void *kernel, wc_resources *resources, wc_error *error) {
+    const wc_arch *target = wc_adapter_target(error);
+    return target && wc_find_linked_resources(kernel, target, resources, error);
+}
+
 char *adapter_gate_term(const wc_adapter_gate *gate, int64_t value) {
     wc_gate_kind kind = *gate->negation ? WC_GATE_LACKS : WC_GATE_HAS;
     if (*gate->relation)

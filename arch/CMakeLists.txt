@@ -1,10 +1,12 @@
 pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET GLOBAL libelf)
+pkg_check_modules(COMPRESSION REQUIRED IMPORTED_TARGET GLOBAL libzstd zlib)
 pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET GLOBAL msgpack-c msgpack)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(wavecheck_arch STATIC ${sources})
 target_include_directories(wavecheck_arch PUBLIC include)
-target_link_libraries(wavecheck_arch PUBLIC wavecheck_support Threads::Threads m PRIVATE PkgConfig::LIBELF PkgConfig::MSGPACK)
+target_link_libraries(wavecheck_arch PUBLIC wavecheck_support Threads::Threads m
+  PRIVATE PkgConfig::LIBELF PkgConfig::MSGPACK PkgConfig::COMPRESSION)
 
 # table.c embeds the built-in table, so a suite needs no data file beside it.
 set(targets_json "${CMAKE_CURRENT_SOURCE_DIR}/targets.json")

@@ -92,7 +92,7 @@ static bool read_kernel(wc_kernel_metadata *kernel, const msgpack_object *map, w
     for (uint32_t axis = 0; required && required->via.array.size == 3 && axis < 3; axis++)
         kernel->required_block[axis] = number_or(&required->via.array.ptr[axis], 0);
     kernel->needs_uniform_workgroups = number_member(map, ".uniform_work_group_size", 0) != 0;
-    kernel->usage = (wc_kernel_usage){
+    kernel->usage = (wc_resources){
         .vgprs = number_member(map, ".vgpr_count", 0),
         .agprs = number_member(map, ".agpr_count", 0),
         .sgprs = number_member(map, ".sgpr_count", 0),
@@ -161,6 +161,13 @@ bool wc_metadata_read(const void *elf, size_t size, wc_metadata *metadata, wc_er
     elf_end(file);
     return read && (note_count ||
                     wc_error_set(error, "it has no metadata; assembly needs an .amdgpu_metadata block"));
+}
+
+const wc_kernel_metadata *wc_metadata_find(const wc_metadata *metadata, const char *name) {
+    for (size_t i = 0; i < metadata->count; i++)
+        if (strcmp(metadata->items[i].name, name) == 0)
+            return &metadata->items[i];
+    return NULL;
 }
 
 void wc_metadata_free(wc_metadata *metadata) {

@@ -1,11 +1,9 @@
-pkg_check_modules(EMULATOR_LIBRARIES REQUIRED IMPORTED_TARGET libelf libzstd zlib)
-
 set(layers memory loader machine instructions decode checks mutation schedule runtime)
 list(TRANSFORM layers APPEND /*.c)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layers})
 add_library(wavecheck_emulator STATIC ${sources})
 target_include_directories(wavecheck_emulator PUBLIC include PRIVATE .)
-target_link_libraries(wavecheck_emulator PUBLIC wavecheck_arch PkgConfig::EMULATOR_LIBRARIES Threads::Threads m)
+target_link_libraries(wavecheck_emulator PUBLIC wavecheck_arch PkgConfig::LIBELF Threads::Threads m)
 # Results must be the hardware's, bit for bit, so the compiler may not fuse operations; nothing reads errno or
 # the exception flags, and saying so lets it vectorise. Registers are read as several types.
 target_compile_options(wavecheck_emulator PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math

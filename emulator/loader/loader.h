@@ -24,20 +24,8 @@ typedef struct emu_image {
     struct emu_line_table *_Atomic lines; /* null until a line is asked for */
 } emu_image;
 
-/* Whether `size` bytes at `offset` lie within `length`, whatever the numbers. */
-static inline bool emu_fits(uint64_t offset, uint64_t size, uint64_t length) {
-    return offset <= length && size <= length - offset;
-}
-
-/* Copies out the code object for `processor`: the image itself, or the best entry of a bundle. */
-emu_status emu_extract_code_object(const uint8_t *image, size_t length, const char *processor, wc_text *file,
-                                   wc_error *error);
-
 /* The processor that an ELF header's flags name; null for one newer than the table. */
 const char *emu_processor_of_flags(uint32_t flags);
-/* How well code built for a target id ("gfx90a:xnack-", "gfx11-generic") suits a processor: 0 if not at all.
- */
-int emu_target_affinity(const char *target, const char *processor);
 
 bool emu_map_segments(emu_image *image, wc_error *error);
 void emu_unmap_segments(emu_image *image);

@@ -32,7 +32,7 @@ static bool read_descriptor(emu_kernel *kernel, const char *symbol, wc_error *er
 
 static bool check_argument(const emu_kernel *kernel, size_t index, uint32_t offset, uint32_t size,
                            wc_error *error) {
-    return emu_fits(offset, size, kernel->kernarg_size) ||
+    return wc_fits(offset, size, kernel->kernarg_size) ||
            wc_error_set(error, "argument %zu is not within the %u bytes of .kernarg_segment_size", index + 1,
                         kernel->kernarg_size);
 }

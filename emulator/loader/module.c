@@ -36,7 +36,7 @@ static emu_status check_header(Elf *elf, const char *processor, wc_error *error)
         return EMU_REFUSE(EMU_WRONG_TARGET, error,
                           "the code object is for an unknown processor (0x%x), not %s", header.e_flags & 0xff,
                           processor);
-    if (!emu_target_affinity(built_for, processor))
+    if (!wc_target_affinity(built_for, processor))
         return EMU_REFUSE(EMU_WRONG_TARGET, error, "the code object is for %s, not %s", built_for, processor);
     return EMU_OK;
 }
@@ -80,11 +80,14 @@ static emu_status load(emu_module *module, wc_error *error) {
 
 emu_status emu_module_load(const void *image, size_t length, const wc_arch *arch, emu_module **module,
                            wc_error *error) {
+    static const emu_status statuses[] = {[WC_EXTRACTED] = EMU_OK,
+                                          [WC_IMAGE_IS_INVALID] = EMU_INVALID_IMAGE,
+                                          [WC_IMAGE_LACKS_TARGET] = EMU_WRONG_TARGET};
     emu_module *loading = wc_calloc(1, sizeof *loading);
     loading->arch = arch;
     loading->image = wc_calloc(1, sizeof *loading->image);
-    emu_status status =
-        emu_extract_code_object(image, length, wc_arch_processor(arch), &loading->image->file, error);
+    emu_status status = statuses[wc_extract_code_object(image, length, wc_arch_processor(arch),
+                                                        &loading->image->file, error)];
     if (status == EMU_OK)
         status = load(loading, error);
     if (status != EMU_OK)

@@ -16,10 +16,10 @@ static bool measure_segments(emu_image *image, size_t count, wc_error *error) {
             return wc_error_set(error, "program header %zu: %s", i, elf_errmsg(-1));
         if (header.p_type != PT_LOAD || header.p_memsz == 0)
             continue;
-        if (!emu_fits(header.p_offset, header.p_filesz, image->file.length) ||
+        if (!wc_fits(header.p_offset, header.p_filesz, image->file.length) ||
             header.p_filesz > header.p_memsz)
             return wc_error_set(error, "segment %zu reaches outside the file", i);
-        if (!emu_fits(header.p_vaddr, header.p_memsz, address_limit))
+        if (!wc_fits(header.p_vaddr, header.p_memsz, address_limit))
             return wc_error_set(error, "segment %zu reaches beyond the limit of 4 GiB", i);
         if (header.p_vaddr < image->memory_size)
             return wc_error_set(error, "segment %zu overlaps the one before it", i);
@@ -67,7 +67,7 @@ void emu_unmap_segments(emu_image *image) {
 const emu_segment *emu_segment_holding(const emu_image *image, uint64_t address, uint64_t size) {
     for (size_t i = 0; i < image->segments.count; i++) {
         const emu_segment *segment = &image->segments.items[i];
-        if (address >= segment->address && emu_fits(address - segment->address, size, segment->size))
+        if (address >= segment->address && wc_fits(address - segment->address, size, segment->size))
             return segment;
     }
     return NULL;

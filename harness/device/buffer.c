@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "element.h"
 #include "internal.h"
 
 /* A stray read of an input's guard gives a NaN. The others differ, so that copying one guard to another
@@ -93,7 +94,7 @@ wc_buffer *wc_buffer_create(const char *name, wc_buffer_role role, wc_element el
                           .role = role,
                           .element = element,
                           .count = count,
-                          .size = count * element.size};
+                          .size = wc_elements_size(element, count)};
     void *allocation;
     wc_require_status(driver->calls.allocate(&allocation, WC_GUARD_SIZE + buffer->size + WC_GUARD_SIZE),
                       "allocating %zu bytes for '%s'", buffer->size, name);
@@ -175,7 +176,7 @@ void wc_buffer_check_bounds(const wc_buffer *buffer, wc_problems *problems) {
         return;
     wc_add_problem(problems, WC_LAUNCH_OVERRUN,
                    "a kernel changed element %zu of the input '%s'; if it should, make that with WC_IN_OUT",
-                   change / buffer->element.size, buffer->name);
+                   8 * change / wc_element_width(buffer->element), buffer->name);
     upload(buffer, buffer->original);
 }
 

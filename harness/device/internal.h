@@ -66,6 +66,7 @@ struct wc_kernel {
     char *name;
     void *function;
     wc_signature signature;
+    const wc_kernel_metadata *stated; /* its module's, or null */
     wc_kernel *next;
 };
 

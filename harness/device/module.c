@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arch/bundle.h"
 #include "choice.h"
 #include "internal.h"
 #include "support/file.h"
@@ -13,7 +14,7 @@ struct wc_module {
     char *name;
     bool from_file;
     wc_text code;         /* AMD's runtime may go on reading the image after it has loaded it */
-    wc_metadata metadata; /* on hardware; empty unless the image is a bare AMD code object */
+    wc_metadata metadata; /* empty if it cannot be read, as NVIDIA's cannot */
     void *handle;
     wc_kernel *kernels;
     wc_module *next;
@@ -47,7 +48,7 @@ static wc_module *new_module(const char *name) {
 }
 
 static bool table_fits(size_t length, uint64_t offset, size_t entries, size_t entry_size) {
-    return offset <= length && entries * entry_size <= length - offset;
+    return wc_fits(offset, entries * entry_size, length);
 }
 
 /* The runtimes take an image without its length, and would read past the end of one that was cut short. */
@@ -72,7 +73,8 @@ static void load(wc_module *module) {
                                         : driver->calls.load_module(&handle, code->data);
     wc_require_status(status, "loading module '%s'", module->name);
     module->handle = handle;
-    if (!driver->emulator && !wc_metadata_read(code->data, code->length, &module->metadata, NULL))
+    if (!wc_metadata_of_image(code->data, code->length, wc_arch_processor(wc_target()), &module->metadata,
+                              NULL))
         wc_metadata_free(&module->metadata);
 }
 
@@ -145,13 +147,6 @@ wc_module *wc_module_from_memory(const char *name, const void *code, size_t leng
     return module;
 }
 
-static const wc_kernel_metadata *metadata_of(const wc_module *module, const char *name) {
-    for (size_t i = 0; i < module->metadata.count; i++)
-        if (strcmp(module->metadata.items[i].name, name) == 0)
-            return &module->metadata.items[i];
-    return NULL;
-}
-
 wc_kernel *wc_module_kernel(wc_module *module, const char *name) {
     for (wc_kernel *kernel = module->kernels; kernel; kernel = kernel->next)
         if (strcmp(kernel->name, name) == 0)
@@ -162,9 +157,12 @@ wc_kernel *wc_module_kernel(wc_module *module, const char *name) {
     wc_require_status(driver->calls.find_kernel(&function, module->handle, name),
                       "finding kernel '%s' in module '%s'", name, module->name);
     wc_kernel *kernel = wc_calloc(1, sizeof *kernel);
-    *kernel = (wc_kernel){.name = wc_strdup(name), .function = function, .next = module->kernels};
+    *kernel = (wc_kernel){.name = wc_strdup(name),
+                          .function = function,
+                          .stated = wc_metadata_find(&module->metadata, name),
+                          .next = module->kernels};
     module->kernels = kernel;
-    driver->platform->describe_kernel(driver, function, metadata_of(module, name), &kernel->signature);
+    driver->platform->describe_kernel(driver, function, kernel->stated, &kernel->signature);
     return kernel;
 }
 

@@ -20,6 +20,7 @@ static const struct {
     {"Plain.ExpectsRefusal", NULL, "passed"},
     {"Plain.RacyInThread", "lds-race", "finding"},
     {"Plain.RacyThenSkips", "lds-race", "finding"},
+    {"Plain.Budget", NULL, "passed"},
     {"Plain.Wrong", "42", "assertion"},
     {"Gate.Mfma", NULL, "passed"},
     {"Gate.NoMfma", NULL, "skipped"},

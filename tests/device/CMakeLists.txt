@@ -3,7 +3,7 @@ if(NOT WAVECHECK_EMULATOR)
 endif()
 
 # Suites whose cases go wrong on purpose. The tests run them, and read what was reported.
-add_executable(device-fixtures fixtures/cases.c)
+add_executable(device-fixtures fixtures/cases.c fixtures/numbers.c)
 target_link_libraries(device-fixtures PRIVATE wavecheck)
 wavecheck_add_kernels(device-fixtures SOURCES fixtures/device_fixtures.hip ARCHS gfx942)
 wavecheck_add_hip_program(device-single-source SOURCES fixtures/single_source.hip ARCHS gfx942

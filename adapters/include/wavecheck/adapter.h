@@ -16,6 +16,7 @@
 
 #include <stddef.h>
 #include <wavecheck/arch.h>
+#include <wavecheck/resources.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -35,6 +36,9 @@ typedef enum wc_gate_verdict {
 /* Whether the target meets every term of `needs`: "HasMFMA|HasWMMA !HasXnack MaxLdsSize>=65536". `why`
  * explains any verdict but the first. */
 wc_gate_verdict wc_adapter_require(const char *needs, wc_error *why);
+
+/* What a __global__ function of this program uses on the target. */
+bool wc_adapter_resources(const void *kernel, wc_resources *resources, wc_error *error);
 
 typedef struct wc_finding {
     const char *kind;    /* as suppression files spell it, or "refused-launch" for a kernel that never ran */

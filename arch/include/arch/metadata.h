@@ -2,6 +2,8 @@
 #ifndef ARCH_METADATA_H
 #define ARCH_METADATA_H
 
+#include <wavecheck/resources.h>
+
 #include "arch/emulator_extension.h"
 #include "support/memory.h"
 
@@ -17,14 +19,6 @@ typedef struct wc_hidden_argument {
 typedef WC_LIST(wc_emulator_argument) wc_explicit_arguments;
 typedef WC_LIST(wc_hidden_argument) wc_hidden_arguments;
 
-/* What the compiler says that a kernel uses; 0 where it does not say. Hardware goes by the descriptor. */
-typedef struct wc_kernel_usage {
-    uint32_t vgprs, agprs, sgprs; /* where a chip has one file for both, `vgprs` includes the AGPRs */
-    uint32_t spilled_vgprs, spilled_sgprs;
-    uint32_t scratch_bytes; /* for each work-item, without a dynamic stack */
-    uint32_t lds_bytes;     /* for each workgroup, without dynamic LDS */
-} wc_kernel_usage;
-
 typedef struct wc_kernel_metadata {
     char *name;
     char *symbol; /* its descriptor's */
@@ -37,13 +31,15 @@ typedef struct wc_kernel_metadata {
     uint32_t most_work_items;
     uint32_t required_block[3];    /* zeros if any shape will do */
     bool needs_uniform_workgroups; /* the grid must be a whole number of them */
-    wc_kernel_usage usage;
+    wc_resources usage;            /* hardware goes by the descriptor */
 } wc_kernel_metadata;
 
 typedef WC_LIST(wc_kernel_metadata) wc_metadata;
 
 /* `elf` is a bare code object, and may be damaged. Zero-initialise `metadata`, and free it either way. */
 bool wc_metadata_read(const void *elf, size_t size, wc_metadata *metadata, wc_error *error);
+/* Null if there is none. */
+const wc_kernel_metadata *wc_metadata_find(const wc_metadata *metadata, const char *name);
 void wc_metadata_free(wc_metadata *metadata);
 
 #endif

@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <wavecheck/arch.h>
 
+#include "arch/bundle.h"
 #include "arch/emulator_extension.h"
 #include "arch/metadata.h"
 #include "emulator/descriptor.h"
@@ -54,11 +55,11 @@ typedef struct emu_kernel {
     uint32_t most_work_items;
     uint32_t required_block[3]; /* zeros if any shape will do */
     bool needs_uniform_workgroups;
-    wc_kernel_usage usage;
+    wc_resources usage;
     bool uses_dynamic_stack;
 } emu_kernel;
 
-enum { EMU_IMAGE_LIMIT = 0x7fffffff, EMU_KERNARG_LIMIT = 1 << 20 };
+enum { EMU_IMAGE_LIMIT = WC_IMAGE_LIMIT, EMU_KERNARG_LIMIT = 1 << 20 };
 
 /* `image` is a code object or an offload bundle, plain or compressed, and is copied. It may end before
  * `length`. `arch` must outlive the module. */

@@ -2,6 +2,9 @@
 #ifndef HARNESS_DEVICE_H
 #define HARNESS_DEVICE_H
 
+#include <wavecheck/arch.h>
+#include <wavecheck/resources.h>
+
 #include "harness/result.h"
 
 /* The path of the HIP library that this program was linked with, or null. */
@@ -9,6 +12,10 @@ const char *wc_linked_hip_library(void);
 
 /* The value of LD_AUDIT that makes the emulator any program's HIP library. The caller frees it. */
 char *wc_emulator_audit_list(wc_error *error);
+
+/* wc_linked_kernel_resources, for use outside a case. */
+bool wc_find_linked_resources(const void *kernel, const wc_arch *target, wc_resources *resources,
+                              wc_error *error);
 
 /* What a suite's source files knew when they were compiled. Any member may be null. */
 typedef struct wc_build {

@@ -17,6 +17,7 @@
 #include <stdint.h>
 #include <wavecheck/device_types.h>
 #include <wavecheck/error.h>
+#include <wavecheck/resources.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -41,6 +42,22 @@ enum { WC_SENTINEL_BYTE = 0xfe };
 /* Filled with the complement of `expected`, for data in which the sentinel could be a right answer. */
 #define WC_OUTPUT_UNLIKE(name, expected, count) \
     wc_buffer_create(name, WC_BUFFER_OUTPUT, WC_ELEMENT_OF(expected), expected, count)
+
+/* The same for any wc_number_type. `array` holds its bits, as wc_number_encode gives them: a uint16_t for
+ * each bf16, a byte for each two i4. `count` is of numbers. */
+#define WC_INPUT_AS(name, type, array, count) \
+    wc_buffer_create(name, WC_BUFFER_INPUT, WC_ELEMENT_AS(type, array), array, count)
+#define WC_IN_OUT_AS(name, type, array, count) \
+    wc_buffer_create(name, WC_BUFFER_IN_OUT, WC_ELEMENT_AS(type, array), array, count)
+#define WC_OUTPUT_AS(name, type, count) \
+    wc_buffer_create(name, WC_BUFFER_OUTPUT, wc_number_element(type), NULL, count)
+#define WC_OUTPUT_UNLIKE_AS(name, type, expected, count) \
+    wc_buffer_create(name, WC_BUFFER_OUTPUT, WC_ELEMENT_AS(type, expected), expected, count)
+
+#define WC_ELEMENT_AS(type, array) wc_element_as(__FILE__, __LINE__, type, WC_ELEMENT_OF(array))
+wc_element wc_number_element(wc_number_type type);
+/* The same, and fails the case unless an array of `stored` can hold the bits of such numbers. */
+wc_element wc_element_as(const char *file, int line, wc_number_type type, wc_element stored);
 
 typedef enum wc_buffer_role { WC_BUFFER_INPUT, WC_BUFFER_IN_OUT, WC_BUFFER_OUTPUT } wc_buffer_role;
 
@@ -71,6 +88,13 @@ wc_module *wc_module_from_memory(const char *name, const void *code, size_t leng
 wc_kernel *wc_module_kernel(wc_module *module, const char *name);
 /* wc_module_open, then wc_module_kernel. */
 wc_kernel *wc_kernel_open(const char *module, const char *name);
+
+/* To hold a kernel to its budget: CHECK_EQ(wc_kernel_resources(kernel).spilled_vgprs, 0). It needs no launch,
+ * and skips the case on an NVIDIA target. */
+wc_resources wc_kernel_resources(const wc_kernel *kernel);
+/* The same for a __global__ function of this program. */
+#define WC_RESOURCES_OF(...) wc_linked_kernel_resources((const void *)(__VA_ARGS__))
+wc_resources wc_linked_kernel_resources(const void *kernel);
 
 /* ---- Launches ---- */
 
@@ -111,14 +135,53 @@ wc_launch_status wc_try_launch(wc_kernel *kernel, wc_grid grid, const wc_argumen
 /* Every element of the buffer has the bits of its twin in `expected`, an array of the buffer's type. */
 #define CHECK_BUFFER(buffer, expected) WC_COMPARE_BUFFER("CHECK", false, buffer, expected)
 #define REQUIRE_BUFFER(buffer, expected) WC_COMPARE_BUFFER("REQUIRE", true, buffer, expected)
-/* For float and double: |actual - expected| <= absolute + relative * |expected|. A NaN matches only a NaN. */
+/* |actual - expected| <= absolute + relative * |expected|. A NaN matches only a NaN. `expected` may also be
+ * of another floating-point type, such as float for a buffer of halves. */
 #define CHECK_BUFFER_NEAR(buffer, expected, absolute, relative) \
     WC_COMPARE_BUFFER_NEAR("CHECK", false, buffer, expected, absolute, relative)
 #define REQUIRE_BUFFER_NEAR(buffer, expected, absolute, relative) \
     WC_COMPARE_BUFFER_NEAR("REQUIRE", true, buffer, expected, absolute, relative)
-/* The same report for two host arrays. Comparing no elements fails. */
+/* The same, but at most `ulps` steps apart among the values of the buffer's type, to which `expected` is
+ * rounded. */
+#define CHECK_BUFFER_ULPS(buffer, expected, ulps) \
+    WC_COMPARE_BUFFER_ULPS("CHECK", false, buffer, expected, ulps)
+#define REQUIRE_BUFFER_ULPS(buffer, expected, ulps) \
+    WC_COMPARE_BUFFER_ULPS("REQUIRE", true, buffer, expected, ulps)
+
+/* The same three for host arrays. Comparing no elements fails. */
 #define CHECK_ARRAY(actual, expected, count) WC_COMPARE_ARRAY("CHECK", false, actual, expected, count)
 #define REQUIRE_ARRAY(actual, expected, count) WC_COMPARE_ARRAY("REQUIRE", true, actual, expected, count)
+#define CHECK_ARRAY_NEAR(actual, expected, count, absolute, relative)                                    \
+    WC_COMPARE_ARRAY_WITH(wc_compare_array_near, "CHECK", false, "_NEAR", WC_ELEMENT_OF(actual), actual, \
+                          expected, count, absolute, relative)
+#define REQUIRE_ARRAY_NEAR(actual, expected, count, absolute, relative)                                   \
+    WC_COMPARE_ARRAY_WITH(wc_compare_array_near, "REQUIRE", true, "_NEAR", WC_ELEMENT_OF(actual), actual, \
+                          expected, count, absolute, relative)
+#define CHECK_ARRAY_ULPS(actual, expected, count, ulps)                                                  \
+    WC_COMPARE_ARRAY_WITH(wc_compare_array_ulps, "CHECK", false, "_ULPS", WC_ELEMENT_OF(actual), actual, \
+                          expected, count, ulps)
+#define REQUIRE_ARRAY_ULPS(actual, expected, count, ulps)                                                 \
+    WC_COMPARE_ARRAY_WITH(wc_compare_array_ulps, "REQUIRE", true, "_ULPS", WC_ELEMENT_OF(actual), actual, \
+                          expected, count, ulps)
+/* And for arrays that hold the bits of a wc_number_type. */
+#define CHECK_ARRAY_AS(type, actual, expected, count)                                                   \
+    WC_COMPARE_ARRAY_WITH(wc_compare_array, "CHECK", false, "_AS", WC_ELEMENT_AS(type, actual), actual, \
+                          expected, count)
+#define REQUIRE_ARRAY_AS(type, actual, expected, count)                                                  \
+    WC_COMPARE_ARRAY_WITH(wc_compare_array, "REQUIRE", true, "_AS", WC_ELEMENT_AS(type, actual), actual, \
+                          expected, count)
+#define CHECK_ARRAY_NEAR_AS(type, actual, expected, count, absolute, relative)                            \
+    WC_COMPARE_ARRAY_WITH(wc_compare_array_near, "CHECK", false, "_NEAR_AS", WC_ELEMENT_AS(type, actual), \
+                          actual, expected, count, absolute, relative)
+#define REQUIRE_ARRAY_NEAR_AS(type, actual, expected, count, absolute, relative)                           \
+    WC_COMPARE_ARRAY_WITH(wc_compare_array_near, "REQUIRE", true, "_NEAR_AS", WC_ELEMENT_AS(type, actual), \
+                          actual, expected, count, absolute, relative)
+#define CHECK_ARRAY_ULPS_AS(type, actual, expected, count, ulps)                                          \
+    WC_COMPARE_ARRAY_WITH(wc_compare_array_ulps, "CHECK", false, "_ULPS_AS", WC_ELEMENT_AS(type, actual), \
+                          actual, expected, count, ulps)
+#define REQUIRE_ARRAY_ULPS_AS(type, actual, expected, count, ulps)                                         \
+    WC_COMPARE_ARRAY_WITH(wc_compare_array_ulps, "REQUIRE", true, "_ULPS_AS", WC_ELEMENT_AS(type, actual), \
+                          actual, expected, count, ulps)
 
 #define WC_COMPARE_BUFFER(verb, fatal, buffer, expected)                                               \
     wc_compare_buffer(__FILE__, __LINE__, verb "_BUFFER( " #buffer ", " #expected " )", fatal, buffer, \
@@ -127,9 +190,14 @@ wc_launch_status wc_try_launch(wc_kernel *kernel, wc_grid grid, const wc_argumen
     wc_compare_buffer_near(__FILE__, __LINE__,                                                              \
                            verb "_BUFFER_NEAR( " #buffer ", " #expected ", " #absolute ", " #relative " )", \
                            fatal, buffer, WC_ELEMENT_OF(expected), expected, absolute, relative)
-#define WC_COMPARE_ARRAY(verb, fatal, actual, expected, count)                                           \
-    wc_compare_array(__FILE__, __LINE__, verb "_ARRAY( " #actual ", " #expected ", " #count " )", fatal, \
-                     #actual, WC_ELEMENT_OF(actual), actual, WC_ELEMENT_OF(expected), expected, count)
+#define WC_COMPARE_BUFFER_ULPS(verb, fatal, buffer, expected, ulps)                                          \
+    wc_compare_buffer_ulps(__FILE__, __LINE__, verb "_BUFFER_ULPS( " #buffer ", " #expected ", " #ulps " )", \
+                           fatal, buffer, WC_ELEMENT_OF(expected), expected, ulps)
+#define WC_COMPARE_ARRAY(verb, fatal, actual, expected, count) \
+    WC_COMPARE_ARRAY_WITH(wc_compare_array, verb, fatal, "", WC_ELEMENT_OF(actual), actual, expected, count)
+#define WC_COMPARE_ARRAY_WITH(compare, verb, fatal, suffix, element, actual, expected, ...)              \
+    compare(__FILE__, __LINE__, verb "_ARRAY" suffix "( " #actual ", " #expected ", " #__VA_ARGS__ " )", \
+            fatal, #actual, element, actual, WC_ELEMENT_OF(expected), expected, __VA_ARGS__)
 
 bool wc_compare_buffer(const char *file, int line, const char *text, bool fatal, wc_buffer *buffer,
                        wc_element element, const void *expected);
@@ -138,6 +206,14 @@ bool wc_compare_buffer_near(const char *file, int line, const char *text, bool f
 bool wc_compare_array(const char *file, int line, const char *text, bool fatal, const char *name,
                       wc_element element, const void *actual, wc_element expected_element,
                       const void *expected, size_t count);
+bool wc_compare_buffer_ulps(const char *file, int line, const char *text, bool fatal, wc_buffer *buffer,
+                            wc_element element, const void *expected, int64_t ulps);
+bool wc_compare_array_near(const char *file, int line, const char *text, bool fatal, const char *name,
+                           wc_element element, const void *actual, wc_element expected_element,
+                           const void *expected, size_t count, double absolute, double relative);
+bool wc_compare_array_ulps(const char *file, int line, const char *text, bool fatal, const char *name,
+                           wc_element element, const void *actual, wc_element expected_element,
+                           const void *expected, size_t count, int64_t ulps);
 
 /* ---- The device ---- */
 

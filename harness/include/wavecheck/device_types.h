@@ -3,6 +3,7 @@
 #define WAVECHECK_DEVICE_TYPES_H
 
 #include <stddef.h>
+#include <wavecheck/number.h>
 
 typedef enum wc_element_kind {
     WC_ELEMENT_BITS, /* structures, and any type not named below */
@@ -11,11 +12,14 @@ typedef enum wc_element_kind {
     WC_ELEMENT_FLOAT,
     WC_ELEMENT_POINTER,
     WC_ELEMENT_BUFFER, /* a wc_buffer * */
+    /* This plus a wc_number_type, for every type but f32 and f64. */
+    WC_ELEMENT_NUMBER = 64,
+    WC_ELEMENT_LAST_NUMBER = 127,
 } wc_element_kind;
 
 typedef struct wc_element {
     wc_element_kind kind;
-    size_t size;
+    size_t size; /* 1 for numbers narrower than a byte, which lie packed from its lowest bit up */
 } wc_element;
 
 typedef struct wc_argument {
@@ -25,8 +29,25 @@ typedef struct wc_argument {
 
 struct wc_buffer;
 
+#define WC_NUMBER_KIND(type) ((wc_element_kind)(WC_ELEMENT_NUMBER + (int)(type)))
+
+#ifdef __FLT16_MANT_DIG__
+__extension__ typedef _Float16 wc_builtin_f16;
+#define WC_F16_KIND(X) X(wc_builtin_f16, WC_NUMBER_KIND(WC_NUMBER_F16))
+#else
+#define WC_F16_KIND(X)
+#endif
+/* clang has no macro for it. */
+#if defined(__BFLT16_MANT_DIG__) || \
+    (defined(__clang__) && __clang_major__ >= 17 && (defined(__x86_64__) || defined(__aarch64__)))
+#define WC_BF16_KIND(X) X(__bf16, WC_NUMBER_KIND(WC_NUMBER_BF16))
+#else
+#define WC_BF16_KIND(X)
+#endif
+
 /* clang-format off */
 #define WC_ELEMENT_KINDS(X) \
+    WC_F16_KIND(X) WC_BF16_KIND(X) \
     X(char, WC_ELEMENT_SIGNED) \
     X(signed char, WC_ELEMENT_SIGNED) X(unsigned char, WC_ELEMENT_UNSIGNED) \
     X(short, WC_ELEMENT_SIGNED)       X(unsigned short, WC_ELEMENT_UNSIGNED) \
@@ -39,8 +60,32 @@ struct wc_buffer;
 
 #ifdef __cplusplus
 
+/* HIP's types are known by their names. They cannot be declared here, since what is a struct for one compiler
+ * or platform is a typedef for another. */
+template <class T> constexpr int wc_kind_by_name() {
+    const struct {
+        const char *ending; /* of this function's name: "... [T = __half]" */
+        wc_number_type type;
+    } known[] = {
+        {"= __half]", WC_NUMBER_F16},
+        {"= hip_bfloat16]", WC_NUMBER_BF16},
+        {"= __hip_bfloat16]", WC_NUMBER_BF16},
+        {"= __hip_fp8_e4m3]", WC_NUMBER_E4M3},
+        {"= __hip_fp8_e5m2]", WC_NUMBER_E5M2},
+        {"= __hip_fp8_e4m3_fnuz]", WC_NUMBER_E4M3_FNUZ},
+        {"= __hip_fp8_e5m2_fnuz]", WC_NUMBER_E5M2_FNUZ},
+    };
+    const char *name = __PRETTY_FUNCTION__;
+    while (*name && *name != '=')
+        name++;
+    for (const auto &row : known)
+        if (__builtin_strcmp(name, row.ending) == 0)
+            return WC_NUMBER_KIND(row.type);
+    return WC_ELEMENT_BITS;
+}
+
 template <class T> struct wc_kind_of {
-    static constexpr wc_element_kind kind = WC_ELEMENT_BITS;
+    static constexpr wc_element_kind kind = static_cast<wc_element_kind>(wc_kind_by_name<T>());
 };
 template <class T> struct wc_kind_of<T *> {
     static constexpr wc_element_kind kind = WC_ELEMENT_POINTER;

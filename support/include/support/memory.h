@@ -2,11 +2,18 @@
 #ifndef SUPPORT_MEMORY_H
 #define SUPPORT_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define WC_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define WC_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define WC_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Whether `size` bytes at `offset` lie within `length`, whatever the numbers. */
+static inline bool wc_fits(uint64_t offset, uint64_t size, uint64_t length) {
+    return offset <= length && size <= length - offset;
+}
 
 /* Zeroed, and never null, even for a count of 0. */
 __attribute__((returns_nonnull)) void *wc_calloc(size_t count, size_t size);

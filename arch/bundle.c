@@ -1,15 +1,19 @@
 /* Finds the code object in what a program hands over. The formats are those of ClangOffloadBundler. */
+#include "arch/bundle.h"
+
+#include <elf.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 #include <zstd.h>
 
-#include "loader/loader.h"
+#include "arch/table.h"
 
 #define BUNDLE_MAGIC "__CLANG_OFFLOAD_BUNDLE__"
 #define COMPRESSED_MAGIC "CCOB"
+
+#define REFUSE(outcome, error, ...) (wc_error_set(error, __VA_ARGS__), (outcome))
 
 enum { ENTRY_LIMIT = 1024, ENTRY_ID_LIMIT = 256, METHOD_ZLIB = 0, METHOD_ZSTD = 1, ZLIB_BEST_RATIO = 1032 };
 
@@ -21,7 +25,7 @@ typedef struct reader {
 
 /* Zeros once the input has run out. */
 static void take(reader *input, void *into, size_t size) {
-    input->overran = input->overran || !emu_fits(input->position, size, input->length);
+    input->overran = input->overran || !wc_fits(input->position, size, input->length);
     if (input->overran) {
         memset(into, 0, size);
         return;
@@ -62,20 +66,35 @@ static uint64_t elf_extent(const uint8_t *bytes, size_t length) {
     return extent;
 }
 
-static emu_status copy_elf(const uint8_t *bytes, size_t length, wc_text *file, wc_error *error) {
+static wc_extraction copy_elf(const uint8_t *bytes, size_t length, wc_text *file, wc_error *error) {
     if (!has_magic(bytes, length, ELFMAG))
-        return EMU_REFUSE(EMU_INVALID_IMAGE, error,
-                          "not a code object: it is neither ELF nor an offload bundle");
+        return REFUSE(WC_IMAGE_IS_INVALID, error,
+                      "not a code object: it is neither ELF nor an offload bundle");
     const uint64_t extent = elf_extent(bytes, length);
     if (extent > length)
-        return EMU_REFUSE(EMU_INVALID_IMAGE, error,
-                          "the code object is truncated or corrupt: its headers describe %" PRIu64
-                          " bytes, and there are %zu",
-                          extent, length);
-    if (extent > EMU_IMAGE_LIMIT)
-        return EMU_REFUSE(EMU_INVALID_IMAGE, error, "the code object is larger than the limit of 2 GiB");
+        return REFUSE(WC_IMAGE_IS_INVALID, error,
+                      "the code object is truncated or corrupt: its headers describe %" PRIu64
+                      " bytes, and there are %zu",
+                      extent, length);
+    if (extent > WC_IMAGE_LIMIT)
+        return REFUSE(WC_IMAGE_IS_INVALID, error, "the code object is larger than the limit of 2 GiB");
     wc_text_append(file, bytes, extent);
-    return EMU_OK;
+    return WC_EXTRACTED;
+}
+
+static bool names(const char *target, const char *processor) {
+    return processor && strcspn(target, ":") == strlen(processor) && wc_starts_with(target, processor);
+}
+
+/* Code for any setting of a feature will do. Given the choice, XNACK is off, as on cards. */
+int wc_target_affinity(const char *target, const char *processor) {
+    const int without_xnack = !strstr(target, ":xnack+");
+    if (names(target, processor))
+        return 3 + without_xnack;
+    for (size_t i = 0; wc_processor_at(i); i++)
+        if (strcmp(wc_processor_at(i)->name, processor) == 0 && names(target, wc_processor_at(i)->generic))
+            return 1 + without_xnack;
+    return 0;
 }
 
 /* An id is "KIND-TRIPLE-TARGET", with an empty environment ending the triple in all but the oldest. */
@@ -111,27 +130,27 @@ static bool choose_entry(reader *input, const char *processor, choice *best, wc_
         if (!target)
             continue;
         wc_text_printf(&best->offered, "%s%s", best->offered.length ? ", " : "", target);
-        const int affinity = emu_target_affinity(target, processor);
+        const int affinity = wc_target_affinity(target, processor);
         if (affinity > best->affinity)
             *best = (choice){offset, size, affinity, best->offered};
     }
-    if (input->overran || !emu_fits(best->offset, best->size, input->length))
+    if (input->overran || !wc_fits(best->offset, best->size, input->length))
         return wc_error_set(error, "the bundle is truncated or corrupt: it reaches past its %zu bytes",
                             input->length);
     return true;
 }
 
-static emu_status extract_from_bundle(const uint8_t *bytes, size_t length, const char *processor,
-                                      wc_text *file, wc_error *error) {
+static wc_extraction extract_from_bundle(const uint8_t *bytes, size_t length, const char *processor,
+                                         wc_text *file, wc_error *error) {
     reader input = {.bytes = bytes, .length = length, .position = strlen(BUNDLE_MAGIC)};
     choice best = {0};
-    emu_status status = EMU_INVALID_IMAGE;
+    wc_extraction status = WC_IMAGE_IS_INVALID;
     if (choose_entry(&input, processor, &best, error))
         status = best.affinity
                      ? copy_elf(bytes + best.offset, best.size, file, error)
-                     : EMU_REFUSE(EMU_WRONG_TARGET, error,
-                                  "there is no code for %s, only for %.600s: build with --offload-arch=%s",
-                                  processor, best.offered.length ? best.offered.data : "the host", processor);
+                     : REFUSE(WC_IMAGE_LACKS_TARGET, error,
+                              "there is no code for %s, only for %.600s: build with --offload-arch=%s",
+                              processor, best.offered.length ? best.offered.data : "the host", processor);
     wc_text_free(&best.offered);
     return status;
 }
@@ -173,7 +192,7 @@ static uint8_t *decompress(const uint8_t *bytes, size_t length, size_t *size, wc
                      "the compressed bundle has version %" PRIu64 " and method %" PRIu64
                      "; versions 1 to 3 are known, with zlib or zstd",
                      version, method);
-    else if (*size > EMU_IMAGE_LIMIT)
+    else if (*size > WC_IMAGE_LIMIT)
         wc_error_set(error, "the compressed bundle expands beyond the limit of 2 GiB");
     else {
         plain = inflate_stream(method, bytes + input.position, whole - input.position, *size);
@@ -184,40 +203,24 @@ static uint8_t *decompress(const uint8_t *bytes, size_t length, size_t *size, wc
     return plain;
 }
 
-static emu_status extract_plain(const uint8_t *bytes, size_t length, const char *processor, wc_text *file,
-                                wc_error *error) {
+static wc_extraction extract_plain(const uint8_t *bytes, size_t length, const char *processor, wc_text *file,
+                                   wc_error *error) {
     return has_magic(bytes, length, BUNDLE_MAGIC) ? extract_from_bundle(bytes, length, processor, file, error)
                                                   : copy_elf(bytes, length, file, error);
 }
 
-emu_status emu_extract_code_object(const uint8_t *image, size_t length, const char *processor, wc_text *file,
-                                   wc_error *error) {
+wc_extraction wc_extract_code_object(const uint8_t *image, size_t length, const char *processor,
+                                     wc_text *file, wc_error *error) {
     if (!has_magic(image, length, COMPRESSED_MAGIC))
         return extract_plain(image, length, processor, file, error);
     size_t size = 0;
     uint8_t *plain = decompress(image, length, &size, error);
-    const emu_status status = plain ? extract_plain(plain, size, processor, file, error) : EMU_INVALID_IMAGE;
+    const wc_extraction status =
+        plain ? extract_plain(plain, size, processor, file, error) : WC_IMAGE_IS_INVALID;
     free(plain);
     return status;
 }
 
-size_t emu_readable_length(const void *start) {
-    FILE *maps = fopen("/proc/self/maps", "re");
-    if (!maps)
-        return EMU_IMAGE_LIMIT;
-    uintptr_t reach = (uintptr_t)start;
-    char *line = NULL;
-    size_t capacity = 0;
-    /* The lines are in order of address, and begin "low-high r". */
-    while (getline(&line, &capacity, maps) > 0) {
-        char *rest = NULL;
-        const uintptr_t low = strtoull(line, &rest, 16), high = strtoull(rest + 1, &rest, 16);
-        if (low > reach)
-            break;
-        if (high > reach && rest[1] == 'r')
-            reach = high;
-    }
-    free(line);
-    fclose(maps);
-    return reach - (uintptr_t)start;
+bool wc_is_bundle(const uint8_t *image, size_t length) {
+    return has_magic(image, length, BUNDLE_MAGIC) || has_magic(image, length, COMPRESSED_MAGIC);
 }

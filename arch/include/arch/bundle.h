@@ -1,0 +1,27 @@
+/* Code objects as programs hold them: bare, or in offload bundles, plain or compressed. */
+#ifndef ARCH_BUNDLE_H
+#define ARCH_BUNDLE_H
+
+#include "arch/metadata.h"
+#include "support/text.h"
+
+enum { WC_IMAGE_LIMIT = 0x7fffffff };
+
+typedef enum wc_extraction { WC_EXTRACTED, WC_IMAGE_IS_INVALID, WC_IMAGE_LACKS_TARGET } wc_extraction;
+
+/* Copies out the code object for `processor`: the image itself, or the best entry of a bundle. */
+wc_extraction wc_extract_code_object(const uint8_t *image, size_t length, const char *processor,
+                                     wc_text *file, wc_error *error);
+bool wc_is_bundle(const uint8_t *image, size_t length);
+/* How well code built for a target id ("gfx90a:xnack-", "gfx11-generic") suits a processor: 0 if not at all.
+ */
+int wc_target_affinity(const char *target, const char *processor);
+
+/* The metadata of the code object that wc_extract_code_object would give. Free it either way. */
+bool wc_metadata_of_image(const void *image, size_t length, const char *processor, wc_metadata *metadata,
+                          wc_error *error);
+/* What a kernel uses that is linked into the program or library at `path`. */
+bool wc_linked_kernel_usage(const char *path, const char *processor, const char *name, wc_resources *usage,
+                            wc_error *error);
+
+#endif
