@@ -28,6 +28,7 @@ static emu_family *const families[WC_FORM_COUNT] = {
     [WC_FORM_SCALAR_MOVREL] = emu_lower_scalar_movrel,
     [WC_FORM_INDEX_ON] = emu_lower_indexing,
     [WC_FORM_INDEX_SET] = emu_lower_indexing,
+    [WC_FORM_INDEX_MODE] = emu_lower_indexing,
     [WC_FORM_INDEX_OFF] = emu_lower_indexing,
     [WC_FORM_ROUND_MODE] = emu_lower_float_mode,
     [WC_FORM_DENORM_MODE] = emu_lower_float_mode,
@@ -67,11 +68,14 @@ static emu_family *const families[WC_FORM_COUNT] = {
     [WC_FORM_PERMLANE16_VAR] = emu_lower_lanes,
     [WC_FORM_PERMLANE64] = emu_lower_lanes,
     [WC_FORM_PERMLANE_SWAP] = emu_lower_lanes,
+    [WC_FORM_PERMLANE_GROUPS] = emu_lower_lanes,
     [WC_FORM_PERMUTE] = emu_lower_lanes,
     [WC_FORM_BPERMUTE] = emu_lower_lanes,
     [WC_FORM_SWIZZLE] = emu_lower_lanes,
 
     [WC_FORM_MEMORY] = lower_memory,
+    [WC_FORM_APPEND] = emu_lower_append,
+    [WC_FORM_TENSOR] = emu_lower_tensor,
     [WC_FORM_CACHE] = emu_lower_cache_operation,
 };
 

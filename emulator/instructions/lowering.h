@@ -25,7 +25,7 @@ emu_family emu_lower_branch, emu_lower_call, emu_lower_jump, emu_lower_trap, emu
 emu_family emu_lower_valu, emu_lower_packed_move;                                /* vector/ */
 emu_family emu_lower_lanes;                                                      /* lanes/ */
 emu_family emu_lower_matrix;                                                     /* matrix/ */
-emu_family emu_lower_smem, emu_lower_ds, emu_lower_vmem, emu_lower_buffer,
+emu_family emu_lower_smem, emu_lower_ds, emu_lower_append, emu_lower_vmem, emu_lower_buffer, emu_lower_tensor,
     emu_lower_cache_operation; /* memory/ */
 
 bool emu_refuse(emu_lowering *lowering, const char *format, ...) WC_PRINTF(2);

@@ -28,6 +28,7 @@ typedef enum emu_op_kind {
     EMU_OP_vmem,
     EMU_OP_buffer,
     EMU_OP_smem,
+    EMU_OP_tensor,
 } emu_op_kind;
 
 struct emu_op {
@@ -45,6 +46,7 @@ struct emu_op {
         const struct emu_vmem_plan *vmem;
         const struct emu_buffer_plan *buffer;
         const struct emu_smem_plan *smem;
+        const struct emu_tensor_plan *tensor;
     } plan;
     struct emu_op_check *check; /* what the checks have worked out, if they listen */
     const wc_instruction *instruction;

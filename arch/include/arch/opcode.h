@@ -41,6 +41,7 @@ typedef enum wc_form {
     WC_FORM_SCALAR_MOVREL,
     WC_FORM_INDEX_ON,
     WC_FORM_INDEX_SET,
+    WC_FORM_INDEX_MODE,
     WC_FORM_INDEX_OFF,
 
     WC_FORM_HINT, /* it changes when things happen, and never what */
@@ -84,6 +85,7 @@ typedef enum wc_form {
     WC_FORM_GRID_BARRIER,
 
     WC_FORM_MEMORY, /* its unit says how the address is made */
+    WC_FORM_APPEND, /* one atomic for the wave, by the number of its active lanes */
     WC_FORM_CACHE,
     WC_FORM_PREFETCH,
     WC_FORM_TENSOR,
@@ -170,6 +172,15 @@ typedef enum wc_valu_kind {
     WC_VALU_ACC_WRITE,
 } wc_valu_kind;
 
+/* Where a lane of WC_FORM_PERMLANE_GROUPS finds its value. The last gives that lane's address instead. */
+typedef enum wc_shuffle {
+    WC_SHUFFLE_BROADCAST,
+    WC_SHUFFLE_UP,
+    WC_SHUFFLE_DOWN,
+    WC_SHUFFLE_XOR,
+    WC_SHUFFLE_INDEX,
+} wc_shuffle;
+
 typedef struct wc_opcode {
     const char *name; /* its oldest */
     wc_unit unit : 8;
@@ -206,6 +217,10 @@ typedef struct wc_opcode {
     bool compares_first : 1; /* ds_cmpst names the value to compare before the one to store */
     bool is_asynchronous : 1;
     bool has_descriptor : 1; /* s_buffer_* */
+    bool adds_lane : 1;      /* the lane's number stands in for an address */
+    bool is_block : 1;       /* up to 32 dwords, which M0 chooses */
+    /* A transposing load: the width of an element, and the bits of a lane's number that count the rows. */
+    unsigned element_bits : 5, row_lanes : 5;
     wc_cache_action cache : 2;
     wc_atomic atomic;
 
@@ -214,6 +229,7 @@ typedef struct wc_opcode {
     bool taken_if_zero : 1;
     bool fetches_inactive : 1;
     unsigned lane_bit : 8; /* a permlane exchanges lanes that differ in this bit */
+    wc_shuffle shuffle : 3;
     const struct wc_matrix_row *matrix;
 } wc_opcode;
 

@@ -123,6 +123,43 @@ static bool lower_permlane64(emu_lowering *lowering, emu_lanes_plan *plan) {
     return lower_two_vgprs(lowering, plan);
 }
 
+/* A lane whose source would lie beyond its group keeps its own value. Only XOR can reach an earlier group. */
+static unsigned shuffled(wc_shuffle shuffle, unsigned lane, uint32_t selector, unsigned width) {
+    const unsigned place = lane % width, first = lane - place;
+    switch (shuffle) {
+    case WC_SHUFFLE_UP: return selector <= place ? lane - selector : lane;
+    case WC_SHUFFLE_DOWN: return selector < width - place ? lane + selector : lane;
+    case WC_SHUFFLE_XOR: return (lane ^ selector) < first + width ? lane ^ selector : lane;
+    default: return first + selector % width;
+    }
+}
+
+static void run_permlane_groups(emu_wave *wave, const emu_op *op) {
+    const emu_lanes_plan *plan = op->plan.lanes;
+    const wc_shuffle shuffle = op->instruction->opcode->shuffle;
+    const uint32_t selector = emu_scalar32(wave, &plan->scalars[0]),
+                   asked = emu_scalar32(wave, &plan->scalars[1]);
+    if (__builtin_popcount(asked) != 1 && emu_exec(wave))
+        emu_fault(wave, op, EMU_NOT_MODELLED, EMU_NO_LANE,
+                  "groups of %u lanes are undefined: their width must be a power of two", asked);
+    const unsigned width = WC_MIN(asked, wave->lanes);
+    const uint32_t *data = wave->v[plan->data];
+    emu_vgpr results = {0};
+    EMU_FOR_ACTIVE(lane, emu_exec(wave))
+        results[lane] = shuffle == WC_SHUFFLE_INDEX
+                            ? 4 * shuffled(shuffle, (unsigned)lane, data[lane], width)
+                            : data[shuffled(shuffle, (unsigned)lane, selector, width)];
+    emu_vgpr_merge(wave->v[plan->result], results, emu_exec(wave), UINT32_MAX, wave->lanes);
+}
+
+/* result, data, [selector,] width */
+static bool lower_permlane_groups(emu_lowering *lowering, emu_lanes_plan *plan) {
+    return lower_two_vgprs(lowering, plan) &&
+           (lowering->opcode->shuffle == WC_SHUFFLE_INDEX
+                ? emu_lower_scalar(lowering, 2, WC_TYPE_u32, &plan->scalars[1])
+                : lower_two_scalars(lowering, 2, plan));
+}
+
 /* The upper lanes of each 2 * span in the first register trade places with the lower ones of the second.
  * Sources disagree about a partial EXEC, so that is refused. */
 static void run_permlane_swap(emu_wave *wave, const emu_op *op) {
@@ -243,6 +280,7 @@ bool emu_lower_lanes(emu_lowering *lowering) {
         [WC_FORM_PERMLANE16_VAR] = {run_permlane16_var, lower_permlane16},
         [WC_FORM_PERMLANE64] = {run_fixed, lower_permlane64},
         [WC_FORM_PERMLANE_SWAP] = {run_permlane_swap, lower_permlane_swap},
+        [WC_FORM_PERMLANE_GROUPS] = {run_permlane_groups, lower_permlane_groups},
         [WC_FORM_PERMUTE] = {run_permute, lower_permute},
         [WC_FORM_BPERMUTE] = {run_permute, lower_permute},
         [WC_FORM_SWIZZLE] = {run_fixed, lower_swizzle},

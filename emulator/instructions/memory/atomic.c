@@ -41,6 +41,11 @@ static float flush_if(bool condition, float value) {
 static uint64_t result(wc_atomic atomic, uint32_t flushed, uint64_t old, uint64_t data, uint64_t second) {
     const uint32_t a = (uint32_t)old, b = (uint32_t)data;
     const bool inputs = flushed & EMU_MODE_KEEP_F32_INPUTS, results = flushed & EMU_MODE_KEEP_F32_RESULTS;
+    if (atomic.operation == WC_ATOMIC_COMPARE_SWAP && atomic.type == WC_TYPE_f64)
+        return emu_from_f64(old) == emu_from_f64(second) ? data : old;
+    if (atomic.operation == WC_ATOMIC_COMPARE_SWAP && atomic.type == WC_TYPE_f32)
+        return flush_if(inputs, emu_from_f32(a)) == flush_if(inputs, emu_from_f32((uint32_t)second)) ? data
+                                                                                                     : old;
     switch (atomic.type) {
     case WC_TYPE_f64: return emu_to_f64(real_result(atomic.operation, emu_from_f64(old), emu_from_f64(data)));
     case WC_TYPE_f32:

@@ -78,15 +78,6 @@ EMU_INLINE void advance(emu_addresses *addresses, const uint32_t *by, uint64_t f
     }
 }
 
-static void add_to_lanes(emu_addresses *addresses, const uint32_t *counts, uint32_t unit, unsigned lanes) {
-    for (unsigned lane = 0; lane < lanes; lane++) {
-        const uint64_t address = (addresses->low[lane] | (uint64_t)addresses->high[lane] << 32) +
-                                 (uint64_t)(counts ? counts[lane] : 1) * unit;
-        addresses->low[lane] = (uint32_t)address;
-        addresses->high[lane] = (uint32_t)(address >> 32);
-    }
-}
-
 /* For the lanes that are not wholly in range. */
 static void access_in_part(const emu_access *access, const emu_buffer *buffer, lane_places *places,
                            uint32_t scalar_offset, uint64_t active) {
@@ -102,7 +93,7 @@ static void access_in_part(const emu_access *access, const emu_buffer *buffer, l
         const uint64_t inside = active & lanes_in_range(buffer, places, scalar_offset, end, lanes);
         emu_access_global(&piece, &places->addresses, inside);
         emu_transfer_zero(&dword, piece.vgprs, active & ~inside);
-        add_to_lanes(&places->addresses, NULL, 4, lanes);
+        emu_advance_addresses(&places->addresses, NULL, 4, lanes);
     }
 }
 
@@ -142,7 +133,7 @@ EMU_INLINE void access_buffer(const emu_access *access) {
     if (plan->has_index) {
         EMU_FOR_LANES(lane, lanes)
             indices[lane] = wave->v[plan->vector][lane];
-        add_to_lanes(&places.addresses, indices, buffer.stride, lanes);
+        emu_advance_addresses(&places.addresses, indices, buffer.stride, lanes);
         if (plan->layout == EMU_BUFFER_GFX9 && buffer.stride)
             buffer.rule = BY_INDEX;
     }

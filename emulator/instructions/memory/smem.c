@@ -1,4 +1,4 @@
-/* Scalar loads. */
+/* Scalar loads, stores and atomics. */
 #include <string.h>
 
 #include "instructions/arithmetic.h"
@@ -9,7 +9,7 @@
 
 typedef struct emu_smem_plan {
     emu_transfer transfer;
-    uint16_t result, base;
+    uint16_t sgprs, base; /* the first holds the result, the data, or one after the other */
     emu_scalar scalar_offset;
     unsigned scale;
     int64_t offset;
@@ -26,21 +26,28 @@ static unsigned bytes_of_widened_load(emu_wave *wave, const emu_op *op, uint64_t
     return (unsigned)(region->start + region->size - address);
 }
 
-static void run_load(emu_wave *wave, const emu_op *op) {
-    const emu_smem_plan *plan = op->plan.smem;
+/* Returns how many of the bytes are in range of a buffer's descriptor; all, if there is none. */
+EMU_INLINE unsigned find_address(const emu_wave *wave, const emu_smem_plan *plan, uint64_t *address) {
     const uint64_t offset =
         (uint64_t)emu_scalar32(wave, &plan->scalar_offset) * plan->scale + (uint64_t)plan->offset;
-    uint64_t address = emu_scalar_pair(wave, plan->base);
+    uint64_t base = emu_scalar_pair(wave, plan->base);
     unsigned bytes = plan->transfer.bytes;
-    uint32_t *result = &wave->s[plan->result];
     if (plan->is_buffer) {
         const emu_buffer buffer = emu_buffer_decode(wave, plan->base, plan->layout);
         const uint64_t size = buffer.records * WC_MAX(buffer.stride, 1U);
-        address = buffer.base;
+        base = buffer.base;
         bytes = (unsigned)WC_MIN(bytes, size - WC_MIN(size, offset));
     }
     /* Hardware ignores the low bits of the address. */
-    address = (address + offset) & ~(uint64_t)(WC_MIN(plan->transfer.bytes, 4U) - 1);
+    *address = (base + offset) & ~(uint64_t)(WC_MIN(plan->transfer.bytes, 4U) - 1);
+    return bytes;
+}
+
+static void run_load(emu_wave *wave, const emu_op *op) {
+    const emu_smem_plan *plan = op->plan.smem;
+    uint64_t address = 0;
+    unsigned bytes = find_address(wave, plan, &address);
+    uint32_t *result = &wave->s[plan->sgprs];
     if (bytes && !emu_region_of(wave, address, bytes))
         bytes = bytes_of_widened_load(wave, op, address, bytes);
     if (bytes)
@@ -61,7 +68,35 @@ static void run_load(emu_wave *wave, const emu_op *op) {
         *result = (uint32_t)sign_extend(*result, 8 * WC_MIN(plan->transfer.bytes, 4U));
 }
 
-/* result, base, and an SGPR or a signed immediate */
+static unsigned sgpr_count(const emu_transfer *transfer) {
+    return emu_transfer_registers(transfer) * (wc_atomic_has_second(transfer->atomic) ? 2 : 1);
+}
+
+/* A store or an atomic, made as lane 0 of a vector instruction would make it. */
+static void run_write(emu_wave *wave, const emu_op *op) {
+    const emu_smem_plan *plan = op->plan.smem;
+    emu_transfer transfer = plan->transfer;
+    const unsigned registers = emu_transfer_registers(&transfer);
+    emu_vgpr data[4] = {{0}}, old[2] = {{0}};
+    for (unsigned i = 0; i < sgpr_count(&transfer); i++)
+        data[i][0] = wave->s[plan->sgprs + i];
+    uint64_t address = 0;
+    const unsigned inside = find_address(wave, plan, &address) & ~3U;
+    emu_addresses addresses = {0};
+    emu_set_address(&addresses, 0, address);
+    const emu_vgpr *first = (const emu_vgpr *)data,
+                   *second = transfer.atomic.operation ? first + registers : NULL;
+    const emu_access access = {
+        wave, op, &transfer, emu_transfer_of(wave, emu_transfer_pick()), {old, first, second}};
+    if (transfer.atomic.operation ? inside == transfer.bytes : inside > 0) {
+        transfer.bytes = inside;
+        emu_access_global(&access, &addresses, 1);
+    }
+    for (unsigned i = 0; transfer.access == WC_ACCESS_ATOMIC_RETURN && i < registers; i++)
+        wave->s[plan->sgprs + i] = old[i][0];
+}
+
+/* result or data, base, and an SGPR or a signed immediate */
 bool emu_lower_smem(emu_lowering *lowering) {
     const wc_instruction *instruction = lowering->instruction;
     emu_smem_plan *plan = EMU_NEW_PLAN(lowering, smem);
@@ -70,11 +105,11 @@ bool emu_lower_smem(emu_lowering *lowering) {
     plan->layout = emu_buffer_layout_of(lowering->arch);
     plan->scale = emu_take(lowering, "scale_offset") ? plan->transfer.bytes : 1;
     plan->offset = emu_take_number(lowering, "offset", 0);
-    lowering->op->run = run_load;
+    lowering->op->run = plan->transfer.access == WC_ACCESS_LOAD ? run_load : run_write;
     if (instruction->explicit_count == 3 && instruction->operands[2].kind == WC_OPERAND_INTEGER)
         plan->offset = instruction->operands[2].integer;
     else if (!emu_lower_scalar(lowering, 2, WC_TYPE_u32, &plan->scalar_offset))
         return false;
-    return emu_lower_sgprs(lowering, 0, emu_transfer_registers(&plan->transfer), &plan->result) &&
+    return emu_lower_sgprs(lowering, 0, sgpr_count(&plan->transfer), &plan->sgprs) &&
            emu_lower_sgprs(lowering, 1, plan->is_buffer ? 4 : 2, &plan->base);
 }

@@ -9,11 +9,18 @@
 void emu_lower_memory(emu_lowering *lowering, emu_memory_plan *plan) {
     plan->move = emu_transfer_pick();
     plan->transfer = emu_lower_transfer(lowering);
+    plan->transposition = lowering->opcode->element_bits ? emu_lower_transposition(lowering) : NULL;
+}
+
+unsigned emu_memory_registers(const emu_lowering *lowering, const emu_memory_plan *plan) {
+    if (plan->transposition)
+        return plan->transposition->registers;
+    return lowering->opcode->is_block ? EMU_BLOCK_DWORDS : emu_transfer_registers(&plan->transfer);
 }
 
 bool emu_lower_memory_operands(emu_lowering *lowering, unsigned data_operand, emu_memory_plan *plan) {
     const wc_instruction *instruction = lowering->instruction;
-    const unsigned registers = emu_transfer_registers(&plan->transfer);
+    const unsigned registers = emu_memory_registers(lowering, plan);
     const unsigned data_registers = wc_atomic_has_second(plan->transfer.atomic) ? 2 * registers : registers;
     if (plan->transfer.access != WC_ACCESS_LOAD &&
         !emu_lower_vgprs(lowering, data_operand, data_registers, &plan->data))
@@ -69,6 +76,7 @@ static void announce(const emu_access *access, emu_space space, uint64_t base, c
                                     .access = kind,
                                     .policy = instruction->cache_policy,
                                     .bytes = access->transfer->bytes,
+                                    .is_scalar = instruction->unit == WC_UNIT_SMEM,
                                     .lanes = lanes,
                                     .base = base,
                                     .offsets = offsets,
@@ -103,11 +111,18 @@ void emu_access_lds(const emu_access *access, const uint32_t *addresses, uint64_
         emu_transfer_zero(transfer, access->vgprs, outside);
 }
 
-void emu_deposit_in_lds(const emu_access *load, const uint32_t *addresses, unsigned bytes) {
+void emu_deposit_in_lds(const emu_access *load, const uint32_t *addresses, unsigned bytes, uint64_t active) {
     const emu_transfer store = {.access = WC_ACCESS_STORE, .bytes = bytes};
     const emu_access deposit = {
         load->wave, load->op, &store, load->move, {.data = (const emu_vgpr *)load->vgprs.result}};
-    emu_access_lds(&deposit, addresses, emu_exec(load->wave));
+    emu_access_lds(&deposit, addresses, active);
+}
+
+void emu_collect_from_lds(const emu_access *store, emu_vgpr *rows, const uint32_t *addresses,
+                          uint64_t active) {
+    const emu_transfer load = {.access = WC_ACCESS_LOAD, .bytes = store->transfer->bytes};
+    const emu_access collection = {store->wave, store->op, &load, store->move, {.result = rows}};
+    emu_access_lds(&collection, addresses, active);
 }
 
 void emu_deposit_at_m0(const emu_access *load, uint32_t offset) {
@@ -115,7 +130,7 @@ void emu_deposit_at_m0(const emu_access *load, uint32_t offset) {
     emu_vgpr addresses;
     for (unsigned lane = 0; lane < EMU_MAX_LANES; lane++)
         addresses[lane] = (load->wave->s[WC_SGPR_M0] & 0x3ffff) + offset + lane * stride;
-    emu_deposit_in_lds(load, addresses, bytes);
+    emu_deposit_in_lds(load, addresses, bytes, emu_exec(load->wave));
 }
 
 static uint32_t interleaved(uint32_t offset, unsigned lane, unsigned lanes) {

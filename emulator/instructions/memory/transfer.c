@@ -170,7 +170,9 @@ emu_transfer emu_lower_transfer(emu_lowering *lowering) {
     const wc_opcode *opcode = lowering->opcode;
     const wc_access access = lowering->instruction->access;
     emu_take_cache_policy(lowering);
-    return (emu_transfer){.access = access == WC_ACCESS_LOAD_TO_LDS ? WC_ACCESS_LOAD : access,
+    return (emu_transfer){.access = access == WC_ACCESS_LOAD_TO_LDS      ? WC_ACCESS_LOAD
+                                    : access == WC_ACCESS_STORE_FROM_LDS ? WC_ACCESS_STORE
+                                                                         : access,
                           .bytes = opcode->bytes,
                           .sign_extends = opcode->sign_extends,
                           .half = opcode->half,

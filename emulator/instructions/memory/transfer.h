@@ -7,7 +7,7 @@
 #include "instructions/memory/atomic.h"
 
 typedef struct emu_transfer {
-    wc_access access; /* a load to LDS counts as a load */
+    wc_access access; /* a copy to or from LDS counts as what it does to global memory */
     unsigned bytes;   /* in memory, for each lane */
     bool sign_extends;
     wc_half half; /* d16: the half of the register that is loaded or stored */

@@ -197,7 +197,7 @@ static void run_index_on(emu_wave *wave, const emu_op *op) {
     const emu_special_plan *plan = op->plan.special;
     const uint32_t index = emu_scalar32(wave, &plan->source) & M0_INDEX;
     wave->s[WC_SGPR_M0] = (wave->s[WC_SGPR_M0] & ~plan->field) | plan->index_enables | index;
-    if (plan->field & M0_ENABLES)
+    if (plan->field == (M0_INDEX | M0_ENABLES))
         wave->mode.bits |= EMU_MODE_GPR_INDEXING;
 }
 
@@ -215,9 +215,10 @@ bool emu_lower_indexing(emu_lowering *lowering) {
     }
     emu_special_plan *plan = EMU_NEW_PLAN(lowering, special);
     lowering->op->run = run_index_on;
-    plan->field = lowering->opcode->form == WC_FORM_INDEX_ON ? M0_INDEX | M0_ENABLES : M0_INDEX;
+    const wc_form form = lowering->opcode->form;
+    plan->field = (form == WC_FORM_INDEX_MODE ? 0 : M0_INDEX) | (form == WC_FORM_INDEX_SET ? 0 : M0_ENABLES);
     for (unsigned i = 0; i < WC_COUNT(operands); i++)
         if (strstr(lowering->instruction->text, operands[i]))
             plan->index_enables |= 0x1000U << i;
-    return emu_lower_scalar(lowering, 0, WC_TYPE_u32, &plan->source);
+    return form == WC_FORM_INDEX_MODE || emu_lower_scalar(lowering, 0, WC_TYPE_u32, &plan->source);
 }
