@@ -1,4 +1,4 @@
-set(layers memory loader machine instructions decode checks mutation schedule runtime)
+set(layers memory loader machine instructions decode checks mutation trace schedule runtime)
 list(TRANSFORM layers APPEND /*.c)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layers})
 add_library(wavecheck_emulator STATIC ${sources})

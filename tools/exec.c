@@ -14,6 +14,7 @@
 #include "arch/emulator_extension.h"
 #include "arch/table.h"
 #include "command.h"
+#include "harness/debugging.h"
 #include "harness/device.h"
 #include "support/file.h"
 
@@ -24,6 +25,7 @@ static uint64_t threads, seed, loop_limit;
 static wc_check_set check_set;
 static bool require_kernel;
 static wc_flag_values suppression_files;
+static wc_debugging_options debugging;
 static volatile sig_atomic_t child;
 
 static const wc_flag flags[] = {
@@ -39,6 +41,7 @@ static const wc_flag flags[] = {
     {"rng-seed", "N", "varies the order of waves, and what new memory holds (default 0)", .number = &seed},
     {"loop-limit", "N", "instructions after which a workgroup counts as looping for ever",
      .number = &loop_limit, .least = 1},
+    WC_DEBUGGING_FLAGS(debugging),
     {0},
 };
 
@@ -74,7 +77,7 @@ static bool export_settings(const wc_arch *arch, const wc_memory_file *counts, w
         export(WC_ENVIRONMENT_THREADS, wc_format("%" PRIu64, threads));
     if (loop_limit)
         export(WC_ENVIRONMENT_LOOP_LIMIT, wc_format("%" PRIu64, loop_limit));
-    return export_suppressions(error);
+    return export_suppressions(error) && wc_debugging_begin(&debugging, error);
 }
 
 /* Lets the emulator judge the settings now, so that a bad one does not reach the program as "no device". */
@@ -171,6 +174,9 @@ static int run_and_judge(const wc_arch *arch, const wc_memory_file *counts_file,
         return status;
     if (pread(counts_file->descriptor, &counts, sizeof counts, 0) != (ssize_t)sizeof counts)
         return wc_command_fail("cannot read the count of findings");
+    wc_error error;
+    if (!wc_debugging_end(&error))
+        return wc_command_fail("%s", error.message);
     summarise(arch, &counts);
     const bool lacks_kernel = require_kernel && counts.launches == 0;
     if (lacks_kernel)

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "emulator/debugging.h"
 #include "emulator/memory.h"
 #include "hip.h"
 
@@ -9,7 +10,10 @@ static bool configure(const wc_emulator_settings *settings, wc_error *error) {
     if (settings->version > WC_EMULATOR_VERSION)
         return wc_error_set(error, "the emulator's extension table has version %d, and the caller needs %u",
                             WC_EMULATOR_VERSION, settings->version);
-    return emu_session_configure(settings, error);
+    if (!emu_session_configure(settings, error))
+        return false;
+    hip_cover_fat_binaries();
+    return true;
 }
 
 static const char *arch_name(void) {
@@ -43,6 +47,13 @@ static bool describe_kernel(void *function, wc_emulator_kernel *description) {
     return true;
 }
 
+static void cover_image(const void *image, size_t length) {
+    HIP_LOCK();
+    const wc_arch *arch = emu_session_arch(NULL);
+    if (arch)
+        emu_coverage_add_image(image, length, arch);
+}
+
 const wc_emulator_extension wavecheck_emulator_extension = {
     .version = WC_EMULATOR_VERSION,
     .configure = configure,
@@ -55,4 +66,5 @@ const wc_emulator_extension wavecheck_emulator_extension = {
     .limit_access = emu_memory_limit_access,
     .after_each_call = hip_after_each_call,
     .settle = hip_settle,
+    .cover_image = cover_image,
 };

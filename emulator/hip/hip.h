@@ -102,6 +102,8 @@ hip_status hip_registered_kernel(const void *host_function, const emu_kernel **k
 hip_status hip_registered_variable(const void *host_variable, emu_variable *variable);
 /* Each fat binary is loaded afresh when it is next used. */
 void hip_unload_registered_modules(void);
+/* Under --lcov, lists the lines of every fat binary, used or not. */
+void hip_cover_fat_binaries(void);
 
 hip_status hipEventRecord(hip_event *event, hip_stream *stream);
 const char *hipGetErrorName(hip_status status);

@@ -4,8 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "emulator/debugging.h"
 #include "emulator/memory.h"
 #include "hip.h"
+
+enum { WRAPPER_MAGIC = 0x48495046 };
 
 typedef struct fat_binary_wrapper {
     uint32_t magic, version;
@@ -24,6 +27,7 @@ typedef struct fat_binary {
     const fat_binary_wrapper *wrapper;
     emu_module *module;
     WC_LIST(registration *) members;
+    bool is_covered;
     struct fat_binary *next;
 } fat_binary;
 
@@ -83,6 +87,17 @@ void __hipRegisterManagedVar(fat_binary *binary, void **host_pointer, const void
     enrol(binary, *host_pointer, name)->managed = storage;
 }
 
+void hip_cover_fat_binaries(void) {
+    const wc_arch *arch = emu_coverage_is_on() ? emu_session_arch(NULL) : NULL;
+    /* The newest come first. */
+    for (fat_binary *binary = binaries; arch && binary && !binary->is_covered; binary = binary->next) {
+        binary->is_covered = true;
+        if (binary->wrapper->magic == WRAPPER_MAGIC)
+            emu_coverage_add_image(binary->wrapper->bundle, emu_readable_length(binary->wrapper->bundle),
+                                   arch);
+    }
+}
+
 static void unload(fat_binary *binary) {
     if (binary->module)
         hip_unload_module(binary->module);
@@ -99,6 +114,7 @@ void hip_unload_registered_modules(void) {
 /* The storage of managed variables stays: destructors that run later may still read it. */
 void __hipUnregisterFatBinary(const fat_binary *handle) {
     HIP_LOCK();
+    hip_cover_fat_binaries();
     fat_binary **link = &binaries;
     while (*link && *link != handle)
         link = &(*link)->next;
@@ -118,9 +134,9 @@ void __hipUnregisterFatBinary(const fat_binary *handle) {
 }
 
 static hip_status load(fat_binary *binary) {
-    enum { WRAPPER_MAGIC = 0x48495046 };
     if (binary->module)
         return hipSuccess;
+    hip_cover_fat_binaries();
     if (binary->wrapper->magic != WRAPPER_MAGIC)
         return HIP_FAIL(hipErrorInvalidImage, "the program's device code is not a fat binary");
     HIP_TRY(hip_load_module(&binary->module, binary->wrapper->bundle,

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "emulator/debugging.h"
 #include "emulator/launch.h"
 #include "loader/loader.h"
 
@@ -75,7 +76,7 @@ static emu_status load(emu_module *module, wc_error *error) {
     module->functions = image->functions.items;
     module->function_count = image->functions.count;
     module->code = emu_code_create(module);
-    return EMU_OK;
+    return emu_coverage_add_module(module, error) ? EMU_OK : EMU_OUT_OF_MEMORY;
 }
 
 emu_status emu_module_load(const void *image, size_t length, const wc_arch *arch, emu_module **module,
@@ -99,6 +100,7 @@ emu_status emu_module_load(const void *image, size_t length, const wc_arch *arch
 void emu_module_unload(emu_module *module) {
     if (!module)
         return;
+    emu_coverage_drop_module(module);
     if (module->code)
         emu_code_free(module->code);
     free(module->kernels.items);

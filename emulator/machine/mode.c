@@ -71,12 +71,17 @@ void emu_set_mode(emu_wave *wave, const emu_op *op, uint32_t field, uint32_t bit
     mode->inert_bits = (mode->inert_bits & ~field) | (bits & mode->inert);
 }
 
-unsigned emu_indexed_vgpr(const emu_wave *wave, const emu_op *op, unsigned vgpr, wc_indexed operand,
-                          wc_indexed always) {
+unsigned emu_operand_index(const emu_wave *wave, wc_indexed operand, wc_indexed always) {
     enum { M0_INDEX = 0xff, M0_ENABLES_SHIFT = 12 };
     const uint32_t m0 = wave->s[WC_SGPR_M0];
     const bool is_enabled = wave->mode.bits & EMU_MODE_GPR_INDEXING && m0 >> M0_ENABLES_SHIFT & operand;
-    const uint64_t index = always & operand ? m0 : is_enabled ? m0 & M0_INDEX : 0;
+    return always & operand ? m0 : is_enabled ? m0 & M0_INDEX : 0;
+}
+
+unsigned emu_indexed_vgpr(const emu_wave *wave, const emu_op *op, unsigned vgpr, wc_indexed operand,
+                          wc_indexed always) {
+    const uint32_t m0 = wave->s[WC_SGPR_M0];
+    const uint64_t index = emu_operand_index(wave, operand, always);
     if (index == 0)
         return vgpr;
     const emu_allocation *allocation = &wave->group->launch->kernel->descriptor.allocation;

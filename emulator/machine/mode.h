@@ -44,6 +44,8 @@ static inline bool emu_mode_clamps_nan(emu_mode mode) {
     return (mode.bits | ~mode.modelled) & EMU_MODE_DX10_CLAMP;
 }
 
+/* What is added to the number of an operand. `always` is as below. */
+unsigned emu_operand_index(const emu_wave *wave, wc_indexed operand, wc_indexed always);
 /* The VGPR that an operand names, now that M0 may be added to its number. `always` are the operands that the
  * instruction indexes in any mode. */
 unsigned emu_indexed_vgpr(const emu_wave *wave, const emu_op *op, unsigned vgpr, wc_indexed operand,

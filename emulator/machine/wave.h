@@ -62,6 +62,8 @@ typedef struct emu_group {
     /* What observers keep, if they listen. */
     struct emu_group_check *check;
     struct emu_group_mutation *mutation;
+    struct emu_group_trace *trace;
+    struct emu_group_coverage *coverage;
 } emu_group;
 
 struct emu_transfer;

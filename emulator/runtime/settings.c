@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "arch/table.h"
+#include "emulator/debugging.h"
 #include "emulator/mutation.h"
 
 enum { THREAD_LIMIT = 1024 };
@@ -115,7 +116,7 @@ bool emu_settings_from_environment(emu_settings *settings, wc_error *error) {
            read_number(WC_ENVIRONMENT_SEED, UINT64_MAX, &settings->seed, error) &&
            read_number(WC_ENVIRONMENT_THREADS, THREAD_LIMIT, &settings->threads, error) &&
            read_number(WC_ENVIRONMENT_LOOP_LIMIT, UINT64_MAX, &settings->instruction_limit, error) &&
-           read_suppressions(settings, error) &&
+           read_suppressions(settings, error) && emu_trace_open(error) && emu_coverage_open(error) &&
            choose_mutation(settings, variable(WC_ENVIRONMENT_MUTATION), error);
 }
 
@@ -130,7 +131,8 @@ bool emu_settings_override(emu_settings *settings, const wc_emulator_settings *w
     if (wanted->threads > THREAD_LIMIT)
         return wc_error_set(error, "%u threads are more than the limit of %d", wanted->threads, THREAD_LIMIT);
     if (!choose_arch(settings, wanted->arch, wanted->arch_row, error) ||
-        !choose_mutation(settings, wanted->mutation, error))
+        !choose_mutation(settings, wanted->mutation, error) || !emu_trace_open(error) ||
+        !emu_coverage_open(error))
         return false;
     settings->seed = wanted->seed;
     settings->checks = wanted->checks_off ? WC_CHECK_SET_NONE : WC_CHECK_SET_DEFAULT;

@@ -130,6 +130,7 @@ const wc_flag wc_option_table[] = {
     {"threads", "N", "the emulator's threads", NUMBER(threads), .is_passed_on = true},
     {"save-kernels", "DIR", "keep each generated kernel as .s and .co",
      .text = &wc_current_options.save_kernels, .is_passed_on = true},
+    WC_DEBUGGING_FLAGS(wc_current_options.debugging),
 
     {.help = "Running"},
     {"rng-seed", "N|time|random-device", "seeds data, order and the emulator (1)", .apply = read_seed,

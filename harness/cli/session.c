@@ -33,6 +33,7 @@ void wc_session_begin_run(wc_session *session) {
 }
 
 bool wc_session_report(wc_session *session, const wc_result *result) {
+    wc_debugging_pass_on(result->name);
     wc_totals *totals = &session->totals;
     totals->cases[result->status]++;
     totals->flakes += result->status == WC_STATUS_PASSED && result->failed_attempts > 0;
@@ -74,6 +75,8 @@ wc_exit_status wc_session_end_run(wc_session *session) {
 wc_exit_status wc_session_close(wc_session *session, wc_exit_status status) {
     wc_error error;
     if (!wc_reporters_close(&session->reporters, &error))
+        status = wc_complain(&error, WC_EXIT_ERROR);
+    if (!wc_debugging_end(&error))
         status = wc_complain(&error, WC_EXIT_ERROR);
     wc_selection_free(&session->selection);
     wc_text_free(&session->totals.device);

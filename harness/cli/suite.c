@@ -88,8 +88,8 @@ wc_exit_status wc_select_and_act(const wc_case_list *all) {
 bool wc_prepare(char **argv, wc_error *error) {
     if (!wc_target_prepare(error))
         return false;
-    return wc_only_lists() ||
-           ((!argv || wc_device_prepare_process(argv, error)) && wc_known_failures_prepare(error));
+    return wc_only_lists() || ((!argv || wc_device_prepare_process(argv, error)) &&
+                               wc_known_failures_prepare(error) && wc_debugging_prepare_suite(error));
 }
 
 int wc_main(int argc, char **argv) {

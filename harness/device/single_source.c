@@ -61,6 +61,8 @@ void wc_device_prepare_early(char **argv) {
     const wc_emulator_extension *emulator = dlsym(RTLD_DEFAULT, WC_EMULATOR_SYMBOL);
     const wc_device_request request = {.choice = wc_get_options()->device, .node_folder = "/dev"};
     if (emulator) {
+        if (!wc_get_options()->child && !wc_only_lists())
+            wc_debugging_begin(&wc_get_options()->debugging, NULL);
         configure_early(emulator);
         wc_arch_table_reset(); /* the tables are read again with the options */
     } else if (wc_device_needs_no_gpu(&request)) {

@@ -33,6 +33,7 @@ const char *enter_scratch_folder(void) {
         "WAVECHECK_ARCH",    "WAVECHECK_ARCH_TABLE",     "WAVECHECK_DEVICE",     "WAVECHECK_JOURNAL",
         "WAVECHECK_RERUNS",  "WAVECHECK_REQUIRE_KERNEL", "WAVECHECK_SEED",       "WAVECHECK_TIER",
         "WAVECHECK_TIMEOUT", "WAVECHECK_KNOWN_FAILURES", "CTEST_PARALLEL_LEVEL", "CTEST_PROGRESS_OUTPUT",
+        "WAVECHECK_LCOV",
     };
     for (size_t i = 0; i < WC_COUNT(inherited); i++)
         unsetenv(inherited[i]);

@@ -93,6 +93,8 @@ typedef struct wc_emulator_extension {
      * faults and this thread's refused launch from reaching the next. It is no HIP call, and sets no error.
      */
     void (*settle)(void);
+    /* Under --lcov, lists the lines of a code object that may never be loaded. */
+    void (*cover_image)(const void *image, size_t length);
 } wc_emulator_extension;
 
 #endif

@@ -38,7 +38,8 @@ typedef struct emu_module {
     WC_LIST(struct emu_kernel) kernels;
     bool xnack_on; /* built for xnack+, and not for either setting */
     bool has_line_table;
-    struct emu_image *image; /* the loader's own */
+    struct emu_coverage *coverage; /* null unless its lines are being counted */
+    struct emu_image *image;       /* the loader's own */
 } emu_module;
 
 typedef struct emu_kernel {

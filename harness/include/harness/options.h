@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "arch/check_set.h"
+#include "harness/debugging.h"
 #include "support/flags.h"
 
 typedef wc_flag_values wc_arguments;
@@ -59,6 +60,7 @@ typedef struct wc_options {
     uint64_t threads;            /* --threads N */
     wc_arguments known_failures; /* --known-failures FILE, WAVECHECK_KNOWN_FAILURES */
     bool no_known_failures;      /* --no-known-failures */
+    wc_debugging_options debugging;
 
     /* The runner */
     double timeout;        /* --timeout SECONDS, WAVECHECK_TIMEOUT */
