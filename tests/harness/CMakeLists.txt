@@ -19,6 +19,8 @@ add_fixture(portable-cxx portable_cxx.cpp)
 add_fixture(bare bare.cpp own_main.cpp)
 target_compile_options(harness-portable-cxx PRIVATE -O0 -g0)
 target_compile_options(harness-bare PRIVATE -O0)
+wavecheck_add_hip_program(harness-bare-hip SOURCES fixtures/bare_as_hip.hip ARCHS gfx942 LIBRARIES wavecheck)
+list(APPEND fixtures harness-bare-hip)
 add_fixture(greatest greatest.c)
 add_fixture(greatest-cxx greatest_as_cxx.cpp)
 

@@ -57,14 +57,17 @@ TEST_CASE("catch2.cxx_cases_have_the_same_names_and_fates") {
     CHECK_STR_EQ(step, story_of(FIXTURE("catch2-cxx"), "Scenario: a wave", "Given: 64 lanes"));
 }
 
-TEST_CASE("cxx.each_instance_has_its_own_gates") {
+static const language_row bare_builds[] = {{"cxx", NULL, BARE}, {"hip", NULL, FIXTURE("bare-hip")}};
+
+TEST_CASE_TABLE("cxx.each_instance_has_its_own_gates", "", bare_builds) {
     enter_scratch_folder();
-    CHECK_STR_EQ(listed_needs(BARE, "[gate]"),
+    CHECK_STR_EQ(listed_needs(row->program, "[gate]"),
                  "MaxLdsSize>=1024 ;HasMFMA MaxLdsSize>=8192 ;HasWMMA ;!HasMFMA ;HasMFMA ;");
-    const report run = REPORT_OF(BARE, "[gate]", "--arch", "gfx1100");
+    const report run = REPORT_OF(row->program, "[gate]", "--arch", "gfx1100");
     CHECK_STR_EQ(statuses(&run), "typed - char=passed typed - double=skipped fixture=passed "
                                  "typed fixture - int=passed Scenario: gated=skipped ");
-    CHECK_CONTAINS(RUN_EXPECTING(0, BARE, "typed - double", "--list-ctest").output, ";gate;cap-HasMFMA;");
+    CHECK_CONTAINS(RUN_EXPECTING(0, row->program, "typed - double", "--list-ctest").output,
+                   ";gate;cap-HasMFMA;");
 }
 
 TEST_CASE("cxx.each_instance_has_its_own_process") {

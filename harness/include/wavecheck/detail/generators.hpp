@@ -46,7 +46,7 @@ template <class T> T item_of(const T &value, size_t) {
     return value;
 }
 template <class T> T item_of(const list<T> &values, size_t index) {
-    return *values.items[index];
+    return *values.items[index]; /* NOLINT(clang-analyzer-core.NullDereference): an empty one fails sooner */
 }
 template <class T> T item_of(const stepping<T> &range, size_t index) {
     return static_cast<T>(static_cast<size_t>(range.begin) + index * static_cast<size_t>(range.step));

@@ -12,14 +12,17 @@
 #if defined(__GLIBCXX__) && !defined(_GLIBCXX_DEBUG) && !_GLIBCXX_INLINE_VERSION
 #include <bits/exception.h>
 #include <bits/stringfwd.h>
-/* NOLINTNEXTLINE(bugprone-std-namespace-modification) */
-namespace std _GLIBCXX_VISIBILITY(default) {
+/* NOLINTBEGIN(bugprone-std-namespace-modification) */
+#pragma GCC visibility push(default)
+namespace std {
 int uncaught_exceptions() noexcept; /* NOLINT(readability-redundant-declaration) */
 template <class, class> class basic_ostream;
 template <class, class> class basic_streambuf;
 template <class...> class tuple;
 template <class, class> class vector;
-} // namespace std _GLIBCXX_VISIBILITY(default)
+} // namespace std
+#pragma GCC visibility pop
+/* NOLINTEND(bugprone-std-namespace-modification) */
 #else
 #include <exception>
 #include <iosfwd>
@@ -77,13 +80,16 @@ template <class T> struct list {
     ~list() {
         while (count > 0)
             delete items[--count];
-        __builtin_free(static_cast<void *>(items));
+        delete[] items;
     }
     template <class Item> void add(Item &&item) {
-        /* The capacity is the next power of two. */
+        /* It grows at each power of two, and so needs no record of its capacity. */
         if ((count & (count - 1)) == 0) {
-            void *grown = __builtin_realloc(static_cast<void *>(items), 2 * (count + 1) * sizeof(T *));
-            items = static_cast<T **>(grown);
+            T **grown = new T *[2 * (count + 1)];
+            for (size_t i = 0; i < count; i++)
+                grown[i] = items[i];
+            delete[] items;
+            items = grown;
         }
         items[count] = new T(WC_FORWARD(item));
         count++;
