@@ -113,6 +113,8 @@ static void describe_wmma(const wc_instruction *instruction, wc_hazard_profile *
         profile->passes /= 2;
     if (matrix->a != WC_NUMBER_F32)
         profile->traits |= IS_XDL_WMMA;
+    if (matrix->narrows_result)
+        profile->traits |= NARROWS_RESULT;
 }
 
 /* Each file's source role is the bit above its result role. */

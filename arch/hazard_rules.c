@@ -217,6 +217,9 @@ const wc_hazard_rule wc_hazard_rules[] = {
          THEN(IS_VALU, VECTOR_OPERAND, .is_not = IS_WMMA | IS_TRANSCENDENTAL), PASSES(0), .clock = BY_VALU),
     RULE("HazardCoexecution", "a VALU overwrites a WMMA's A or B", FIRST(IS_XDL_WMMA, FACTOR),
          THEN(IS_VALU, VGPR_RESULT, .is_not = IS_WMMA | IS_TRANSCENDENTAL), PASSES(0), .clock = BY_VALU),
+    /* Not LLVM 22's: llvm/llvm-project#222932 saw it go wrong on a card, with this WMMA alone. */
+    RULE("HazardCoexecution", "a VALU overwrites the C of a bf16f32 WMMA", FIRST(NARROWS_RESULT, ADDEND),
+         THEN(IS_VALU, VGPR_RESULT, .is_not = IS_WMMA | IS_TRANSCENDENTAL), PASSES(0), .clock = BY_VALU),
     RULE("HazardCoexecution", "a VALU reads a transcendental's result",
          FIRST(IS_TRANSCENDENTAL, VGPR_RESULT | SGPR_RESULT),
          THEN(IS_VALU, VGPR_SOURCE | SGPR_SOURCE, .is_not = IS_TRANSCENDENTAL), .length = 1,

@@ -52,7 +52,8 @@
 #define WAITS_VA_VCC TRAIT(42)
 #define WAITS_SA_SDST TRAIT(43)
 #define SALU_WRITES_VCC TRAIT(44)
-#define IS_CALL TRAIT(45) /* or a return */
+#define IS_CALL TRAIT(45)        /* or a return */
+#define NARROWS_RESULT TRAIT(46) /* a WMMA whose D cannot be its C */
 
 #define IS_DGEMM (IS_DGEMM_4 | IS_DGEMM_16)
 #define ANY_MFMA (IS_MFMA | IS_XDL | IS_SGEMM | IS_DGEMM | IS_TWO_PASS)

@@ -5,6 +5,7 @@
 #include <wavecheck/wavecheck.h>
 
 #include "arch/hazards.h"
+#include "arch/matrix.h"
 #include "common/scratch.h"
 #include "instruction_pool.h"
 #include "support/file.h"
@@ -104,7 +105,7 @@ static bool mixes_wmmas(const listing *code) {
     const char *seen = NULL;
     for (size_t i = 0; i < code->count; i++) {
         const char *mnemonic = code->instructions[i].mnemonic;
-        if (!wc_starts_with(mnemonic, "v_wmma"))
+        if (code->instructions[i].unit != WC_UNIT_MATRIX || code->instructions[i].opcode->matrix->is_mfma)
             continue;
         if (seen && strcmp(seen, mnemonic) != 0)
             return true;

@@ -74,6 +74,15 @@ static const struct {
     {"HasMFMA_f8f6f4", .text = "%x4 = V_MFMA_F32_16X16X128_F8F6F4_f8_f6_%k %v8, %v6, %x4, 0, 2" MODE},
     {"HasMFMA_f8f6f4", .text = "%x16 = V_MFMA_F32_32X32X64_F8F6F4_f4_f6_%k %v4, %v6, %x16, 4, 2" MODE},
     {"HasSMFMAC", .text = "%v4 = V_SMFMAC_F32_16X16X32_F16_e64 %v2, %v4, %v1, 0, 0, %=" MODE},
+    {"HasSMFMAC", .text = "%v16 = V_SMFMAC_I32_32X32X32_I8_e64 %v2, %v4, %v1, 0, 0, %=" MODE},
+    {"HasMFMA_16x16x32_f16", .text = "%v4 = V_SMFMAC_F32_16X16X64_F16_e64 %v4, %v8, %v1, 0, 0, %=" MODE},
+    {"HasMFMA_i8_16x16x64", .text = "%v16 = V_SMFMAC_F32_32X32X64_FP8_BF8_e64 %v4, %v8, %v1, 0, 0, %=" MODE},
+    {"HasMFMA_scale_f8f6f4",
+     .text = "%x4 = V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f4_%k %v4, %v4, %x4, 4, 4, %v1, %v1, 0, 0" MODE},
+    {"HasMFMA_scale_f8f6f4",
+     .text = "%x16 = V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f4_%k %v8, %v4, %x16, 0, 4, %v1, %v1, 0, 0" MODE},
+    {"HasSWMMAC_f32_16x16x32_f16",
+     .text = "%d = V_SWMMAC_F32_16X16X32_F16_w32_twoaddr 8, %v4, 8, %v8, %=, %v1, 0, 0, 0" EXEC},
     {"HasWMMAReplicatedOperands",
      .text = "%d = V_WMMA_F32_16X16X16_F16_twoaddr_w%w 8, %v8, 8, %v8, 8, %=, 0, 0" EXEC},
     {"HasWMMA_f32_16x16x16_f8",
@@ -90,6 +99,23 @@ static const struct {
      .text = "%d = V_WMMA_F32_16X16X128_FP8_FP8_w32_twoaddr %v16, %v16, 8, %=, 0, 0, 0, 0" EXEC},
     {"HasWMMA_f32_16x16x32_f16",
      .text = "%d = V_WMMA_F32_16X16X128_F8F6F4_f8_f6_w32_twoaddr %v16, %v12, 8, %=, 0, 2, 0, 0" EXEC},
+    {"HasWMMA_f8f6f4",
+     .text = "%d = V_WMMA_F32_16X16X128_F8F6F4_f6_f4_w32_twoaddr %v12, %v8, 8, %=, 2, 4, 0, 0" EXEC},
+    {"HasWMMA_f8f6f4", .text = "%d = V_WMMA_SCALE_F32_16X16X128_F8F6F4_f8_f8_w32_twoaddr %v16, %v16, 8, %=, "
+                               "%v1, %v1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0" EXEC},
+    {"HasWMMA_f8f6f4", .text = "%d = V_WMMA_SCALE16_F32_16X16X128_F8F6F4_f4_f4_w32_twoaddr %v8, %v8, 8, %=, "
+                               "%v2, %v2, 4, 4, 0, 0, 0, 0, 0, 0, 0, 0" EXEC},
+    {"HasWMMA_f8f6f4", .text = "%v16 = V_WMMA_F32_32X16X128_F4_w32_twoaddr %v16, %v8, 8, %=, 0, 0" EXEC},
+    {"HasWMMA_f8f6f4", .text = "%v16 = V_WMMA_SCALE16_F32_32X16X128_F4_w32_twoaddr %v16, %v8, 8, %=, %v2, "
+                               "%v2, 0, 0, 0, 0, 0, 0, 0, 0" EXEC},
+    {"HasWMMA_bf16_16x16x32_bf16",
+     .text = "%v4 = V_WMMA_BF16F32_16X16X32_BF16_w32_twoaddr 8, %v8, 8, %v8, 8, 0, 0, 0, 0, 0" EXEC},
+    {"HasWMMA_f32_16x16x32_f16",
+     .text = "%d = V_SWMMAC_F32_16X16X64_F16_w32_twoaddr 8, %v8, 8, %v16, %=, %v1, 0, 0, 0, 0, 0" EXEC},
+    {"HasWMMA_i32_16x16x64_iu8",
+     .text = "%d = V_SWMMAC_I32_16X16X128_IU8_w32_twoaddr 8, %v8, 8, %v16, %=, %v2, 0, 0, 0, 0, 0" EXEC},
+    {"HasWMMA_f32_16x16x64_f8",
+     .text = "%d = V_SWMMAC_F32_16X16X128_FP8_FP8_w32_twoaddr %v8, %v16, %=, %v2, 0, 0, 0" EXEC},
 };
 
 typedef struct tuple {

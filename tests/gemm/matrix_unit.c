@@ -20,10 +20,9 @@ static void edit(wc_generated *kernel, const char *from, const char *to) {
     kernel->listing = wc_text_take(&edited);
 }
 
-/* One instruction, on operands of `widths` registers (D, A, B) that hold garbage, and a reader of its result.
- */
+/* One instruction, whose D, A and B have `widths` registers that hold garbage, and a reader of its result. */
 static wc_generated *one_instruction(const char *prelude, const char *mnemonic, const unsigned widths[3],
-                                     const char *modifiers) {
+                                     const char *rest) {
     unsigned lanes = (unsigned)wc_arch_value(wc_target(), "DefaultWavefrontSize");
     wc_emitter *e =
         wc_emitter_create(wc_target(), &(wc_kernel_options){.name = "one", .workgroup_size = {lanes}});
@@ -32,7 +31,7 @@ static wc_generated *one_instruction(const char *prelude, const char *mnemonic, 
     wc_reg b = wc_vgprs(e, widths[2]);
     if (prelude)
         wc_emit(e, "%s", prelude);
-    wc_emit(e, "%s %s, %s, %s, 0 %s", mnemonic, d.name, a.name, b.name, modifiers);
+    wc_emit(e, "%s %s, %s, %s, %s", mnemonic, d.name, a.name, b.name, rest);
     wc_emit(e, "v_mov_b32 %s, %s", wc_vgprs(e, 1).name, wc_reg_at(d, 0).name);
     return finish_generated(e);
 }
@@ -42,36 +41,58 @@ static wc_launch_status try_kernel(wc_generated *kernel, wc_error *error) {
 }
 
 #define F8F6F4 "v_mfma_f32_32x32x64_f8f6f4"
+#define TALL "v_wmma_scale_f32_32x16x128_f4"
 
 static const struct {
     const char *name, *needs, *prelude, *mnemonic;
     unsigned widths[3];
-    const char *modifiers, *reason;
+    const char *rest, *reason;
 } refusals[] = {
-    {"block_broadcast", "HasMFMA", NULL, "v_mfma_f32_4x4x1f32", {4, 1, 1}, "cbsz:2 abid:1", "cbsz"},
-    {"lane_pattern", "HasMFMA", NULL, "v_mfma_f32_16x16x4f32", {4, 1, 1}, "blgp:3", "blgp"},
-    {"six_bits", "HasMFMA_f8f6f4", NULL, F8F6F4, {16, 6, 8}, "cbsz:2", "only fp8 and bf8 are modelled"},
-    {"partial_exec", "HasMFMA", "s_mov_b64 exec, 7", "v_mfma_f32_16x16x4f32", {4, 1, 1}, "", "EXEC is 0x7"},
-    {"clamp", "HasWMMAReplicatedOperands", NULL, "v_wmma_i32_16x16x16_iu8", {8, 4, 4}, "clamp", "clamp"},
-    {"negation",
-     "HasWMMAReplicatedOperands",
+    {"broadcast_too_wide", "HasMFMA", NULL, "v_mfma_f32_16x16x1f32", {16, 1, 1}, "0 cbsz:3", "has 4 in all"},
+    {"block_outside_its_group",
+     "HasMFMA",
      NULL,
-     "v_wmma_f32_16x16x16_f16",
-     {8, 8, 8},
-     "neg_lo:[1,0,0]",
-     "neg_lo"},
+     "v_mfma_f32_4x4x1f32",
+     {4, 1, 1},
+     "0 cbsz:1 abid:2",
+     "2^cbsz"},
+    {"lane_pattern", "HasSMFMAC", NULL, "v_mfma_f32_16x16x16f16", {4, 2, 2}, "0 blgp:3", "support this blgp"},
+    {"f64_broadcast", "HasMFMA_f64", NULL, "v_mfma_f64_4x4x4f64", {2, 2, 2}, "0 cbsz:1", "cbsz"},
+    {"partial_exec", "HasMFMA", "s_mov_b64 exec, 7", "v_mfma_f32_16x16x4f32", {4, 1, 1}, "0", "EXEC is 0x7"},
     {"unequal_copies",
      "HasWMMAReplicatedOperands",
      NULL,
      "v_wmma_f32_16x16x16_f16",
      {8, 8, 8},
-     "",
+     "0",
      "same copy of A"},
+    {"halves_of_f32",
+     "HasWMMA_f8f6f4",
+     NULL,
+     "v_wmma_f32_16x16x4_f32",
+     {8, 2, 2},
+     "0 neg_hi:[1,0,0]",
+     "neg_hi"},
+    {"second_index_set",
+     "HasWMMA_f8f6f4",
+     NULL,
+     "v_swmmac_f32_16x16x64_f16",
+     {8, 8, 16},
+     "v0 index_key:1",
+     "index_key"},
+    {"constant_scale", "HasWMMA_f8f6f4", NULL, TALL, {16, 16, 8}, "0, 1, v0", "constant scale"},
+    {"second_row_of_scales",
+     "HasWMMA_f8f6f4",
+     NULL,
+     TALL,
+     {16, 16, 8},
+     "0, v0, v0 matrix_a_scale:1",
+     "32 rows"},
 };
 
 TEST_CASE_TABLE("matrix.refuses", "[matrix]", refusals) {
     wc_error error;
-    REQUIRE_EQ(try_kernel(one_instruction(row->prelude, row->mnemonic, row->widths, row->modifiers), &error),
+    REQUIRE_EQ(try_kernel(one_instruction(row->prelude, row->mnemonic, row->widths, row->rest), &error),
                WC_LAUNCH_REFUSED);
     CHECK_CONTAINS(error.message, row->reason);
 }
@@ -81,8 +102,8 @@ TEST_CASE("matrix.the_longest_mfma_needs_20_wait_states", "[matrix]") {
     REQUIRE_ARCH_CAP(HasMFMA_f8f6f4);
     const unsigned widths[] = {16, 8, 8};
     wc_error error;
-    CHECK_EQ(try_kernel(one_instruction(NULL, F8F6F4, widths, ""), &error), WC_LAUNCH_DONE);
-    wc_generated *one_short = one_instruction(NULL, F8F6F4, widths, "");
+    CHECK_EQ(try_kernel(one_instruction(NULL, F8F6F4, widths, "0"), &error), WC_LAUNCH_DONE);
+    wc_generated *one_short = one_instruction(NULL, F8F6F4, widths, "0");
     CHECK_CONTAINS(one_short->listing, "s_nop 15");
     edit(one_short, "s_nop 3", "s_nop 2");
     REQUIRE_EQ(try_kernel(one_short, &error), WC_LAUNCH_FINDING);

@@ -140,6 +140,7 @@ const char *const unprobed_capabilities[] = {
     "FlatCountsInOrder",
     "LoadsWriteInOrder",
     "HasFullWaveBpermute",
+    "HasMFMALanePatternOnAllShapes",
     "HasBufferOutOfBoundsCheckOption",
     "HasWideBufferDescriptor",
     "BufferDescriptorFlags",

@@ -1,75 +1,72 @@
 #include "arch/formats.h"
-#include "instructions/lowering.h"
 #include "instructions/matrix/plan.h"
 
-enum { OPERAND_D, OPERAND_A, OPERAND_B, OPERAND_C, OPERAND_COUNT };
+enum {
+    OPERAND_D,
+    OPERAND_A,
+    OPERAND_B,
+    OPERAND_C,
+    OPERAND_A_SCALE,
+    OPERAND_B_SCALE,
+    OPERAND_INDEX = OPERAND_C
+};
 
-static bool bind_registers(emu_lowering *lowering, unsigned index, const wc_matrix_operand *layout,
+static bool bind_registers(emu_lowering *lowering, unsigned index, const char *name,
                            emu_matrix_operand *bound) {
-    static const char names[] = "DABC";
+    const unsigned registers = bound->layout.registers;
     const wc_operand *operand = &lowering->instruction->operands[index];
     bool is_vector = operand->kind == WC_OPERAND_VGPR || operand->kind == WC_OPERAND_AGPR;
-    if (!is_vector || operand->count != layout->registers || operand->negate || operand->absolute ||
+    if (!is_vector || operand->count != registers || operand->negate || operand->absolute ||
         operand->half != WC_HALF_NONE)
-        return emu_refuse(lowering, "its %c must be %u plain vector registers", names[index],
-                          layout->registers);
-    *bound = (emu_matrix_operand){.layout = *layout, .vgpr = emu_vgpr_index(operand)};
+        return emu_refuse(lowering, "its %s must be %u plain vector registers", name, registers);
+    bound->vgpr = emu_vgpr_index(operand);
     return true;
 }
 
 /* An inline constant stands for every element. */
-static bool bind_c(emu_lowering *lowering, const wc_matrix_operand *layout, emu_matrix_plan *plan) {
+static bool bind_c(emu_lowering *lowering, emu_matrix_plan *plan) {
     const wc_operand *operand = &lowering->instruction->operands[OPERAND_C];
+    const wc_number_type type = plan->c.layout.type;
     if (operand->kind != WC_OPERAND_INTEGER && operand->kind != WC_OPERAND_REAL)
-        return bind_registers(lowering, OPERAND_C, layout, &plan->c);
-    bool is_half = wc_number_bits(layout->type) == 16;
+        return bind_registers(lowering, OPERAND_C, "C", &plan->c);
     if (operand->negate || operand->absolute ||
-        (is_half && operand->kind == WC_OPERAND_INTEGER && operand->integer))
+        (wc_number_bits(type) == 16 && operand->kind == WC_OPERAND_INTEGER && operand->integer))
         return emu_refuse(lowering, "this form of a constant C is not modelled");
     plan->c_is_constant = true;
     if (operand->kind == WC_OPERAND_INTEGER)
         plan->constant = (uint64_t)operand->integer;
     else
         plan->constant =
-            wc_number_encode(layout->type == WC_NUMBER_F64 ? WC_NUMBER_F64 : WC_NUMBER_F32, operand->real);
+            wc_number_encode(type == WC_NUMBER_F64 ? WC_NUMBER_F64 : WC_NUMBER_F32, operand->real);
     return true;
 }
 
-static bool take_format(emu_lowering *lowering, const char *name, wc_matrix_operand *operand) {
-    const wc_modifier *format = emu_take(lowering, name);
-    if (!format || wc_span_equals(format->value, "0") || wc_span_equals(format->value, "MATRIX_FMT_FP8"))
-        return true;
-    if (!wc_span_equals(format->value, "1") && !wc_span_equals(format->value, "MATRIX_FMT_BF8"))
-        return emu_refuse(lowering,
-                          "%s:%.*s asks for a 6- or 4-bit format, and only fp8 and bf8 are modelled", name,
-                          (int)format->value.length, format->value.start);
-    operand->type = wc_number_flavour(lowering->arch, WC_NUMBER_E5M2);
-    return true;
+static bool bind_sums(emu_lowering *lowering, emu_matrix_plan *plan) {
+    if (!plan->is_sparse)
+        return bind_c(lowering, plan) && bind_registers(lowering, OPERAND_D, "D", &plan->d);
+    /* A D that is narrower than C goes to the first of C's registers. */
+    if (!bind_registers(lowering, OPERAND_D, "D", &plan->c))
+        return false;
+    plan->d.vgpr = plan->c.vgpr;
+    return bind_registers(lowering, OPERAND_INDEX, "index", &plan->index);
 }
 
-static bool take_input_types(emu_lowering *lowering, wc_matrix_instruction *matrix) {
-    if (matrix->takes_formats)
-        return take_format(lowering, matrix->is_mfma ? "cbsz" : "matrix_a_fmt", &matrix->a) &&
-               take_format(lowering, matrix->is_mfma ? "blgp" : "matrix_b_fmt", &matrix->b);
-    if (!matrix->takes_signs)
-        return true;
-    uint32_t signs = emu_take_list(lowering, "neg_lo", 1, 0);
-    wc_number_type unsigned_type = matrix->a.type == WC_NUMBER_I8 ? WC_NUMBER_U8 : WC_NUMBER_U4;
-    matrix->a.type = signs & 1 ? matrix->a.type : unsigned_type;
-    matrix->b.type = signs & 2 ? matrix->b.type : unsigned_type;
-    return signs < 4 || emu_refuse(lowering, "neg_lo on an integer C is not modelled");
-}
-
-/* Where a 16-bit result has a register to itself, op_sel says which half of it. */
-static bool take_result_half(emu_lowering *lowering, emu_matrix_plan *plan) {
-    enum { HIGH_HALVES_OF_C = 4 };
-    if (plan->d.layout.pitch_bits == wc_number_bits(plan->d.layout.type))
-        return true;
-    uint32_t selection = emu_take_list(lowering, "op_sel", 1, 0);
-    if (selection != 0 && selection != HIGH_HALVES_OF_C)
-        return emu_refuse(lowering, "op_sel is modelled only for C and D");
-    plan->c.first_bit = plan->d.first_bit = selection ? 16 : 0;
-    return true;
+/* Of a scalar, an MFMA takes the exponent, as of an f32. A WMMA takes an SGPR's low byte, and the constant 0
+ * for no scaling. */
+static bool bind_scale(emu_lowering *lowering, unsigned index, bool is_mfma, emu_matrix_scale *scale) {
+    enum { F32_EXPONENT = 23 };
+    const wc_operand *operand = &lowering->instruction->operands[index];
+    const wc_matrix_operand *layout = &scale->operand.layout;
+    scale->is_uniform = operand->kind != WC_OPERAND_VGPR;
+    if (!scale->is_uniform)
+        return bind_registers(lowering, index, "scale", &scale->operand);
+    scale->operand.first_bit = is_mfma ? F32_EXPONENT : 0;
+    if (is_mfma || operand->kind == WC_OPERAND_SGPR)
+        return emu_lower_scalar(lowering, index, layout->registers == 2 ? WC_TYPE_u64 : WC_TYPE_u32,
+                                &scale->scalar);
+    scale->scalar.constant = wc_number_encode(layout->type, 1);
+    return (operand->kind == WC_OPERAND_INTEGER && operand->integer == 0 && layout->type == WC_NUMBER_E8M0) ||
+           emu_refuse(lowering, "the only constant scale with a known meaning is 0, in the format E8");
 }
 
 static void tabulate_codes(emu_lowering *lowering, emu_matrix_operand *operand) {
@@ -85,50 +82,82 @@ static void tabulate_codes(emu_lowering *lowering, emu_matrix_operand *operand) 
     operand->codes = codes;
 }
 
-static void tabulate_runs(const wc_matrix_operand *layout, uint16_t *runs) {
-    for (unsigned run = 0; run < layout->blocks * layout->along; run++) {
-        wc_matrix_place place = wc_matrix_locate(layout, run / layout->along, 0, run % layout->along);
+/* Returns the runs, for a broadcast to rearrange. */
+static uint16_t *tabulate(emu_lowering *lowering, unsigned blocks, emu_matrix_operand *operand) {
+    const wc_matrix_operand *layout = &operand->layout;
+    uint16_t *runs = emu_routine_alloc(lowering->routine, (size_t)blocks * layout->along * sizeof *runs);
+    for (unsigned run = 0; run < blocks * layout->along; run++) {
+        wc_matrix_place place =
+            wc_matrix_locate(layout, run / layout->along % layout->blocks, 0, run % layout->along);
         runs[run] = (uint16_t)((place.element * EMU_MAX_LANES) + place.lane);
     }
+    operand->runs = runs;
+    tabulate_codes(lowering, operand);
+    return runs;
+}
+
+static bool tabulate_operands(emu_lowering *lowering, const wc_matrix_instruction *matrix,
+                              emu_matrix_plan *plan) {
+    if (!emu_matrix_take_broadcast(lowering, matrix, tabulate(lowering, plan->blocks, &plan->a)))
+        return false;
+    tabulate(lowering, plan->blocks, &plan->b);
+    tabulate(lowering, plan->blocks, &plan->d);
+    if (plan->is_sparse)
+        tabulate(lowering, plan->blocks, &plan->index);
+    else if (memcmp(plan->a.runs, plan->b.runs, (size_t)plan->blocks * matrix->k * sizeof *plan->a.runs) == 0)
+        plan->b.runs = plan->a.runs;
+    if (plan->is_scaled) {
+        tabulate(lowering, plan->blocks, &plan->a_scale.operand);
+        tabulate(lowering, 1, &plan->b_scale.operand);
+    }
+    return true;
 }
 
 static bool works_in_place(const emu_matrix_plan *plan) {
     unsigned distance =
         plan->c.vgpr > plan->d.vgpr ? plan->c.vgpr - plan->d.vgpr : plan->d.vgpr - plan->c.vgpr;
-    return !plan->c_is_constant && wc_number_bits(plan->d.layout.type) == 32 &&
+    return !plan->c_is_constant && !plan->c.negated && !plan->c.is_absolute && !plan->is_scaled &&
+           !plan->clamps && wc_number_bits(plan->d.layout.type) == 32 &&
            (distance == 0 || distance >= plan->d.layout.registers);
 }
 
 bool emu_lower_matrix(emu_lowering *lowering) {
-    const wc_instruction *instruction = lowering->instruction;
     wc_matrix_instruction matrix;
     if (!wc_matrix_describe(lowering->arch, lowering->routine->wave_size, lowering->opcode, &matrix))
-        return emu_refuse(
-            lowering, "it is not one of the dense, unscaled matrix instructions that %s has in waves of %u",
-            wc_arch_name(lowering->arch), lowering->routine->wave_size);
-    if (instruction->explicit_count != OPERAND_COUNT)
-        return emu_refuse(lowering, "it takes %d operands, not %u", OPERAND_COUNT,
-                          instruction->explicit_count);
-    /* Hints that the next instruction has the same operand. */
-    emu_take(lowering, "matrix_a_reuse");
-    emu_take(lowering, "matrix_b_reuse");
+        return emu_refuse(lowering, "it is not one of the matrix instructions that %s has in waves of %u",
+                          wc_arch_name(lowering->arch), lowering->routine->wave_size);
+    const unsigned operands = (matrix.is_scaled ? OPERAND_B_SCALE : OPERAND_C) + 1;
+    if (lowering->instruction->explicit_count != operands)
+        return emu_refuse(lowering, "it takes %u operands, not %u", operands,
+                          lowering->instruction->explicit_count);
 
     emu_matrix_plan *plan = EMU_NEW_PLAN(lowering, matrix);
-    if (!take_input_types(lowering, &matrix) || !bind_registers(lowering, OPERAND_A, &matrix.a, &plan->a) ||
-        !bind_registers(lowering, OPERAND_B, &matrix.b, &plan->b) || !bind_c(lowering, &matrix.d, plan) ||
-        !bind_registers(lowering, OPERAND_D, &matrix.d, &plan->d) || !take_result_half(lowering, plan))
+    *plan = (emu_matrix_plan){
+        .size = matrix.size,
+        .blocks = matrix.blocks,
+        .a.layout = matrix.a,
+        .b.layout = matrix.b,
+        .c.layout = matrix.c,
+        .d.layout = matrix.d,
+        .index.layout = matrix.index,
+        .a_scale.operand.layout = matrix.a_scale,
+        .b_scale.operand.layout = matrix.b_scale,
+        .kept_bits = matrix.is_xf32 ? 0xffffe000U : 0xffffffffU,
+        .follows_denormal_mode = matrix.is_mfma && matrix.a.type == WC_NUMBER_F32 && !matrix.is_xf32,
+        .use_avx2 = emu_host_has_avx2() && matrix.size >= 16,
+        .is_sparse = matrix.is_sparse,
+        .is_scaled = matrix.is_scaled,
+    };
+    if (!emu_matrix_take_modifiers(lowering, &matrix, plan) ||
+        !bind_registers(lowering, OPERAND_A, "A", &plan->a) ||
+        !bind_registers(lowering, OPERAND_B, "B", &plan->b) || !bind_sums(lowering, plan) ||
+        !tabulate_operands(lowering, &matrix, plan))
         return false;
-    plan->size = matrix.size;
-    plan->k = matrix.k;
-    plan->blocks = matrix.blocks;
-    plan->kept_bits = matrix.is_xf32 ? 0xffffe000U : 0xffffffffU;
-    plan->follows_denormal_mode = matrix.is_mfma && matrix.a.type == WC_NUMBER_F32 && !matrix.is_xf32;
+    if (matrix.is_scaled && !(bind_scale(lowering, OPERAND_A_SCALE, matrix.is_mfma, &plan->a_scale) &&
+                              bind_scale(lowering, OPERAND_B_SCALE, matrix.is_mfma, &plan->b_scale)))
+        return false;
+    plan->changes_factors = plan->a.negated || plan->b.negated || plan->lane_pattern;
     plan->in_place = works_in_place(plan);
-    plan->use_avx2 = emu_host_has_avx2() && matrix.size >= 16;
-    tabulate_codes(lowering, &plan->a);
-    tabulate_codes(lowering, &plan->b);
-    tabulate_runs(&matrix.a, plan->input_runs);
-    tabulate_runs(&matrix.d, plan->output_runs);
     lowering->op->run = emu_matrix_handler();
     return true;
 }

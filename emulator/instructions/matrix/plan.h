@@ -6,9 +6,10 @@
 #define EMULATOR_INSTRUCTIONS_MATRIX_PLAN_H
 
 #include "arch/matrix.h"
+#include "instructions/scalar_operand.h"
 #include "machine/wave.h"
 
-enum { EMU_MATRIX_MAX_ELEMENTS = 64, EMU_MATRIX_MAX_RUNS = 128 };
+enum { EMU_MATRIX_MAX_ELEMENTS = 128 };
 
 /* Element E of lane L is at E * EMU_MAX_LANES + L. */
 typedef union emu_matrix_values {
@@ -20,29 +21,53 @@ typedef union emu_matrix_values {
 typedef struct emu_matrix_operand {
     wc_matrix_operand layout;
     unsigned vgpr;
-    unsigned first_bit;    /* 16 where op_sel picks the high halves */
+    unsigned first_bit;    /* where a modifier picks the high halves, a byte of scales or a set of indices */
     const uint32_t *codes; /* for 8 bits or fewer: what each code widens to */
+    const uint16_t *runs;  /* by block of D, then `along` */
+    bool is_absolute;
+    uint8_t negated; /* bit 0 for the even elements, and bit 1 for the odd */
 } emu_matrix_operand;
 
+typedef struct emu_matrix_scale {
+    emu_matrix_operand operand;
+    unsigned first_lane;
+    bool is_uniform; /* one byte of `scalar`, at the operand's `first_bit`, scales everything */
+    emu_scalar scalar;
+} emu_matrix_scale;
+
 typedef struct emu_matrix_plan {
-    unsigned size, k, blocks;
+    unsigned size, blocks;
     emu_matrix_operand a, b, c, d;
     uint32_t kept_bits;         /* of an f32 input */
     bool follows_denormal_mode; /* for A and B, in an f32 MFMA alone; all else keeps denormals */
     bool c_is_constant;
     uint64_t constant; /* widened */
-    bool in_place;     /* C and D need no widening, and D overlaps C wholly or not at all */
+    bool in_place;     /* the products go straight to C, and D overlaps C wholly or not at all */
     bool use_avx2;
-    uint16_t input_runs[EMU_MATRIX_MAX_RUNS];  /* by block, then k */
-    uint16_t output_runs[EMU_MATRIX_MAX_RUNS]; /* by block, then row */
+    bool is_sparse, is_scaled, clamps;
+    bool changes_factors;        /* by sign or by lane */
+    const uint8_t *lane_pattern; /* for each 16 lanes of B, the 16 that stand in for them; or null */
+    emu_matrix_operand index;
+    emu_matrix_scale a_scale, b_scale;
 } emu_matrix_plan;
+
+/* Settles the types of the operands, their signs, and which parts of their registers count. */
+bool emu_matrix_take_modifiers(emu_lowering *lowering, const wc_matrix_instruction *matrix,
+                               emu_matrix_plan *plan);
+/* cbsz and abid: which block of A stands in for each. It rearranges a table of A's runs. */
+bool emu_matrix_take_broadcast(emu_lowering *lowering, const wc_matrix_instruction *matrix, uint16_t *runs);
 
 emu_handler *emu_matrix_handler(void);
 
-/* The two hot loops of f32 sums in tiles of 16 or more, by hand. They give the bits that the plain ones do.
- */
+/* The `depth` elements from `first` on, along a row of A. */
+typedef struct emu_matrix_slice {
+    unsigned first, depth;
+} emu_matrix_slice;
+
+/* The two hot loops of dense f32 sums in tiles of 16 or more, by hand. They give the bits that the plain ones
+ * do. */
 void emu_matrix_widen_f16_avx2(const emu_vgpr *vgprs, unsigned registers, unsigned lanes, float *values);
-void emu_matrix_multiply_avx2(const emu_matrix_plan *plan, const float *a, const float *b, const float *c,
-                              float *d);
+void emu_matrix_multiply_avx2(const emu_matrix_plan *plan, emu_matrix_slice slice, const float *a,
+                              const float *b, const float *c, float *d);
 
 #endif
