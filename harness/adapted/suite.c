@@ -127,6 +127,8 @@ static void add_cases(void) {
 
 int wc_adapted_main(wc_arguments launcher, wc_arguments arguments, int argc, char **argv) {
     wc_current_options.launcher = launcher;
+    wc_current_options.no_known_failures =
+        true; /* those that lie beside the command are the conformance suite's */
     program_arguments = arguments;
     wc_registry_keep_only(wc_runner_ordered_case(argv));
     wc_register_adder(add_cases);

@@ -79,4 +79,5 @@ TEST_CASE_TABLE("catch2.as_a_suite", "", versions) {
     CHECK_EQ(count_occurrences(labels, "${gpu_label};cap-HasWMMA\""), 1);
     CHECK_EQ(count_occurrences(labels, "${host_label}"), 1);
     CHECK_EQ(count_occurrences(labels, "crashes"), 0);
+    CHECK_STR_EQ(RUN_EXPECTING(0, WAVECHECK, "suite", program, ON_EMULATOR, "--list-ctest").output, labels);
 }

@@ -175,7 +175,9 @@ TEST_CASE("gtest.as_a_suite") {
     CHECK_STR_EQ(outcome_of("Plain.DISABLED_Crashes"), "absent");
     CHECK_CONTAINS(printed, wc_sprintf(" suite %s Plain.Racy --arch gfx942", program));
     CHECK_EQ(count_occurrences(printed, "[ RUN "), 0);
-    CHECK_CONTAINS(RUN_EXPECTING(1, WAVECHECK, "report", "journal").output, "Each/Values.Launch/2");
+    const char *report = RUN_EXPECTING(1, WAVECHECK, "report", "journal").output;
+    CHECK_CONTAINS(report, "Each/Values.Launch/2");
+    CHECK_EQ(count_occurrences(report, "Known failures:"), 0);
 }
 
 TEST_CASE("gtest.as_a_suite_a_dead_program_fails") {
@@ -203,6 +205,22 @@ TEST_CASE("gtest.as_a_suite_takes_our_options") {
     CHECK_EQ(count_occurrences(labels, ";cap-HasWave64\""), 3);
     CHECK_EQ(count_occurrences(labels, ";cap-HasMFMA\""), 1);
     CHECK_EQ(count_occurrences(labels, ";cap-HasMFMA;cap-HasWMMA\""), 1);
+}
+
+TEST_CASE("gtest.as_a_suite_on_the_gpu_that_ctest_lends") {
+    const char *program = enter_with_fixture("gtest");
+    set_variable("WAVECHECK_HIP_LIBRARY", FAKE_HIP);
+    set_variable("FAKE_HIP_GPUS", "gfx942 gfx1030 gfx1030");
+    set_variable("HIP_VISIBLE_DEVICES", "4,5,7");
+    set_variable("CTEST_RESOURCE_GROUP_COUNT", "1");
+    set_variable("CTEST_RESOURCE_GROUP_0_GFX1030", "id:1,slots:1");
+#define ON_GPU(target) \
+    WAVECHECK, "suite", program, "--arch", target, "--device", "hardware", "--journal", "journal"
+    CHECK_CONTAINS(RUN_EXPECTING(0, ON_GPU("gfx1030"), "Plain.DISABLED_NamesItsGpu,Gate.AnyMatrix").output,
+                   "GPU 7, not emulated");
+    CHECK_STR_EQ(outcome_of("Gate.AnyMatrix"), "skipped");
+    RUN_EXPECTING(1, ON_GPU("gfx950"), "Gate.AnyMatrix"); /* a run stops when its device does not answer */
+    CHECK_STR_EQ(outcome_of("Gate.AnyMatrix"), "runtime-error");
 }
 
 TEST_CASE("suite.names_a_program_without_an_adapter") {

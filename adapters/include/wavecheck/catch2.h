@@ -26,8 +26,8 @@
 #include <catch2/catch_test_case_info.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/catch_version_macros.hpp>
-#include <catch2/interfaces/catch_interfaces_config.hpp>
-#include <catch2/internal/catch_test_case_registry_impl.hpp>
+#include <catch2/interfaces/catch_interfaces_registry_hub.hpp>
+#include <catch2/interfaces/catch_interfaces_testcase.hpp>
 #include <catch2/reporters/catch_reporter_event_listener.hpp>
 #include <catch2/reporters/catch_reporter_registrars.hpp>
 #else
@@ -161,7 +161,8 @@ class catch2_listener : public catch2_base {
     void testRunStarting(const Catch::TestRunInfo &) override {
         if (!wc_adapter_must_list())
             return;
-        for (const auto &test : Catch::getAllTestCasesSorted(*m_config))
+        /* As declared. The order of a run is random in later versions, and shards must agree. */
+        for (const auto &test : Catch::getRegistryHub().getTestCaseRegistry().getAllTests())
             list(test.getTestCaseInfo());
         const char *const bodies[] = {"CATCH2_INTERNAL_", "C_A_T_C_H_", "____C_A_T_C_H_", "test", nullptr};
         const char *const silencers[] = {"--out", "/dev/null", nullptr};
