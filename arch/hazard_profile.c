@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arch/conversion.h"
 #include "arch/matrix.h"
 #include "hazard_rules.h"
 #include "support/random.h"
@@ -74,12 +75,18 @@ static uint64_t dependency_waits(const wc_instruction *instruction) {
     return traits;
 }
 
-/* The last element of op_sel selects the half of the result, except in packed instructions. */
+/* The last element of op_sel selects the half of the result, except in packed instructions, and the last two
+ * a byte. The lowest does not count, except from a stochastic conversion to fp4. */
 static bool writes_part(const wc_instruction *instruction) {
     const wc_modifier *select = wc_instruction_modifier(instruction, "dst_sel");
     if (select)
         return !wc_span_equals(select->value, "DWORD");
     select = wc_instruction_modifier(instruction, "op_sel");
+    const wc_conversion *conversion = instruction->opcode->conversion;
+    if (instruction->opcode->writes_byte)
+        return (select && select->value.length == strlen("[0,0,0,0]") &&
+                (select->value.start[5] == '1' || select->value.start[7] == '1')) ||
+               (conversion && conversion->is_stochastic && conversion->to == WC_NUMBER_E2M1);
     const unsigned operands = instruction->explicit_count;
     return select && select->value.length == 2 * operands + 1 && select->value.start[2 * operands - 1] == '1';
 }

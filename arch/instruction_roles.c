@@ -86,7 +86,8 @@ static void mark_operands(wc_instruction *instruction, const wc_opcode *opcode, 
     add_access_roles(instruction, &found);
     for (unsigned i = first; i < end; i++) {
         instruction->operands[i].written = i - first < found.results;
-        instruction->operands[i].read = i - first >= found.results || found.reads_results;
+        instruction->operands[i].read =
+            i - first >= found.results || found.reads_results || opcode->merges_result;
     }
     if (instruction->access == WC_ACCESS_LOAD && opcode->half && first < end)
         instruction->operands[first].half = opcode->half;

@@ -1,4 +1,5 @@
 /* Turns the rows of arch/opcodes/ into the tables of operations and of opcodes. */
+#include "arch/conversion.h"
 #include "arch/matrix.h"
 #include "arch/opcode.h"
 #include "arch/waits.h"
@@ -22,6 +23,10 @@
 #define DOT .kind = WC_VALU_DOT
 #define KEEPS_OTHER_HALF .other_half = WC_OTHER_HALF_KEPT
 #define CLEARS_OTHER_HALF .other_half = WC_OTHER_HALF_CLEARED
+#define IGNORES_CLAMP .ignores_clamp = true
+#define MERGES .merges_result = true
+#define WRITES_BYTE MERGES, .writes_byte = true
+#define EXACT .rounding = WC_ROUNDS_NEVER
 #define IGNORES_DENORMAL_MODE .ignores_denormal_mode = true
 
 /* NOLINTBEGIN(bugprone-suspicious-include, readability-duplicate-include): each file is read once per table
@@ -85,6 +90,7 @@ const wc_opcode wc_opcodes[] = {
 #include "arch/opcodes/memory.def"
 #include "arch/opcodes/not_modelled.def"
 #include "arch/opcodes/scalar_float.def"
+#include "arch/opcodes/vector_wide.def"
 };
 /* NOLINTEND(bugprone-suspicious-include, readability-duplicate-include) */
 

@@ -1,5 +1,7 @@
 #include "checks/taint.h"
 
+#include "arch/conversion.h"
+
 emu_data_flow emu_data_flow_of(const wc_instruction *instruction) {
     const wc_opcode *opcode = instruction->opcode;
     const wc_operation *operation = opcode->operation;
@@ -11,6 +13,9 @@ emu_data_flow emu_data_flow_of(const wc_instruction *instruction) {
         if (operation->result == WC_TYPE_none)
             return EMU_COMPARES_LANES;
         return instruction->is_dpp ? EMU_ACROSS_LANES : EMU_WITHIN_LANES;
+    case WC_FORM_SCALED_CONVERSION:
+        return opcode->conversion->has_block_scale ? EMU_ACROSS_LANES : EMU_WITHIN_LANES;
+    case WC_FORM_LOOKUP:
     case WC_FORM_READFIRSTLANE:
     case WC_FORM_PACKED_MOVE:
     case WC_FORM_SWAP: return EMU_WITHIN_LANES;

@@ -58,6 +58,8 @@ static emu_family *const families[WC_FORM_COUNT] = {
 
     [WC_FORM_VALU] = emu_lower_valu,
     [WC_FORM_PACKED_MOVE] = emu_lower_packed_move,
+    [WC_FORM_SCALED_CONVERSION] = emu_lower_scaled_conversion,
+    [WC_FORM_LOOKUP] = emu_lower_lookup,
     [WC_FORM_MATRIX] = emu_lower_matrix,
 
     [WC_FORM_SWAP] = emu_lower_lanes,

@@ -22,9 +22,9 @@ emu_family emu_lower_salu, emu_lower_get_pc, emu_lower_clock, emu_lower_getreg, 
     emu_lower_scalar_movrel, emu_lower_indexing, emu_lower_float_mode, emu_lower_vgpr_banks; /* scalar/ */
 emu_family emu_lower_branch, emu_lower_call, emu_lower_jump, emu_lower_trap, emu_lower_sleep,
     emu_lower_message, emu_lower_end, emu_lower_barrier, emu_lower_grid_barrier; /* control/ */
-emu_family emu_lower_valu, emu_lower_packed_move;                                /* vector/ */
-emu_family emu_lower_lanes;                                                      /* lanes/ */
-emu_family emu_lower_matrix;                                                     /* matrix/ */
+emu_family emu_lower_valu, emu_lower_packed_move, emu_lower_scaled_conversion, emu_lower_lookup; /* vector/ */
+emu_family emu_lower_lanes;                                                                      /* lanes/ */
+emu_family emu_lower_matrix;                                                                     /* matrix/ */
 emu_family emu_lower_smem, emu_lower_ds, emu_lower_append, emu_lower_vmem, emu_lower_buffer, emu_lower_tensor,
     emu_lower_cache_operation; /* memory/ */
 

@@ -13,7 +13,7 @@ static const struct {
     treatment treatment;
     const char *name;
 } fields[] = {
-    {EMU_MODE_ROUNDING, EMU_ANY_GFX, REFUSED, "rounding other than to nearest"},
+    {EMU_MODE_ROUNDING, EMU_ANY_GFX, MODELLED, "FP_ROUND"},
     {EMU_MODE_KEEP_DENORMALS, EMU_ANY_GFX, MODELLED, "FP_DENORM"},
     {EMU_MODE_DX10_CLAMP, EMU_BEFORE_GFX12, MODELLED, "DX10_CLAMP"},
     {EMU_MODE_IEEE, EMU_BEFORE_GFX12, MODELLED, "IEEE"},
@@ -21,7 +21,7 @@ static const struct {
     {1 << 11, EMU_BEFORE_GFX12, REFUSED, "a trap after each instruction (MODE.DEBUG)"},
     {0x3ff << 12, EMU_BEFORE_GFX12, REFUSED, "a trap on exceptions (MODE.EXCP_EN)"},
     {0xff << 12, EMU_GFX125, REFUSED, "the use of VGPRs beyond v255"},
-    {EMU_MODE_FP16_OVFL, EMU_ANY_GFX, REFUSED, "the FP16_OVFL mode"},
+    {EMU_MODE_FP16_OVFL, EMU_ANY_GFX, MODELLED, "FP16_OVFL"},
     {3 << 24, EMU_GFX9, INERT, "POPS_PACKER"},
     {1 << 24, EMU_GFX12, INERT, "SCALAR_PREFETCH_EN"},
     {EMU_MODE_REPLAYS_GROUPS, EMU_GFX125, MODELLED, "REPLAY_MODE"},
@@ -46,7 +46,8 @@ emu_mode emu_mode_of(const wc_arch *arch) {
     return (emu_mode){.modelled = bits_treated(generation, MODELLED),
                       .inert = bits_treated(generation, INERT),
                       .fp8 = wc_number_flavour(arch, WC_NUMBER_E4M3),
-                      .bf8 = wc_number_flavour(arch, WC_NUMBER_E5M2)};
+                      .bf8 = wc_number_flavour(arch, WC_NUMBER_E5M2),
+                      .saturates_infinity = !wc_arch_has(arch, "Fp8OverflowKeepsInfinity")};
 }
 
 const char *emu_mode_refusal(const wc_arch *arch, uint32_t bits) {

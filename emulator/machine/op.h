@@ -22,6 +22,8 @@ typedef enum emu_op_kind {
     EMU_OP_control,
     EMU_OP_valu,
     EMU_OP_valu_pair,
+    EMU_OP_scaled,
+    EMU_OP_lookup,
     EMU_OP_lanes,
     EMU_OP_matrix,
     EMU_OP_ds,
@@ -40,6 +42,8 @@ struct emu_op {
         const struct emu_control_plan *control;
         const struct emu_valu_plan *valu;
         const struct emu_valu_pair_plan *valu_pair;
+        const struct emu_scaled_plan *scaled;
+        const struct emu_lookup_plan *lookup;
         const struct emu_lanes_plan *lanes;
         const struct emu_matrix_plan *matrix;
         const struct emu_ds_plan *ds;

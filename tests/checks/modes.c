@@ -19,6 +19,9 @@ typedef struct example {
 #define TIMES_FOUR "v_mov_b32 v4, 2.0;v_add_f32_e64 v3, v4, -0.5 mul:4"
 #define CLAMP_NAN "v_mov_b32 v4, 0x7fc00000;v_add_f32_e64 v3, v4, v4 clamp"
 #define MIN_OF_SIGNALLING "v_mov_b32 v4, 0x7f800001;v_min_f32 v3, 1.0, v4"
+#define SATURATES ".amdhsa_fp16_overflow 1;"
+#define OF(a, b, text) "v_mov_b32 v3, 0;v_mov_b32 v4, " #a ";v_mov_b32 v5, " #b ";" text
+#define INFINITY_AND_1000(text) OF(0xff800000, 0x447a0000, text)
 #define READ_MODE "s_getreg_b32 s6, hwreg(1);v_mov_b32 v3, s6"
 #define INDEXED(operands, text)                                                                    \
     "v_mov_b32 v10, 1.0;v_mov_b32 v11, 2.0;v_mov_b32 v12, 4.0;v_mov_b32 v13, 0.5;s_mov_b32 s6, 1;" \
@@ -44,6 +47,28 @@ static const example examples[] = {
     {"min.quiets_under_ieee", NULL, "gfx942", "", MIN_OF_SIGNALLING, 0x7fc00001},
     {"min.without_ieee", NULL, "gfx942", NOT_IEEE, MIN_OF_SIGNALLING, 0x3f800000},
     {"min.on_gfx12", NULL, "gfx1201", "", MIN_OF_SIGNALLING, 0x3f800000},
+    {"clamp.each_half_of_a_pair", NULL, "gfx942", "", OF(2.0, -0.5, "v_cvt_pkrtz_f16_f32 v3, v4, v5 clamp"), 0x3c00},
+    {"overflow.to_infinity", NULL, "gfx942", "", OF(0x7bfffbff, 0, "v_pk_add_f16 v3, v4, v4"), 0x7c00fc00},
+    {"overflow.saturates", NULL, "gfx942", SATURATES, OF(0x7bfffbff, 0, "v_pk_add_f16 v3, v4, v4"), 0x7bfffbff},
+    {"overflow.keeps_a_true_infinity", NULL, "gfx1030", SATURATES, OF(0x7c00fbff, 0, "v_pk_add_f16 v3, v4, v4"), 0x7c00fbff},
+    {"overflow.after_setreg", NULL, "gfx942", "", OF(0x7f000000, 0, "s_setreg_imm32_b32 hwreg(1, 23, 1), 1;v_cvt_f16_f32 v3, v4"), 0x7bff},
+    {"overflow.of_an_integer", NULL, "gfx942", SATURATES, OF(0xffff, 0, "v_cvt_f16_u16 v3, v4"), 0x7bff},
+    {"overflow.not_of_f32", NULL, "gfx942", SATURATES, OF(0x7f000000, 0, "v_add_f32 v3, v4, v4"), 0x7f800000},
+    {"overflow.pair_of_bf16", NULL, "gfx950", SATURATES, OF(0x7f800000, 0xff7fffff, "v_cvt_pk_bf16_f32 v3, v4, v5"), 0xff7f7f80},
+    {"overflow.bf8_infinity_is_true", NULL, "gfx1250", SATURATES, OF(0x7cfc, 0, "v_cvt_pk_f16_bf8 v3, v4"), 0x7c00fc00},
+    {"overflow.fp8_to_nan", NULL, "gfx950", "", INFINITY_AND_1000("v_cvt_pk_fp8_f32 v3, v4, v5"), 0x7fff},
+    {"overflow.fp8", NULL, "gfx950", SATURATES, INFINITY_AND_1000("v_cvt_pk_fp8_f32 v3, v4, v5"), 0x7efe},
+    {"overflow.fp8_fnuz", NULL, "gfx942", SATURATES, INFINITY_AND_1000("v_cvt_pk_fp8_f32 v3, v4, v5"), 0x7fff},
+    {"overflow.fp8_on_gfx1201", NULL, "gfx1201", SATURATES, INFINITY_AND_1000("v_cvt_pk_fp8_f32 v3, v4, v5"), 0x7eff},
+    {"overflow.scaled_fp8", NULL, "gfx950", SATURATES, INFINITY_AND_1000("v_cvt_scalef32_pk_fp8_f32 v3, v4, v5, 2.0"), 0x7efe},
+    {"overflow.scaled_f16", NULL, "gfx950", SATURATES, OF(0x7c7b, 0, "v_cvt_scalef32_pk_f16_bf8 v3, v4, 2.0"), 0x7c007bff},
+    {"rounding.from_the_descriptor", NULL, "gfx942", ".amdhsa_float_round_mode_32 1", OF(1.0, 0x30000000, "v_add_f32 v3, v4, v5"), 0x3f800001},
+    {"rounding.by_type", NULL, "gfx942", ".amdhsa_float_round_mode_16_64 1", OF(1.0, 0x30000000, "v_add_f32 v3, v4, v5"), 0x3f800000},
+    {"rounding.s_round_mode", NULL, "gfx1030", "", OF(0x3f801fff, 0, "s_round_mode 12;v_cvt_f16_f32 v3, v4"), 0x3c00},
+    {"rounding.ends_with_its_instruction", NULL, "gfx942", ".amdhsa_float_round_mode_32 1",
+     OF(1.0, 0x30000000, "v_add_f32 v3, v4, v5;v_rndne_f32 v3, v3"), 0x3f800000},
+    {"denormal.scaled_source_kept", NULL, "gfx950", KEEPS_F32, OF(0x400000, 0, "v_cvt_scalef32_pk_fp8_f32 v3, v4, 0, v5"), 0x38},
+    {"denormal.scaled_source_flushed", NULL, "gfx950", FLUSHES_F32, OF(0x400000, 0, "v_cvt_scalef32_pk_fp8_f32 v3, v4, 0, v5"), 0},
     {"read.from_the_descriptor", NULL, "gfx942", KEEPS_F32, READ_MODE, 0x3f0},
     {"read.on_gfx12", NULL, "gfx1201", FLUSHES_F32, READ_MODE, 0xc0},
     {"read.inert_bit", NULL, "gfx1201", FLUSHES_F32, "s_setreg_imm32_b32 hwreg(1, 24, 1), 1;" READ_MODE, 0x10000c0},
@@ -88,6 +113,7 @@ static const refusal refusals[] = {
     {"shared_vgprs", NULL, "gfx1030", ".amdhsa_shared_vgpr_count 1", "", "SHARED_VGPR_COUNT", true},
     {"lds_in_a_split_workgroup", NULL, "gfx942", ".amdhsa_tg_split 1", "", "TG_SPLIT", false},
     {"scratch_not_enabled", NULL, "gfx942", ".amdhsa_private_segment_fixed_size 16", "s_mov_b32 s6, 0;scratch_store_dword off, v0, s6", "does not enable", false},
+    {"reserved_scale_sel", NULL, "gfx1250", "", "v_cvt_scale_pk8_f16_fp8 v[8:11], v[4:5], v6 scale_sel:12", "scale_sel:12", true},
     {"indexed_swap", NULL, "gfx942", "", INDEXED("DST", "v_swap_b32 v10, v12"), "under s_set_gpr_idx_on", false},
     {"indexed_mfma", NULL, "gfx942", "", INDEXED("DST", "v_mfma_f32_16x16x4_f32 v[20:23], v10, v11, 0"), "under s_set_gpr_idx_on", false},
 };

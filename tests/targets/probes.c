@@ -76,6 +76,7 @@ const assembler_probe assembler_probes[] = {
 
     /* The two flavours share their mnemonics. Which one a chip has comes from HIP's amd_hip_fp8.h. */
     PROBE("HasNaNoo|HasOcpFp8", "v_cvt_f32_fp8 v0, v1"),
+    PROBE("HasFp8E5m3", "v_cvt_sr_fp8_f32 v0, v1, v2 clamp"),
     PROBE("HasMFMA", MFMA("f32_16x16x16f16", 3, "v[0:1]")),
     PROBE("HasMFMA_bf16_16x16x8", MFMA("f32_16x16x8bf16", 3, "v0")),
     PROBE("HasMFMA_bf16_32x32x4", MFMA("f32_32x32x4bf16", 15, "v0")),
@@ -146,6 +147,7 @@ const char *const unprobed_capabilities[] = {
     "BufferDescriptorFlags",
     "ReservedSgprs",
     "NarrowResultsKeepOtherHalf",
+    "Fp8OverflowKeepsInfinity",
     "HasSignedVectorOffset",
     "DppInactiveSourceDisputed",
     "WrapsCoalescedRanks",

@@ -67,6 +67,8 @@ typedef enum wc_form {
 
     WC_FORM_VALU,
     WC_FORM_PACKED_MOVE,
+    WC_FORM_SCALED_CONVERSION,
+    WC_FORM_LOOKUP, /* v_perm_pk16 */
     WC_FORM_V_NOP,
     WC_FORM_SWAP,
     WC_FORM_READLANE,
@@ -161,6 +163,14 @@ typedef enum wc_other_half {
     WC_OTHER_HALF_CLEARED,
 } wc_other_half;
 
+/* Which of MODE's two rounding fields an operation follows. */
+typedef enum wc_rounding_field {
+    WC_ROUNDS_BY_RESULT, /* that of an f16, f32 or f64 result; none for a transcendental or a dot product */
+    WC_ROUNDS_NEVER,     /* its result is exact, so it cannot overflow either */
+    WC_ROUNDS_AS_F32,
+    WC_ROUNDS_AS_F16,
+} wc_rounding_field;
+
 /* The kinds of VALU instruction that the hazard rules single out, beyond what the form tells. */
 typedef enum wc_valu_kind {
     WC_VALU_PLAIN,
@@ -190,6 +200,7 @@ typedef struct wc_opcode {
     /* Roles. Where there is an `operation`, its types and flags give most of them. */
     unsigned results : 2;   /* how many leading operands are written, beyond what `access` implies */
     bool reads_results : 1; /* for an operation: the result's old value is the last source */
+    bool merges_result : 1; /* it writes part of a VGPR, and so reads the rest */
     bool ignores_exec : 1;  /* every other vector instruction reads it */
     wc_implicit implicit_reads : 4, implicit_writes : 4;
     bool reads_m0_early : 1; /* before a SALU's write just ahead of it has landed */
@@ -206,7 +217,12 @@ typedef struct wc_opcode {
     bool inverts_flag : 1;    /* a >= b is not a < b */
     bool copies_new_exec : 1; /* s_*_wrexec; s_*_saveexec copies the old */
     bool selects_byte : 1;    /* of its source, by byte_sel */
+    bool writes_byte : 1;     /* of its result, by byte_sel or the last two of op_sel */
     bool ignores_denormal_mode : 1;
+    bool ignores_clamp : 1;
+    bool clamp_means_e5m3 : 1; /* on a target that has the format */
+    wc_rounding_field rounding : 2;
+    const struct wc_conversion *conversion;
 
     /* Memory instructions. `bytes` is also the width of what a swap or an indexed move carries. */
     wc_access access : 4; /* modifiers can make a load go to LDS, and an atomic return */

@@ -29,6 +29,10 @@ static inline bool wc_type_is_narrow(wc_type type) {
     return type >= WC_TYPE_u16 && type <= WC_TYPE_h16;
 }
 
+static inline bool wc_type_is_pair(wc_type type) {
+    return type == WC_TYPE_f16x2 || type == WC_TYPE_bf16x2;
+}
+
 static inline unsigned wc_type_registers(wc_type type) {
     return type >= WC_TYPE_u64 ? 2 : type != WC_TYPE_none;
 }

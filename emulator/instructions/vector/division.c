@@ -2,6 +2,7 @@
  * ones that the authors of AMD's rocjitsu report from gfx1100 and gfx1201 cards. */
 #include "instructions/vector/division.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "arch/formats.h"
@@ -71,7 +72,8 @@ double emu_divide_fixup(double quotient, double denominator, double numerator, w
     const double sign = copysign(1, numerator) * copysign(1, denominator);
     if (!isfinite(numerator) || !isfinite(denominator) || numerator == 0 || denominator == 0)
         return numerator / denominator;
+    /* An underflow and an overflow, whose results depend on the rounding mode. */
     if (biased_exponent(denominator, of) - biased_exponent(numerator, of) > of->bias + of->fraction_bits)
-        return copysign(0, sign);
-    return copysign(isnan(quotient) ? INFINITY : quotient, sign);
+        return sign * DBL_MIN * DBL_MIN;
+    return isnan(quotient) ? sign * DBL_MAX * DBL_MAX : copysign(quotient, sign);
 }

@@ -1,6 +1,8 @@
 /* What happens around a lane loop: fetching and modifying the sources, and writing the active lanes. */
 #include "instructions/vector/valu.h"
 
+#include <fenv.h>
+
 #include "instructions/arithmetic.h"
 #include "machine/vgpr.h"
 
@@ -119,6 +121,12 @@ static double scale_and_clamp(const emu_wave *wave, const emu_result *result, do
     return value > 0 ? WC_MIN(value, 1) : 0;
 }
 
+static uint32_t modify_half(const emu_wave *wave, const emu_result *result, uint32_t bits) {
+    if (result->type == WC_TYPE_f16 || result->type == WC_TYPE_f16x2)
+        return emu_to_f16((float)scale_and_clamp(wave, result, emu_from_f16(bits)));
+    return emu_to_bf16((float)scale_and_clamp(wave, result, emu_from_bf16(bits)));
+}
+
 static void apply_output_modifiers(const emu_wave *wave, const emu_result *result, emu_vgpr vgprs[2]) {
     for (unsigned lane = 0; lane < wave->lanes; lane++) {
         uint32_t *low = &vgprs[0][lane], *high = &vgprs[1][lane];
@@ -129,12 +137,44 @@ static void apply_output_modifiers(const emu_wave *wave, const emu_result *resul
             *high = (uint32_t)(bits >> 32);
         } else if (result->type == WC_TYPE_f32) {
             *low = emu_to_f32((float)scale_and_clamp(wave, result, emu_from_f32(*low)));
-        } else if (result->type == WC_TYPE_f16) {
-            *low = emu_to_f16((float)scale_and_clamp(wave, result, emu_from_f16(*low)));
         } else {
-            *low = emu_to_bf16((float)scale_and_clamp(wave, result, emu_from_bf16(*low)));
+            const uint32_t upper = wc_type_is_pair(result->type) ? modify_half(wave, result, *low >> 16) : 0;
+            *low = pack16(modify_half(wave, result, *low), upper);
         }
     }
+}
+
+/* The bits of infinity, in each element of a float of 32 bits or fewer; else 0. */
+static uint32_t infinity_of(wc_type type) {
+    switch (type) {
+    case WC_TYPE_f16:
+    case WC_TYPE_f16x2: return 0x7c00;
+    case WC_TYPE_bf16:
+    case WC_TYPE_bf16x2: return 0x7f80;
+    case WC_TYPE_f32: return 0x7f800000;
+    default: return 0;
+    }
+}
+
+static bool holds_infinity(wc_type type, uint32_t bits) {
+    const uint32_t infinity = infinity_of(type);
+    return infinity && ((bits & (type == WC_TYPE_f32 ? 0x7fffffff : 0x7fff)) == infinity ||
+                        (wc_type_is_pair(type) && (bits >> 16 & 0x7fff) == infinity));
+}
+
+/* Under FP16_OVFL a result is infinite only if a source was. Each half of a pair has a source of its own. */
+static void saturate_overflows(const emu_wave *wave, const emu_valu_plan *plan, emu_outcome *out) {
+    const uint32_t infinity = infinity_of(plan->result.type);
+    const bool is_pair = wc_type_is_pair(plan->result.type);
+    for (unsigned half = 0; half <= is_pair; half++)
+        for (unsigned lane = 0; lane < wave->lanes; lane++) {
+            bool overflowed = (out->vgprs[0][lane] >> 16 * half & 0x7fff) == infinity;
+            for (unsigned i = 0; i < 3 && overflowed; i++)
+                if (plan->sources[i].type != WC_TYPE_none && (!is_pair || i == half))
+                    overflowed = !holds_infinity(plan->sources[i].type,
+                                                 emu_place_vgprs(wave, out->places.sources[i])[lane]);
+            out->vgprs[0][lane] -= (uint32_t)overflowed << 16 * half;
+        }
 }
 
 EMU_INLINE void load_flags(const emu_wave *wave, const emu_valu_plan *plan, uint32_t *flags, unsigned lanes) {
@@ -172,6 +212,12 @@ static bool alters_result(const emu_result *result) {
     return result->multiplier != 0 || result->clamps;
 }
 
+/* From begin() to end(), the host rounds as MODE says. */
+static const int host_rounding[] = {[EMU_TO_NEAREST] = FE_TONEAREST,
+                                    [EMU_UPWARDS] = FE_UPWARD,
+                                    [EMU_DOWNWARDS] = FE_DOWNWARD,
+                                    [EMU_TOWARDS_ZERO] = FE_TOWARDZERO};
+
 EMU_INLINE const emu_lane_places *begin(emu_wave *wave, const emu_op *op) {
     const emu_valu_plan *plan = op->plan.valu;
     const bool is_usual = emu_modes_are_usual(wave, &plan->loop) && !plan->relative;
@@ -194,6 +240,8 @@ EMU_INLINE const emu_lane_places *begin(emu_wave *wave, const emu_op *op) {
         out->places.result = emu_place_at((uint32_t *)out->vgprs);
     out->places.flags = emu_place_at(out->flags);
     load_flags(wave, plan, out->flags, wave->lanes);
+    if (wave->mode.bits & plan->result.rounding)
+        fesetround(host_rounding[emu_mode_rounding(wave->mode, plan->result.rounding)]);
     return &out->places;
 }
 
@@ -219,6 +267,10 @@ EMU_INLINE void end(emu_wave *wave, const emu_op *op) {
     if (!out->is_in_place) {
         if (alters_result(&plan->result))
             apply_output_modifiers(wave, &plan->result, out->vgprs);
+        if (wave->mode.bits & plan->result.rounding)
+            fesetround(FE_TONEAREST);
+        if (wave->mode.bits & plan->loop.watched_modes & EMU_MODE_FP16_OVFL)
+            saturate_overflows(wave, plan, out);
         if (flushes(wave, plan->result.type, EMU_MODE_KEEP_F32_RESULTS))
             flush_denormals(out->vgprs, plan->result.type, wave->lanes);
         else if (plan->result.type == WC_TYPE_f16x2 && flushes(wave, WC_TYPE_f16, EMU_MODE_KEEP_F32_RESULTS))

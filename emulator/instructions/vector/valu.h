@@ -32,6 +32,7 @@ typedef struct emu_result {
     uint16_t vgpr;
     float multiplier; /* omod; 0 for none */
     bool clamps;
+    uint32_t rounding; /* the field of MODE that it follows, or 0 */
     emu_field field;
     bool keeps_rest; /* of the register, outside the field */
 } emu_result;

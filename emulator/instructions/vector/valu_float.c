@@ -30,6 +30,14 @@ EMU_INLINE float flush_f16(float value) {
     return fabsf(rounded) < 0x1p-14F ? copysignf(0, value) : rounded;
 }
 
+/* The conversion to bf16 that follows is always to nearest, so any other rounding must come first. */
+EMU_INLINE float directed_to_bf16(float value, emu_mode mode) {
+    const emu_rounding rounding = emu_mode_rounding(mode, EMU_MODE_OTHER_ROUNDING);
+    const uint32_t outwards = rounding == (value < 0 ? EMU_DOWNWARDS : EMU_UPWARDS) ? 0xffff : 0;
+    const float directed = emu_from_f32((emu_to_f32(value) + outwards) & 0xffff0000);
+    return rounding == EMU_TO_NEAREST || value != value ? value : directed;
+}
+
 EMU_INLINE float median(float a, float b, float c, emu_mode mode) {
     if (a != a || b != b || c != c)
         return min_f32(min_f32(a, b, mode), c, mode);

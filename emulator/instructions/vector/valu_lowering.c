@@ -94,18 +94,22 @@ static bool select_field(const part *of, const wc_operand *operand, unsigned ind
 
 static void select_signs(const part *of, const wc_operand *operand, unsigned index, emu_source *source) {
     emu_lowering *lowering = of->lowering;
-    const uint32_t sign = wc_type_is_narrow(source->type) ? 0x8000 : 0x80000000;
+    const bool is_pair = wc_type_is_pair(source->type);
+    const uint32_t sign = is_pair ? 0x80008000 : wc_type_is_narrow(source->type) ? 0x8000 : 0x80000000;
     source->cleared = operand->absolute ? sign : 0;
     source->flipped = operand->negate ? sign : 0;
-    const bool is_pair = source->type == WC_TYPE_f16x2 || source->type == WC_TYPE_bf16x2;
-    if (!is_pair && !(of->opcode->is_packed && is_floating(source->type)))
+    const bool is_addend = of->opcode->kind == WC_VALU_DOT && source->type == WC_TYPE_f32;
+    if (!is_pair && !is_addend && !(of->opcode->is_packed && is_floating(source->type)))
         return;
     const bool negates[2] = {modifier_bit(lowering, "neg_lo", index, false),
                              modifier_bit(lowering, "neg_hi", index, false)};
     if (is_pair)
-        source->flipped ^= (negates[0] ? 0x8000 : 0) | (negates[1] ? sign : 0);
+        source->flipped ^= (negates[0] ? 0x8000 : 0) | (negates[1] ? 0x80000000 : 0);
     else
         source->flipped ^= negates[of->half] ? sign : 0;
+    /* For the addend of 8-bit floats neg_hi means abs. LLVM sets both bits to negate that of v_dot2. */
+    if (is_addend && negates[1] && !wc_type_is_pair(of->operation->sources[0]))
+        source->cleared = sign;
 }
 
 static bool lower_source(const part *of, const wc_operand *operand, unsigned index, emu_source *source) {
@@ -134,6 +138,11 @@ static void select_result_field(const part *of, const wc_operand *operand, emu_r
         result->field = take_selection(lowering, "dst_sel");
         result->field.sign_extends = unused && wc_span_equals(unused->value, "UNUSED_SEXT");
         result->keeps_rest = !unused || wc_span_equals(unused->value, "UNUSED_PRESERVE");
+    } else if (of->opcode->writes_byte) {
+        const int64_t byte =
+            emu_take_number(lowering, "byte_sel", emu_take_list(lowering, "op_sel", 1, 0) >> 2);
+        result->field = (emu_field){(uint8_t)((byte & 3) * 8), 8, false};
+        result->keeps_rest = true;
     } else if (of->opcode->is_packed || of->opcode->half) {
         if (wc_type_is_narrow(result->type))
             result->field = of->half || of->opcode->half == WC_HALF_HIGH ? high_half : low_half;
@@ -158,10 +167,11 @@ static bool lower_result(const part *of, unsigned operand) {
         return false;
     result->vgpr += is_register_pair ? of->half : 0;
     select_result_field(of, &lowering->instruction->operands[operand], result);
-    if (of->operation != of->opcode->operation)
+    if (of->operation != of->opcode->operation || of->opcode->ignores_clamp)
         emu_take(lowering, "clamp");
-    if (is_floating(result->type)) {
+    else if (is_floating(result->type) || wc_type_is_pair(result->type))
         result->clamps = emu_take(lowering, "clamp");
+    if (is_floating(result->type)) {
         const float multiplier =
             (float)emu_take_number(lowering, "mul", 1) / (emu_take(lowering, "div") ? 2.0F : 1.0F);
         result->multiplier = multiplier == 1 ? 0 : multiplier;
@@ -207,8 +217,24 @@ static bool lower_operands(const part *of) {
     return lower_flag_in(of, &next) && (next == of->end || emu_refuse_operands(lowering));
 }
 
-static uint32_t watched_modes(const wc_operation *op) {
-    uint32_t modes = EMU_MODE_GPR_INDEXING;
+static uint32_t rounding_field(const wc_opcode *opcode) {
+    const wc_type result = opcode->operation->result;
+    if (opcode->rounding == WC_ROUNDS_NEVER || opcode->kind == WC_VALU_TRANSCENDENTAL ||
+        opcode->kind == WC_VALU_DOT)
+        return 0;
+    if (opcode->rounding == WC_ROUNDS_AS_F32 || result == WC_TYPE_f32)
+        return EMU_MODE_F32_ROUNDING;
+    const bool is_other =
+        opcode->rounding == WC_ROUNDS_AS_F16 || result == WC_TYPE_f16 || result == WC_TYPE_f64;
+    return is_other ? EMU_MODE_OTHER_ROUNDING : 0;
+}
+
+static uint32_t watched_modes(const wc_opcode *opcode) {
+    const wc_operation *op = opcode->operation;
+    uint32_t modes = EMU_MODE_GPR_INDEXING | rounding_field(opcode);
+    if (opcode->rounding != WC_ROUNDS_NEVER &&
+        (op->result == WC_TYPE_f16 || op->result == WC_TYPE_bf16 || wc_type_is_pair(op->result)))
+        modes |= EMU_MODE_FP16_OVFL;
     for (unsigned i = 0; i <= 3; i++) {
         const wc_type type = i < 3 ? op->sources[i] : op->result;
         if (type == WC_TYPE_f32)
@@ -232,15 +258,16 @@ static bool lower_part(part *of, emu_op *op) {
     emu_lowering *lowering = of->lowering;
     const wc_operation *operation = of->operation;
     emu_valu_plan *plan = of->plan = emu_routine_alloc(lowering->routine, sizeof *plan);
-    *plan = (emu_valu_plan){.is_scalar = of->is_scalar,
-                            .loop.watched_modes = watched_modes(operation),
-                            .result = {.type = operation->result, .field = whole},
-                            .flags = operation->flags,
-                            .flag_out = EMU_SGPR_SINK,
-                            .inverts_flag = of->opcode->inverts_flag,
-                            .writes_exec = of->opcode->implicit_writes & WC_IMPLICIT_EXEC,
-                            .keeps_denormals = of->opcode->ignores_denormal_mode,
-                            .relative = of->opcode->indexed};
+    *plan = (emu_valu_plan){
+        .is_scalar = of->is_scalar,
+        .loop.watched_modes = watched_modes(of->opcode),
+        .result = {.type = operation->result, .rounding = rounding_field(of->opcode), .field = whole},
+        .flags = operation->flags,
+        .flag_out = EMU_SGPR_SINK,
+        .inverts_flag = of->opcode->inverts_flag,
+        .writes_exec = of->opcode->implicit_writes & WC_IMPLICIT_EXEC,
+        .keeps_denormals = of->opcode->ignores_denormal_mode,
+        .relative = of->opcode->indexed};
     if (!lower_operands(of) || (lowering->instruction->is_dpp && !emu_lower_dpp(lowering, &plan->dpp)))
         return false;
     if (plan->dpp && plan->sources[0].kind != EMU_SOURCE_VECTOR)
@@ -271,7 +298,9 @@ static bool lower_pair(emu_lowering *lowering, part parts[2]) {
 }
 
 static part part_of(emu_lowering *lowering, const wc_opcode *opcode, unsigned first, unsigned end) {
-    const bool clamps = opcode->operation->clamped && wc_instruction_modifier(lowering->instruction, "clamp");
+    const bool clamps = opcode->operation->clamped &&
+                        wc_instruction_modifier(lowering->instruction, "clamp") &&
+                        (!opcode->clamp_means_e5m3 || wc_arch_has(lowering->arch, "HasFp8E5m3"));
     return (part){.lowering = lowering,
                   .opcode = opcode,
                   .operation = clamps ? opcode->operation->clamped : opcode->operation,
@@ -302,7 +331,7 @@ bool emu_lower_packed_move(emu_lowering *lowering) {
     for (unsigned i = 0; i < 2; i++) {
         emu_valu_plan *plan = emu_routine_alloc(lowering->routine, sizeof *plan);
         *plan = (emu_valu_plan){
-            .loop.watched_modes = watched_modes(of.operation),
+            .loop.watched_modes = watched_modes(of.opcode),
             .sources[0] = {.type = WC_TYPE_u32, .indexed_as = WC_INDEXED_SOURCE0 << i, .field = whole},
             .result = {.type = WC_TYPE_u32, .vgpr = (uint16_t)(vgpr + i), .field = whole}};
         if (!locate_source(&of, &instruction->operands[1 + i], 2, modifier_bit(lowering, "op_sel", i, false),
