@@ -60,11 +60,13 @@ bool emu_divide_needs_rescaling(double denominator, double numerator, wc_type ty
     return by.denominator != by.numerator;
 }
 
-/* The scale must apply before the one rounding, or a denormal quotient is rounded twice. Twice the precision
- * holds the product exactly, and enough of the sum for any residual that a division leaves. */
+/* The scale must apply before the one rounding, or a denormal quotient is rounded twice. For that,
+ * twice the precision holds enough of the sum. It does not for a normal one, which scales exactly instead. */
 double emu_divide_rescale(double a, double b, double quotient, wc_type type) {
     const double scale = fabs(quotient) >= 2 ? format_of(type)->scale : 1 / format_of(type)->scale;
-    return (double)(((quad)a * b + quotient) * scale);
+    const bool is_f64 = type == WC_TYPE_f64;
+    const double scaled = scale * (is_f64 ? fma(a, b, quotient) : fmaf((float)a, (float)b, (float)quotient));
+    return fabs(scaled) > (is_f64 ? DBL_MIN : FLT_MIN) ? scaled : (double)(((quad)a * b + quotient) * scale);
 }
 
 double emu_divide_fixup(double quotient, double denominator, double numerator, wc_type type) {

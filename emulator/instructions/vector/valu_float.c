@@ -41,7 +41,9 @@ EMU_INLINE float directed_to_bf16(float value, emu_mode mode) {
 EMU_INLINE float median(float a, float b, float c, emu_mode mode) {
     if (a != a || b != b || c != c)
         return min_f32(min_f32(a, b, mode), c, mode);
-    return greater_f32(lesser_f32(a, b), lesser_f32(greater_f32(a, b), c));
+    /* The manuals drop the first source that equals the greatest, so of two zeros either may go. */
+    const float greatest = greater_f32(greater_f32(a, b), c);
+    return greater_f32(greatest == a ? b : a, greatest == a || greatest == b ? c : b);
 }
 
 /* Exact in f64, so there is one rounding. */
