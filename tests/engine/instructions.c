@@ -1,5 +1,5 @@
-/* Instructions and modifiers that compiled test code seldom reaches. Each expected value is worked out from
- * the pseudocode in AMD's manuals. */
+/* Modifiers, modes and corner cases, through the emitter and the HIP runtime; tests/rows sweeps every row.
+ * Each expected value is worked out from the pseudocode in AMD's manuals. */
 #include <string.h>
 #include <wavecheck/emitter.h>
 #include <wavecheck/wavecheck.h>
