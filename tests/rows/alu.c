@@ -368,7 +368,6 @@ static void add_reference(trial_list *list, const reference *known) {
     }
 }
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's names */
 extern const reference *const __start_row_references[], *const __stop_row_references[];
 
 FAMILY(alu) {

@@ -136,6 +136,40 @@ FAMILY(lanes) {
         add_trial(list, others[i]);
 }
 
+/* gfx1250's shuffles, as HIP's __shfl and its kin define them: s0 selects, within groups of s1 lanes. */
+
+typedef enum shuffle { BROADCAST, UP, DOWN, XOR, INDEX_ONLY, SHUFFLES } shuffle;
+
+static void arrange_groups(const void *data, machine *state) {
+    (void)data;
+    state->s[1] = 2U << random_bits() % 5;
+    state->s[0] = (uint32_t)random_bits() % state->s[1];
+    for (unsigned lane = 0; lane < state->lanes; lane++)
+        state->v[SELECTOR][lane] %= state->s[1];
+}
+
+/* What an inactive source gives is not documented. */
+PREDICTOR(predict_shuffle) {
+    const shuffle kind = *(const shuffle *)data;
+    const unsigned by = before->s[0], width = before->s[1];
+    EACH_ACTIVE_LANE(lane, before) {
+        const unsigned own = lane % width, first = lane - own;
+        const unsigned wanted[SHUFFLES] = {by, own - by, own + by, own ^ by};
+        const unsigned from = wanted[kind] < width ? first + wanted[kind] : lane;
+        after->v[RESULT][lane] = kind == INDEX_ONLY        ? 4 * (first + before->v[SELECTOR][lane])
+                                 : is_active(before, from) ? before->v[SOURCE][from]
+                                                           : actual->v[RESULT][lane];
+    }
+}
+
+FAMILY(shuffles) {
+    static const char *const names[SHUFFLES] = {"bcast", "up", "down", "xor", "idx_gen"};
+    for (shuffle kind = BROADCAST; kind < SHUFFLES; kind++)
+        add_trial(list, (trial){wc_sprintf("v_permlane_%s_b32", names[kind]),
+                                kind == INDEX_ONLY ? "@ v2, v1, s1" : "@ v2, v0, s0, s1", arrange_groups,
+                                predict_shuffle, KEEP(kind), .rounds = 32, .vgprs = VGPRS});
+}
+
 /* Moves whose register numbers have an index added. */
 
 typedef struct indexed_move {
@@ -155,6 +189,7 @@ static const indexed_move indexed_moves[] = {
     {"v_movrelsd_b32", "@ v4, v0", true, true},
     {"s_set_gpr_idx_on", "@ s20, gpr_idx(SRC0); v_mov_b32 v4, v0; s_set_gpr_idx_off", true, false, 0, true},
     {"s_set_gpr_idx_idx", "s_set_gpr_idx_on 1, gpr_idx(DST); @ s20; v_mov_b32 v4, v0; s_set_gpr_idx_off", false, true, 0, true},
+    {"s_set_gpr_idx_mode", "s_set_gpr_idx_on s20, gpr_idx(DST); @ gpr_idx(SRC0); v_mov_b32 v4, v0; s_set_gpr_idx_off", true, false, 0, true},
     {"s_set_gpr_idx_off", "s_set_gpr_idx_on s20, gpr_idx(DST); v_mov_b32 v4, v0; @; v_mov_b32 v1, v1", false, true, 0, true},
 };
 /* clang-format on */

@@ -45,6 +45,7 @@ typedef struct access {
     const addressing *addressing;
     unsigned offsets[2], addresses;
     unsigned data, second, result; /* VGPRs; `result` is 0 if it has none */
+    bool adds_lane, is_block, is_scalar;
     bool clears_other_half, is_asynchronous, has_wide_descriptor;
     uint32_t descriptor_flags;
 } access;
@@ -86,6 +87,8 @@ static const access atomics[] = {
     ATOMIC("cond_sub_u32", "cond_sub*_u32", SUBTRACT_IF_POSSIBLE, u32),
     ATOMIC(NULL, "rsub*_u32", SUBTRACT_FROM, u32),   ATOMIC(NULL, "rsub*_u64", SUBTRACT_FROM, u64),
     ATOMIC(NULL, "mskor*_b32", MASKED_OR, u32),      ATOMIC(NULL, "mskor*_b64", MASKED_OR, u64),
+    BOTH_WIDTHS("fcmpswap", "cmpstore*_f", COMPARE_SWAP, f),
+    ATOMIC(NULL, "cmpst*_f32", COMPARE_SWAP, f32),   ATOMIC(NULL, "cmpst*_f64", COMPARE_SWAP, f64),
     ATOMIC(NULL, "cmpst*_b32", COMPARE_SWAP, u32),   ATOMIC(NULL, "cmpst*_b64", COMPARE_SWAP, u64),
 };
 
@@ -120,7 +123,7 @@ static void arrange_bases(const access *made, machine *state) {
     state->s[DESCRIPTOR + 2] = made->has_wide_descriptor ? SPACE_BYTES >> 7 : SPACE_BYTES;
     state->s[DESCRIPTOR + 3] = made->descriptor_flags;
     state->s[SCALAR_OFFSET] = IN_SCALAR_OFFSET;
-    state->s[WC_SGPR_M0] = 4 * WIDEST;
+    state->s[WC_SGPR_M0] = made->is_block ? (uint32_t)random_bits() % 16 : made->adds_lane ? 0 : 4 * WIDEST;
 }
 
 static void arrange_operands(const access *made, machine *state, unsigned lane) {
@@ -134,7 +137,7 @@ static void arrange_operands(const access *made, machine *state, unsigned lane) 
 static void arrange(const void *data, machine *state) {
     const access *made = data;
     const addressing *way = made->addressing;
-    const bool is_dense = random_bits() & 1 && made->bytes != 12;
+    const bool is_dense = made->adds_lane || made->is_scalar || (random_bits() & 1 && made->bytes != 12);
     const uint64_t base = way->address == BY_POINTER    ? state->memory_address
                           : way->address == BY_APERTURE ? (uint64_t)EMU_SHARED_APERTURE << 32
                                                         : 0;
@@ -149,6 +152,8 @@ static void arrange(const void *data, machine *state) {
         if (made->type)
             arrange_operands(made, state, lane);
     }
+    for (unsigned i = 0; made->is_scalar && i < 4; i++)
+        state->s[SCALAR_RESULT + i] = state->v[DATA + i][0];
 }
 
 static uint32_t extend(const access *made, uint32_t bits) {
@@ -236,9 +241,22 @@ static uint64_t float_atomic(atomic operation, type of, uint64_t old, uint64_t d
     return (is_settled ? encode(of, result) : actual) & low_bits(bits);
 }
 
+static uint64_t atomic_result(const access *made, uint64_t old, uint64_t data, uint64_t second,
+                              uint64_t actual) {
+    const type of = made->type;
+    if (!is_float(element_of(of)))
+        return (uint64_t)integer_atomic(made->atomic, integer_of(of, old), integer_of(of, data),
+                                        integer_of(of, second));
+    if (made->atomic != COMPARE_SWAP)
+        return float_atomic(made->atomic, of, old, data, actual);
+    const double held = decode(of, old), wanted = decode(of, second);
+    return fabs(flush(of, held)) < fabs(held) || fabs(flush(of, wanted)) < fabs(wanted) ? actual
+           : held == wanted                                                             ? data
+                                                                                        : old;
+}
+
 PREDICTOR(predict_atomic) {
     const access *made = data;
-    const type of = made->type;
     EACH_ACTIVE_LANE(lane, before) {
         const unsigned at = locate(made, before, lane, 0, 0);
         uint64_t old = 0, seen = 0;
@@ -246,15 +264,64 @@ PREDICTOR(predict_atomic) {
         memcpy(&seen, &actual->memory[made->addressing->space][at], made->bytes);
         const uint64_t operand = vgpr_pair(before, made->data, lane),
                        second = vgpr_pair(before, made->second, lane);
-        const uint64_t stored =
-            is_float(element_of(of))
-                ? float_atomic(made->atomic, of, old, operand, seen)
-                : (uint64_t)integer_atomic(made->atomic, integer_of(of, old), integer_of(of, operand),
-                                           integer_of(of, second));
+        const uint64_t stored = atomic_result(made, old, operand, second, seen);
         memcpy(&after->memory[made->addressing->space][at], &stored, made->bytes);
         for (unsigned i = 0; made->result && i < dwords(made); i++)
             after->v[made->result + i][lane] = (uint32_t)(old >> 32 * i);
     }
+}
+
+PREDICTOR(predict_exchange) {
+    predict_load(data, before, after, actual);
+    predict_store(data, before, after, actual);
+}
+
+PREDICTOR(predict_store_from_lds) {
+    const access *made = data;
+    EACH_ACTIVE_LANE(lane, before)
+    memcpy(&after->memory[GLOBAL][locate(made, before, lane, 0, 0)],
+           &before->memory[LDS][before->v[LDS_ADDRESS][lane] + OFFSET], made->bytes);
+}
+
+/* M0 has a bit for each dword of a block. Only the first four are ever set here. */
+PREDICTOR(predict_block) {
+    const access *made = data;
+    EACH_ACTIVE_LANE(lane, before) {
+        for (unsigned i = 0; i < dwords(made); i++) {
+            if (before->s[WC_SGPR_M0] >> i & 1 && made->result)
+                after->v[RESULT + i][lane] = load_dword(made, before, lane, 0, i);
+            else if (before->s[WC_SGPR_M0] >> i & 1)
+                memcpy(&after->memory[made->addressing->space][locate(made, before, lane, 0, 4 * i)],
+                       &before->v[DATA + i][lane], 4);
+        }
+    }
+}
+
+PREDICTOR(predict_counter) {
+    const access *made = data;
+    const uint32_t lanes = (uint32_t)__builtin_popcountll(active_lanes(before));
+    uint32_t old;
+    memcpy(&old, &before->memory[LDS][OFFSET], sizeof old);
+    const uint32_t stored = made->atomic == ADD ? old + lanes : old - lanes;
+    memcpy(&after->memory[LDS][OFFSET], &stored, sizeof stored);
+    EACH_ACTIVE_LANE(lane, before)
+    after->v[RESULT][lane] = old;
+}
+
+PREDICTOR(predict_scalar_store) {
+    const access *made = data;
+    memcpy(&after->memory[GLOBAL][OFFSET], &before->s[SCALAR_RESULT], made->bytes);
+}
+
+PREDICTOR(predict_scalar_atomic) {
+    const access *made = data;
+    uint64_t old = 0;
+    memcpy(&old, &before->memory[GLOBAL][OFFSET], made->bytes);
+    const uint64_t stored = atomic_result(made, old, sgpr_pair(before, SCALAR_RESULT),
+                                          sgpr_pair(before, SCALAR_RESULT + dwords(made)), 0);
+    memcpy(&after->memory[GLOBAL][OFFSET], &stored, made->bytes);
+    if (made->result)
+        memcpy(&after->s[SCALAR_RESULT], &old, made->bytes);
 }
 
 PREDICTOR(predict_scalar_load) {
@@ -287,7 +354,7 @@ static void add_access(trial_list *list, access made, predictor *predict, const 
                                 .data = KEEP(made),
                                 .vgprs = VGPRS,
                                 .uses_memory = true,
-                                .merges_result = made.half != WHOLE});
+                                .merges_result = made.half != WHOLE || made.is_block});
 }
 
 /* `result` and `data` are null where the instruction has none. A buffer instruction has one operand for both.
@@ -363,6 +430,10 @@ static void add_two_addresses(trial_list *list, unsigned bytes, unsigned stride,
     add_access(list, made, predict_store, wc_sprintf("ds_write%s", suffix),
                wc_sprintf("@ v0, %s, %s %s", registers('v', DATA, bytes / 4),
                           registers('v', made.second, bytes / 4), offsets));
+    add_access(list, made, predict_exchange,
+               wc_sprintf("ds_wrxchg2%s_rtn_b%u", stride > 1 ? "st64" : "", 8 * bytes),
+               wc_sprintf("@ %s, v0, %s, %s %s", registers('v', RESULT, bytes / 2),
+                          registers('v', DATA, bytes / 4), registers('v', made.second, bytes / 4), offsets));
 }
 
 FAMILY(lds) {
@@ -404,4 +475,56 @@ FAMILY(scalar_memory) {
                        wc_sprintf("@ %s, s[4:7], %s", result, offset));
         }
     }
+}
+
+FAMILY(scalar_stores_and_atomics) {
+    for (unsigned has_descriptor = 0; has_descriptor < 2; has_descriptor++) {
+        const char *prefix = has_descriptor ? "s_buffer" : "s";
+        const char *address = wc_sprintf("%s, %d", has_descriptor ? "s[4:7]" : "s[2:3]", OFFSET);
+        for (size_t i = 0; i < WC_COUNT(stores); i++)
+            add_access(list, prepare(list, stores[i], &addressings[0]), predict_scalar_store,
+                       wc_sprintf("%s_%s", prefix, stores[i].name),
+                       wc_sprintf("@ %s, %s", registers('s', SCALAR_RESULT, dwords(&stores[i])), address));
+        for (size_t i = 0; i < WC_COUNT(atomics); i++) {
+            access made = prepare(list, atomics[i], &addressings[0]);
+            const char *data =
+                registers('s', SCALAR_RESULT, dwords(&made) * (made.atomic == COMPARE_SWAP ? 2 : 1));
+            made.is_scalar = true;
+            for (made.result = 0; made.name && made.result <= RESULT; made.result += RESULT)
+                add_access(list, made, predict_scalar_atomic, wc_sprintf("%s_atomic_%s", prefix, made.name),
+                           wc_sprintf("@ %s, %s %s", data, address, made.result ? "glc" : ""));
+        }
+    }
+}
+
+FAMILY(memory_from_lds) {
+    static const unsigned sizes[] = {1, 4, 8, 16};
+    for (size_t i = 0; i < WC_COUNT(sizes); i++)
+        add_access(list, prepare(list, (access){.bytes = sizes[i]}, &addressings[1]), predict_store_from_lds,
+                   wc_sprintf("global_store_async_from_lds_b%u", 8 * sizes[i]), "@ v0, v3, s[2:3] offset:16");
+}
+
+FAMILY(blocks) {
+    for (const addressing *way = addressings; way < addressings + WC_COUNT(addressings); way++) {
+        access made = prepare(list, (access){.bytes = WIDEST, .is_block = true}, way);
+        add_access(list, made, predict_block, wc_sprintf("%s_store_block", way->prefix),
+                   spell(way, NULL, registers('v', DATA, 32), ""));
+        made.result = RESULT;
+        add_access(list, made, predict_block, wc_sprintf("%s_load_block", way->prefix),
+                   spell(way, registers('v', RESULT, 32), NULL, ""));
+    }
+}
+
+FAMILY(without_vector_address) {
+    const access dword = {.bytes = 4, .adds_lane = true};
+    const access global = prepare(list, dword, &addressings[1]);
+    access lds = prepare(list, dword, &in_lds);
+    add_access(list, global, predict_load, "global_load_dword_addtid", "@ v8, s[2:3] offset:16");
+    add_access(list, global, predict_store, "global_store_dword_addtid", "@ v4, s[2:3] offset:16");
+    add_access(list, lds, predict_load, "ds_read_addtid_b32", "@ v8 offset:16");
+    add_access(list, lds, predict_store, "ds_write_addtid_b32", "@ v4 offset:16");
+    lds.atomic = ADD;
+    add_access(list, lds, predict_counter, "ds_append", "@ v8 offset:16");
+    lds.atomic = SUBTRACT;
+    add_access(list, lds, predict_counter, "ds_consume", "@ v8 offset:16");
 }

@@ -10,7 +10,6 @@
 
 WC_SUITE_OPTION(only_rows, "--rows", "GLOB", "try only the rows with such a name");
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's names */
 extern family *const __start_row_families[], *const __stop_row_families[];
 
 static bool is_wanted(const wc_opcode *row) {
@@ -44,10 +43,10 @@ static void try_target(const wc_arch *arch, unsigned lanes, const name_set *name
     emu_module_unload(kernel->module);
 }
 
-/* The engine refuses a partial EXEC for matrices and permlane swaps. */
+/* Matrix instructions, permlane swaps and transposing loads are defined only for a full EXEC. */
 static bool has_partial_exec(const wc_opcode *row) {
     return row->unit != WC_UNIT_SALU && row->unit != WC_UNIT_CONTROL && row->unit != WC_UNIT_SMEM &&
-           row->form != WC_FORM_MATRIX && row->form != WC_FORM_PERMLANE_SWAP;
+           row->form != WC_FORM_MATRIX && row->form != WC_FORM_PERMLANE_SWAP && !row->element_bits;
 }
 
 static const char *absence(const wc_opcode *row, unsigned sightings) {
