@@ -81,6 +81,7 @@ double decode(type of, uint64_t bits) {
     if ((format->specials == ONLY_NAN && magnitude == sign_bit(of) - 1) ||
         (format->specials == UNSIGNED_ZERO && sign < 0 && !magnitude))
         return NAN;
+    /* NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): a fraction has at most 52 bits */
     const int exponent = (int)(magnitude >> format->fraction);
     return sign * ldexp((double)(fraction | (uint64_t)(exponent > 0) << format->fraction),
                         WC_MAX(exponent, 1) - format->bias - (int)format->fraction);
@@ -104,6 +105,7 @@ uint64_t encode(type of, double value) {
     uint64_t magnitude = too_large;
     if (isfinite(value)) {
         const int exponent = exponent_in(of, value);
+        /* NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): a fraction has at most 52 bits */
         magnitude = ((uint64_t)(exponent + format->bias - 1) << format->fraction) +
                     (uint64_t)rint(ldexp(fabs(value), (int)format->fraction - exponent));
     }
