@@ -89,8 +89,9 @@ static bool list_sites(struct emu_coverage *coverage, const emu_module *module) 
         }
     }
     site *sites = coverage->sites.items;
-    if (sites)
-        qsort(sites, coverage->sites.count, sizeof *sites, compare_sites);
+    if (!sites)
+        return has_lines;
+    qsort(sites, coverage->sites.count, sizeof *sites, compare_sites);
     size_t kept = 0;
     for (size_t i = 0; i < coverage->sites.count; i++)
         if (!kept || compare_sites(&sites[kept - 1], &sites[i]) != 0)

@@ -14,7 +14,7 @@ static const wc_opcode *opcode_of(const wc_instruction *instruction, unsigned op
 }
 
 static emu_reading reading_as(wc_type type, bool is_packed) {
-    if (type == WC_TYPE_f16x2 || type == WC_TYPE_bf16x2)
+    if (wc_type_is_pair(type))
         return (emu_reading){.type = type == WC_TYPE_f16x2 ? WC_TYPE_f16 : WC_TYPE_bf16, .is_pair = true};
     return (emu_reading){.type = type == WC_TYPE_h16 ? WC_TYPE_f16 : type,
                          .is_pair = is_packed && wc_type_is_narrow(type)};

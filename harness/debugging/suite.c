@@ -51,6 +51,8 @@ bool wc_debugging_prepare_suite(wc_error *error) {
         return wc_error_set(
             error, "%s works only on the emulator, and this run would use a GPU: give --device emulator",
             option);
+    /* Under `wavecheck suite`, the kernels beside this program are not the tests'. */
+    const bool has_kernels = options->launcher.count == 0;
     return wc_debugging_begin(&options->debugging, error) &&
-           (!options->debugging.lcov || cover_built_kernels(error));
+           (!options->debugging.lcov || !has_kernels || cover_built_kernels(error));
 }

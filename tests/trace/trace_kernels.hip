@@ -1,5 +1,4 @@
-/* Kernels whose values and paths are plain from the source. The tests find a line by the word in its comment.
- */
+/* Kernels whose values and paths are plain to see. The tests find a line by the word in its comment. */
 #include <hip/hip_runtime.h>
 
 namespace shapes {
