@@ -18,6 +18,7 @@ static const struct {
     {"lds-race", WC_CHECK_LDS_RACE},
     {"beyond-descriptor", WC_CHECK_BEYOND_DESCRIPTOR},
     {"api", WC_CHECK_API},
+    {"expert-mode", WC_CHECK_EXPERT_MODE},
 };
 
 static bool add_named(const char *name, wc_check_set *set, wc_error *error) {

@@ -9,7 +9,7 @@
 #include "support/memory.h"
 #include "support/text.h"
 
-enum { LONGEST_LINE = 1024, VECTOR_REGISTERS = 256 };
+enum { LONGEST_LINE = 1024 };
 
 static const struct {
     const char *name;
@@ -37,9 +37,9 @@ static const struct {
     wc_operand_kind kind;
     uint16_t first, count;
 } register_files[] = {
-    {"v", WC_OPERAND_VGPR, 0, VECTOR_REGISTERS},
+    {"v", WC_OPERAND_VGPR, 0, WC_VGPR_COUNT},
     {"s", WC_OPERAND_SGPR, 0, WC_SGPR_COUNT},
-    {"a", WC_OPERAND_AGPR, 0, VECTOR_REGISTERS},
+    {"a", WC_OPERAND_AGPR, 0, WC_AGPR_COUNT},
     {"ttmp", WC_OPERAND_SGPR, WC_SGPR_TTMP, 16},
 };
 
@@ -279,6 +279,13 @@ int64_t wc_instruction_number(const wc_instruction *instruction, const char *nam
     if (!modifier)
         return absent;
     return wc_span_integer(modifier->value, &value) ? value : 1;
+}
+
+int wc_instruction_barrier(const wc_instruction *instruction) {
+    if (!instruction->explicit_count)
+        return WC_BARRIER_WORKGROUP;
+    const wc_operand *last = &instruction->operands[instruction->explicit_count - 1];
+    return last->kind == WC_OPERAND_INTEGER ? (int16_t)last->integer : WC_BARRIER_IN_M0;
 }
 
 bool wc_operand_is_register(const wc_operand *operand) {

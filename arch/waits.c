@@ -102,7 +102,8 @@ static unsigned classes_of(const wc_wait_model *model, const wc_instruction *ins
     case WC_UNIT_SALU:
     case WC_UNIT_VALU:
     case WC_UNIT_MATRIX: return 0;
-    case WC_UNIT_CONTROL: return form == WC_FORM_MESSAGE ? WC_CLASS_BIT(WC_CLASS_MESSAGE) : 0;
+    case WC_UNIT_CONTROL:
+        return form == WC_FORM_MESSAGE || form == WC_FORM_BARRIER_STATE ? WC_CLASS_BIT(WC_CLASS_MESSAGE) : 0;
     case WC_UNIT_SMEM: return WC_CLASS_BIT(WC_CLASS_SCALAR) | WC_CLASS_BIT(WC_CLASS_SCALAR_TRANSLATION);
     case WC_UNIT_DS: return form == WC_FORM_HINT ? 0 : WC_CLASS_BIT(WC_CLASS_DS);
     case WC_UNIT_OTHER:

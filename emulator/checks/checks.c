@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "checks/state.h"
+#include "instructions/families.h"
 #include "machine/grid.h"
 
 static void prepare_op(emu_routine_check *shared, emu_op *op) {
@@ -11,11 +12,13 @@ static void prepare_op(emu_routine_check *shared, emu_op *op) {
     check->routine = shared;
     check->traits = wc_wait_traits_of(&shared->waits, op->instruction);
     check->registers = emu_op_registers_of(shared->routine, op->instruction, &check->traits);
-    check->waits_at_barrier = op->instruction->opcode->form == WC_FORM_BARRIER ||
-                              op->instruction->opcode->form == WC_FORM_BARRIER_WAIT;
+    const wc_form form = op->instruction->opcode->form;
+    check->waits_at_barrier = (form == WC_FORM_BARRIER || form == WC_FORM_BARRIER_WAIT) &&
+                              wc_instruction_barrier(op->instruction) == WC_BARRIER_WORKGROUP;
     check->follows_lds_write = op > shared->routine->ops && emu_may_change_lds(op[-1].instruction);
     check->needs_slow_path = check->traits.joins || check->traits.drains || check->traits.is_wait ||
-                             check->waits_at_barrier || check->follows_lds_write;
+                             check->waits_at_barrier || check->follows_lds_write ||
+                             shared->sets_scheduling_mode;
 }
 
 static void prepare(void *context, emu_routine *routine) {
@@ -27,6 +30,8 @@ static void prepare(void *context, emu_routine *routine) {
     shared->waits = wc_wait_model_of(module->arch);
     shared->hazards = wc_hazard_model_of(module->arch, routine->wave_size,
                                          module->xnack_on ? WC_HAZARDS_OF_REPLAYS : WC_HAZARDS_REQUIRED);
+    for (size_t i = 0; i < routine->op_count; i++)
+        shared->sets_scheduling_mode |= emu_writes_scheduling_mode(&routine->ops[i]);
     /* One more, for the operation that reports running off the end. */
     struct emu_op_check *checks = emu_routine_alloc(routine, (routine->op_count + 1) * sizeof *checks);
     for (size_t i = 0; i <= routine->op_count; i++) {
@@ -84,6 +89,8 @@ __attribute__((noinline)) static void issue_in_full(emu_wave *wave, const emu_op
     if (op->check->waits_at_barrier)
         lds->awaited = lds->passed + 1;
     emu_scoreboard_count(wave, op);
+    if (op->check->routine->sets_scheduling_mode)
+        emu_check_expert_mode(wave, op);
 }
 
 static void issue(void *context, emu_wave *wave, const emu_op *op) {
@@ -111,6 +118,13 @@ static void watch_barrier(void *context, emu_wave *wave, const emu_op *op, emu_b
     }
 }
 
+static void watch_named_barrier(void *context, emu_wave *wave, const emu_op *op, unsigned barrier,
+                                emu_named_step step) {
+    (void)context, (void)op;
+    if (wave->group->lds_bytes)
+        emu_handover_at_named_barrier(wave, barrier, step);
+}
+
 const emu_observer emu_checks = {
     .prepare = prepare,
     .group_created = create_group,
@@ -119,6 +133,7 @@ const emu_observer emu_checks = {
     .issue = issue,
     .access = watch_access,
     .barrier = watch_barrier,
+    .named_barrier = watch_named_barrier,
 };
 
 unsigned emu_check_stalled_on(const emu_wave *wave) {

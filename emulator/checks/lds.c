@@ -81,6 +81,8 @@ void emu_lds_restart(emu_group *group) {
         memset(lds->relayed, 0, EMU_BARRIERS_KEPT * sizeof *lds->relayed);
     memset(lds->initialised, 0, sizeof lds->initialised);
     lds->has_copies = lds->has_relayed = false;
+    free(lds->named);
+    lds->named = NULL;
     for (unsigned i = 0; i < group->wave_count && group->lds_bytes; i++) {
         emu_wave_lds *wave = &group->check->waves[i].lds;
         wave->signals[0] = (emu_lds_signal){0};
@@ -106,6 +108,7 @@ void emu_lds_free(emu_group *group) {
     free(lds->last_writer);
     free(lds->slot_owners);
     free(lds->relayed);
+    free(lds->named);
     free(lds->lane_at);
     free((void *)lds->routines.items);
     free(lds->reads.accesses.items);

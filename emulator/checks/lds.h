@@ -8,7 +8,7 @@
 #define EMULATOR_CHECKS_LDS_H
 
 #include "arch/waits.h"
-#include "machine/wave.h"
+#include "machine/observer.h"
 #include "support/memory.h"
 
 typedef enum emu_lds_use {
@@ -107,6 +107,7 @@ typedef struct emu_group_lds {
     uint64_t initialised[EMU_BARRIERS_KEPT];
     uint64_t (*relayed)[EMU_MAX_WAVES][WC_CLASS_COUNT];
     bool has_relayed;
+    struct emu_named_handover *named; /* one for each named barrier; null until the workgroup uses one */
 
     /* Hashes of how stores have spread their lanes, where no two lanes met. */
     uint64_t disjoint_patterns[EMU_PATTERNS_KEPT];
@@ -207,6 +208,8 @@ void emu_handover_accept(emu_wave *wave, unsigned giver, uint64_t stamp);
 /* A barrier passes on what its waves have accepted. */
 void emu_handover_signal_barrier(emu_wave *wave);
 void emu_handover_pass_barrier(emu_wave *wave);
+/* A named barrier hands over what each wave that signalled it had waited for. */
+void emu_handover_at_named_barrier(emu_wave *wave, unsigned barrier, emu_named_step step);
 void emu_handover_try_locks(emu_wave *wave, const emu_lds_access *access);
 /* What the wave acquires next lasts until it gets to the access at `ends_at`; for good, if that is 0. */
 void emu_handover_lend(emu_wave *wave, uint32_t ends_at);

@@ -134,6 +134,34 @@ void emu_handover_pass_barrier(emu_wave *wave) {
     emu_handover_keep(wave);
 }
 
+struct emu_named_handover {
+    tickets signalled[EMU_MAX_WAVES], completed[EMU_MAX_WAVES];
+    uint64_t initialised;
+};
+
+void emu_handover_at_named_barrier(emu_wave *wave, unsigned barrier, emu_named_step step) {
+    emu_group_lds *lds = &wave->group->check->lds;
+    emu_wave_lds *own = &wave->check->lds;
+    if (!lds->named)
+        lds->named = wc_calloc(1 + EMU_NAMED_BARRIERS, sizeof *lds->named);
+    struct emu_named_handover *named = &lds->named[barrier];
+    switch (step) {
+    case EMU_NAMED_SIGNALLED:
+        join(named->signalled, own->acquired[0], wave->group->wave_count);
+        for (unsigned i = 0; i < WC_CLASS_COUNT; i++)
+            named->signalled[wave->index][i] =
+                WC_MAX(named->signalled[wave->index][i], wave->check->scoreboard.queues[i].done);
+        named->initialised |= own->initialised;
+        break;
+    case EMU_NAMED_COMPLETED: memcpy(named->completed, named->signalled, clock_bytes(wave->group)); break;
+    case EMU_NAMED_PASSED:
+        learn(wave, named->completed[0]);
+        own->initialised |= named->initialised;
+        emu_handover_keep(wave);
+        break;
+    }
+}
+
 void emu_handover_keep(emu_wave *wave) {
     if (wave->check->lds.holds_locks)
         handover_of(wave)->keeps_clock = true;

@@ -369,6 +369,15 @@ static void run_until_over(emu_lookahead *ahead, unsigned budget) {
     }
 }
 
+/* Of the VGPRs, only those that the wave was given. */
+static void copy_wave(emu_wave *to, const emu_wave *from) {
+    const emu_allocation *allocation = &from->group->worker->grid->allocation;
+    memcpy(to->v, from->v, allocation->vgprs * sizeof(emu_vgpr));
+    memcpy(to->v + EMU_FIRST_AGPR, from->v + EMU_FIRST_AGPR, allocation->agprs * sizeof(emu_vgpr));
+    _Static_assert(offsetof(emu_wave, v) == 0, "all else follows the VGPRs");
+    memcpy((char *)to + sizeof to->v, (const char *)from + sizeof from->v, sizeof *from - sizeof from->v);
+}
+
 void emu_lookahead_run(emu_lookahead *ahead, unsigned outcomes, unsigned budget, emu_future *future) {
     *future = (emu_future){0};
     memset(&ahead->run, 0, sizeof ahead->run);
@@ -379,7 +388,7 @@ void emu_lookahead_run(emu_lookahead *ahead, unsigned outcomes, unsigned budget,
     ahead->group.launch = &ahead->launch;
     ahead->group.worker = &ahead->worker;
     ahead->group.check = NULL;
-    ahead->wave = *ahead->read.wave;
+    copy_wave(&ahead->wave, ahead->read.wave);
     ahead->wave.group = &ahead->group;
     ahead->wave.check = NULL;
     ahead->wave.listeners = NULL;

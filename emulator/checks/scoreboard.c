@@ -90,9 +90,15 @@ void emu_scoreboard_create(emu_scoreboard *board, const emu_kernel *kernel,
                            const emu_named_registers *named) {
     board->model = wc_wait_model_of(kernel->module->arch);
     board->named = named;
-    for (unsigned number = 0; number < WC_REGISTERS; number++)
-        if (!emu_owns_register(&kernel->descriptor.allocation, named, number))
-            change_lock(board, EMU_USE_LOCK + number, 1);
+    const emu_allocation *allocation = &kernel->descriptor.allocation;
+    const wc_register_range files[] = {{0, WC_REGISTER_VGPR},
+                                       {WC_REGISTER_VGPR, (uint16_t)allocation->vgprs},
+                                       {WC_REGISTER_AGPR, (uint16_t)allocation->agprs}};
+    memset(&board->locked[EMU_USE_LOCK / 64], 0xff, WC_REGISTERS / 8);
+    for (size_t i = 0; i < WC_COUNT(files); i++)
+        for (unsigned number = files[i].first; number < files[i].first + files[i].count; number++)
+            if (emu_owns_register(allocation, named, number))
+                change_lock(board, EMU_USE_LOCK + number, -1);
 }
 
 /* Returns the latest translation that the retired operations went through. */

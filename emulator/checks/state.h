@@ -2,6 +2,7 @@
 #ifndef EMULATOR_CHECKS_STATE_H
 #define EMULATOR_CHECKS_STATE_H
 
+#include "checks/expert_mode.h"
 #include "checks/lds.h"
 #include "checks/purpose.h"
 #include "checks/scoreboard.h"
@@ -12,6 +13,7 @@ typedef struct emu_routine_check {
     wc_wait_model waits;
     wc_hazard_model hazards;
     emu_named_registers named;
+    bool sets_scheduling_mode;
     emu_path start;                                  /* of a wave whose kernel this is */
     emu_purpose_entry purposes[EMU_PURPOSE_ENTRIES]; /* of its atomics, and of its loads in calls */
 } emu_routine_check;
@@ -33,6 +35,7 @@ struct emu_wave_check {
     emu_path_cursor cursor;
     emu_scoreboard scoreboard;
     emu_wave_lds lds;
+    emu_dependencies dependencies[EMU_DEPENDENCY_COUNTERS];
 };
 
 struct emu_group_check {

@@ -61,6 +61,14 @@ static void drop_lines(slot *function) {
     function->lines.count = function->lines.capacity = 0;
 }
 
+static void free_with_copies(emu_routine *routine) {
+    while (routine) {
+        emu_routine *copy = routine->next_copy;
+        emu_routine_free(routine);
+        routine = copy;
+    }
+}
+
 void emu_code_free(struct emu_code *code) {
     if (!code)
         return;
@@ -74,7 +82,7 @@ void emu_code_free(struct emu_code *code) {
         emu_code_version *version = code->newest;
         code->newest = version->older;
         for (size_t function = 0; function < functions; function++)
-            emu_routine_free(version->routines[function]);
+            free_with_copies(version->routines[function]);
         free(version);
     }
     pthread_mutex_destroy(&code->lock);
@@ -126,7 +134,7 @@ static emu_routine *lower(struct emu_code *code, unsigned wave_size, size_t inde
     if (!function->is_decoded && !decode(code, wave_size, index, batch_bytes, error))
         return NULL;
     return emu_routine_create(code->module, &code->module->functions[index], wave_size, function->lines.items,
-                              function->lines.count);
+                              function->lines.count, NULL);
 }
 
 emu_code_version *emu_code_version_of(const emu_module *module, unsigned wave_size,
@@ -164,6 +172,30 @@ static const emu_routine *make_ready(emu_code_version *version, size_t index, wc
     return routine;
 }
 
+static emu_routine *find_copy(const emu_routine *original, uint32_t setting) {
+    emu_routine *copy = original->next_copy;
+    while (copy && copy->settings[0].assumed != setting)
+        copy = copy->next_copy;
+    return copy;
+}
+
+static const emu_routine *copy_for(emu_code_version *version, size_t index, uint32_t setting) {
+    emu_routine *original = version->routines[index], *copy = find_copy(original, setting);
+    if (copy)
+        return copy;
+    pthread_mutex_lock(&version->code->lock);
+    if (!(copy = find_copy(original, setting))) {
+        const slot *function = &version->code->slots[version->wave_size == 64][index];
+        copy = emu_routine_create(original->module, original->function, version->wave_size,
+                                  function->lines.items, function->lines.count, &setting);
+        EMU_NOTIFY(version->preparers, prepare, copy);
+        copy->next_copy = original->next_copy;
+        original->next_copy = copy;
+    }
+    pthread_mutex_unlock(&version->code->lock);
+    return copy;
+}
+
 static int compare_function(const void *key, const void *element) {
     const uint64_t address = *(const uint64_t *)key;
     const emu_function *function = element;
@@ -172,8 +204,8 @@ static int compare_function(const void *key, const void *element) {
     return address < function->address ? -1 : 1;
 }
 
-const emu_op *emu_code_find(emu_code_version *version, uint64_t address, emu_finding_kind *kind,
-                            wc_error *error) {
+const emu_op *emu_code_find(emu_code_version *version, uint64_t address, uint32_t setting,
+                            emu_finding_kind *kind, wc_error *error) {
     const emu_module *module = version->code->module;
     const emu_function *found =
         module->function_count
@@ -195,6 +227,8 @@ const emu_op *emu_code_find(emu_code_version *version, uint64_t address, emu_fin
     if (!op)
         wc_error_set(error, "a jump to 0x%" PRIx64 ", where no instruction of %s starts", address,
                      found->name);
+    else if (!emu_op_suits(routine, op, setting))
+        return copy_for(version, index, setting)->ops + (op - routine->ops);
     return op;
 }
 
@@ -217,6 +251,20 @@ static void survey_descriptors(const emu_module *module, emu_survey_visitor *vis
     }
 }
 
+/* What follows a word that LLVM rejects may be its operands, so the rest of that block is no further cause.
+ */
+static void survey_routine(const emu_routine *routine, emu_survey_visitor *visit, void *context) {
+    const emu_basic_block *out_of_step = NULL;
+    for (const emu_op *op = routine->ops; op < routine->ops + routine->op_count; op++) {
+        const wc_instruction *instruction = op->instruction;
+        const char *refusal = op->kind == EMU_OP_refusal ? op->plan.refusal : op->caveat;
+        if (!refusal || op->block != out_of_step)
+            visit(context, instruction->opcode->name, instruction->text, refusal);
+        if (instruction->text[0] == '.')
+            out_of_step = op->block;
+    }
+}
+
 bool emu_code_survey(const emu_module *module, emu_survey_visitor *visit, void *context, wc_error *error) {
     survey_descriptors(module, visit, context);
     struct emu_code *code = emu_code_create(module);
@@ -225,11 +273,8 @@ bool emu_code_survey(const emu_module *module, emu_survey_visitor *visit, void *
         const unsigned wave_size = wave_size_of(module, &module->functions[index]);
         emu_routine *routine = lower(code, wave_size, index, 64 * (uint64_t)BATCH_BYTES, error);
         decoded = routine;
-        for (size_t i = 0; routine && i < routine->op_count; i++) {
-            const emu_op *op = &routine->ops[i];
-            visit(context, op->instruction->opcode->name, op->instruction->text,
-                  op->kind == EMU_OP_refusal ? op->plan.refusal : op->caveat);
-        }
+        if (routine)
+            survey_routine(routine, visit, context);
         emu_routine_free(routine);
         drop_lines(&code->slots[wave_size == 64][index]);
     }

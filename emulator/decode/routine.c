@@ -2,18 +2,15 @@
 
 #include <stdlib.h>
 
-#include "instructions/families.h"
+#include "decode/setting.h"
 
 static void run_off_the_end(emu_wave *wave, const emu_op *op) {
     emu_fault(wave, op, EMU_STRAY_ACCESS, EMU_NO_LANE,
               "execution runs off the end of %s; is s_endpgm missing?", op->block->routine->function->name);
 }
 
-/* Null unless `op` branches to an operation of its routine. */
 static const emu_op *branch_target_of(const emu_routine *routine, const emu_op *op) {
-    return op->instruction->opcode->form == WC_FORM_BRANCH
-               ? emu_routine_op_at(routine, emu_branch_target(routine, op))
-               : NULL;
+    return op->instruction->opcode->form == WC_FORM_BRANCH ? emu_branch_target_op(routine, op) : NULL;
 }
 
 static void split_into_blocks(emu_routine *routine) {
@@ -47,11 +44,15 @@ static void link_blocks(emu_routine *routine) {
 }
 
 emu_routine *emu_routine_create(const emu_module *module, const emu_function *function, unsigned wave_size,
-                                const emu_line *lines, size_t line_count) {
+                                const emu_line *lines, size_t line_count, const uint32_t *copy_for) {
     static const wc_instruction nothing = {.text = "", .opcode = &wc_no_opcode, .unit = WC_UNIT_OTHER};
     emu_routine *routine = wc_calloc(1, sizeof *routine);
-    *routine =
-        (emu_routine){.module = module, .function = function, .wave_size = wave_size, .op_count = line_count};
+    *routine = (emu_routine){.module = module,
+                             .function = function,
+                             .wave_size = wave_size,
+                             .op_count = line_count,
+                             .is_copy = copy_for};
+    routine->settings = emu_routine_alloc(routine, (line_count + 1) * sizeof *routine->settings);
     emu_op *ops = routine->ops = emu_routine_alloc(routine, (line_count + 1) * sizeof *ops);
     ops[line_count] = (emu_op){.run = run_off_the_end,
                                .instruction = &nothing,
@@ -63,8 +64,7 @@ emu_routine *emu_routine_create(const emu_module *module, const emu_function *fu
         ops[i].address = lines[i].address;
         ops[i].size = (uint32_t)(ops[i + 1].address - ops[i].address);
     }
-    for (size_t i = 0; i < line_count; i++)
-        emu_lower_text(routine, &ops[i], lines[i].text);
+    emu_lower_lines(routine, lines, copy_for ? *copy_for : 0);
     split_into_blocks(routine);
     link_blocks(routine);
     return routine;

@@ -9,8 +9,8 @@ typedef struct emu_line {
     char *text;
 } emu_line;
 
-/* `lines` are in order of address, and inside the function. */
+/* `lines` are in order of address, and inside the function. `copy_for` is null, or the setting of a copy. */
 emu_routine *emu_routine_create(const emu_module *module, const emu_function *function, unsigned wave_size,
-                                const emu_line *lines, size_t line_count);
+                                const emu_line *lines, size_t line_count, const uint32_t *copy_for);
 
 #endif

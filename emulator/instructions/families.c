@@ -33,6 +33,7 @@ static emu_family *const families[WC_FORM_COUNT] = {
     [WC_FORM_ROUND_MODE] = emu_lower_float_mode,
     [WC_FORM_DENORM_MODE] = emu_lower_float_mode,
     [WC_FORM_VGPR_BANKS] = emu_lower_vgpr_banks,
+    [WC_FORM_VECTOR_SKIP] = emu_lower_vector_skip,
 
     [WC_FORM_HINT] = lower_timing,
     [WC_FORM_S_NOP] = lower_timing,
@@ -54,6 +55,10 @@ static emu_family *const families[WC_FORM_COUNT] = {
     [WC_FORM_BARRIER] = emu_lower_barrier,
     [WC_FORM_BARRIER_SIGNAL] = emu_lower_barrier,
     [WC_FORM_BARRIER_WAIT] = emu_lower_barrier,
+    [WC_FORM_BARRIER_INIT] = emu_lower_named_barrier,
+    [WC_FORM_BARRIER_JOIN] = emu_lower_named_barrier,
+    [WC_FORM_BARRIER_LEAVE] = emu_lower_named_barrier,
+    [WC_FORM_BARRIER_STATE] = emu_lower_named_barrier,
     [WC_FORM_GRID_BARRIER] = emu_lower_grid_barrier,
 
     [WC_FORM_VALU] = emu_lower_valu,
@@ -118,7 +123,9 @@ void emu_lower_text(emu_routine *routine, emu_op *op, const char *text) {
     } else {
         *instruction = (wc_instruction){.text = text, .opcode = &wc_no_opcode, .unit = WC_UNIT_OTHER};
         if (text[0] == '.' || text[0] == '<')
-            emu_refuse(&lowering, "these bytes are not an instruction of %s",
+            emu_refuse(&lowering,
+                       "LLVM decodes these bytes as no instruction of %s: they are data, or another "
+                       "assembler or another LLVM encoded them in a way that this one rejects",
                        wc_arch_processor(lowering.arch));
     }
     op->run = run_refusal;

@@ -19,9 +19,11 @@ typedef struct emu_lowering {
 typedef bool emu_family(emu_lowering *lowering);
 
 emu_family emu_lower_salu, emu_lower_get_pc, emu_lower_clock, emu_lower_getreg, emu_lower_setreg,
-    emu_lower_scalar_movrel, emu_lower_indexing, emu_lower_float_mode, emu_lower_vgpr_banks; /* scalar/ */
+    emu_lower_scalar_movrel, emu_lower_indexing, emu_lower_float_mode, emu_lower_vgpr_banks,
+    emu_lower_vector_skip; /* scalar/ */
 emu_family emu_lower_branch, emu_lower_call, emu_lower_jump, emu_lower_trap, emu_lower_sleep,
-    emu_lower_message, emu_lower_end, emu_lower_barrier, emu_lower_grid_barrier; /* control/ */
+    emu_lower_message, emu_lower_end, emu_lower_barrier, emu_lower_named_barrier,
+    emu_lower_grid_barrier; /* control/ */
 emu_family emu_lower_valu, emu_lower_packed_move, emu_lower_scaled_conversion, emu_lower_lookup; /* vector/ */
 emu_family emu_lower_lanes;                                                                      /* lanes/ */
 emu_family emu_lower_matrix;                                                                     /* matrix/ */

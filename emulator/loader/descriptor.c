@@ -85,7 +85,7 @@ static const field fields[] = {
     {"TRAP_ON_START and TRAP_ON_END", RSRC3, 10, 2, EMU_GFX11, NO_EFFECT},
     {"INST_PREF_SIZE", RSRC3, 4, 8, EMU_GFX12, NO_EFFECT},
     {"GLG_EN", RSRC3, 13, 1, EMU_GFX12, NO_EFFECT},
-    {"NAMED_BAR_CNT", RSRC3, 14, 3, EMU_GFX125, NO_EFFECT}, /* their instructions are refused */
+    {"NAMED_BAR_CNT", RSRC3, 14, 3, EMU_GFX125, KEPT(named_barrier_blocks)},
     {"ENABLE_DYNAMIC_VGPR", RSRC3, 17, 1, EMU_GFX125, NOT_MODELLED},
     {"TCP_SPLIT", RSRC3, 18, 3, EMU_GFX125, NO_EFFECT},
     {"ENABLE_DIDT_THROTTLE", RSRC3, 21, 1, EMU_GFX125, NO_EFFECT},
@@ -108,16 +108,15 @@ emu_generations emu_generation_of(const wc_arch *arch) {
 }
 
 static emu_allocation allocation_of(const decoded *found, const wc_arch *arch) {
-    enum { NAMEABLE_VGPRS = 256 };
+    const unsigned nameable = wc_arch_has(arch, "HasVGPRIndexing") ? WC_VGPR_COUNT : WC_BANK_VGPRS;
     const unsigned granule =
         (unsigned)wc_arch_value(arch, found->is_wave32 ? "VgprGranuleWave32" : "VgprGranuleWave64");
-    const unsigned total = (found->vgpr_blocks + 1) * granule,
-                   vgprs = WC_MIN(total, (unsigned)NAMEABLE_VGPRS);
+    const unsigned total = (found->vgpr_blocks + 1) * granule, vgprs = WC_MIN(total, nameable);
     emu_allocation allocation = {
         .wave_size = found->is_wave32 ? 32 : 64, .vgprs = vgprs, .first_agpr = vgprs};
     if (wc_arch_has(arch, "HasAccumOffset")) {
         allocation.first_agpr = WC_MIN(total, (found->accum_offset + 1) * 4);
-        allocation.agprs = WC_MIN(total - allocation.first_agpr, (unsigned)NAMEABLE_VGPRS);
+        allocation.agprs = WC_MIN(total - allocation.first_agpr, (unsigned)WC_AGPR_COUNT);
     } else if (wc_arch_has(arch, "HasAccVGPRs")) {
         allocation.agprs = vgprs;
     }

@@ -43,7 +43,7 @@ void emu_note_call(emu_wave *wave, const emu_op *op) {
 void emu_note_jump(emu_wave *wave) {
     if (wave->unnoted_calls)
         wave->unnoted_calls--;
-    else if (wave->call && wave->next == wave->call->op + 1)
+    else if (wave->call && wave->next->address == wave->call->op[1].address)
         wave->call = wave->call->caller;
 }
 

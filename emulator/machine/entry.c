@@ -171,6 +171,8 @@ static void enter_wave(emu_wave *wave, const uint32_t *ids, unsigned count, uint
     wave->unnoted_calls = 0;
     wave->barriers_signalled = wave->barriers_passed = wave->awaited_grid_barrier = 0;
     wave->mode = entry->mode;
+    wave->scheduling_mode = 0;
+    wave->joined = (emu_membership){0};
 }
 
 void emu_group_enter(emu_group *group, uint64_t index) {
@@ -192,6 +194,7 @@ void emu_group_enter(emu_group *group, uint64_t index) {
     group->wave_count = group->live_waves = (items + lanes - 1) / lanes;
     group->barrier_arrivals = 0;
     group->barriers_completed = 0;
+    memset(group->named_barriers, 0, sizeof group->named_barriers);
     grid->entry->garbage((uint32_t *)group->lds, (group->lds_bytes + 3) / 4, wc_next_random(&random));
     for (unsigned first = 0; first < items; first += lanes)
         enter_wave(group->waves[first / lanes], ids + first, WC_MIN(lanes, items - first), &random);

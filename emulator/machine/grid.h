@@ -22,8 +22,8 @@ typedef struct emu_grid {
     /* The module's code as those listeners have prepared it, and how to find the operation at an address.
      * Code is lowered when it is first reached, so even a jump may have to wait for the decoder. */
     struct emu_code_version *code;
-    const emu_op *(*find_op)(struct emu_code_version *code, uint64_t address, emu_finding_kind *kind,
-                             wc_error *error);
+    const emu_op *(*find_op)(struct emu_code_version *code, uint64_t address, uint32_t setting,
+                             emu_finding_kind *kind, wc_error *error);
     const emu_op *first_op;
     uint32_t groups[3];
     uint64_t group_count;

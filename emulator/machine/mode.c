@@ -20,7 +20,7 @@ static const struct {
     {1 << 10, EMU_BEFORE_GFX12, INERT, "LOD_CLAMPED"},
     {1 << 11, EMU_BEFORE_GFX12, REFUSED, "a trap after each instruction (MODE.DEBUG)"},
     {0x3ff << 12, EMU_BEFORE_GFX12, REFUSED, "a trap on exceptions (MODE.EXCP_EN)"},
-    {0xff << 12, EMU_GFX125, REFUSED, "the use of VGPRs beyond v255"},
+    {EMU_MODE_VGPR_BANKS, EMU_GFX125, MODELLED, "VGPR_MSB"},
     {EMU_MODE_FP16_OVFL, EMU_ANY_GFX, MODELLED, "FP16_OVFL"},
     {3 << 24, EMU_GFX9, INERT, "POPS_PACKER"},
     {1 << 24, EMU_GFX12, INERT, "SCALAR_PREFETCH_EN"},
@@ -29,7 +29,7 @@ static const struct {
     {1 << 26, EMU_GFX125, INERT, "FLAT_SCRATCH_IS_NV"},
     {EMU_MODE_GPR_INDEXING, EMU_GFX9, MODELLED, "GPR_IDX_EN"},
     {1 << 27, EMU_FROM_GFX10, INERT, "DISABLE_PERF"},
-    {1 << 28, EMU_GFX9, REFUSED, "skipping vector instructions (MODE.VSKIP)"},
+    {EMU_MODE_SKIPS_VECTORS, EMU_GFX9, MODELLED, "VSKIP"},
     {7U << 29, EMU_GFX9, REFUSED, "the branch stack (MODE.CSP)"},
 };
 
@@ -86,9 +86,11 @@ unsigned emu_indexed_vgpr(const emu_wave *wave, const emu_op *op, unsigned vgpr,
     if (index == 0)
         return vgpr;
     const emu_allocation *allocation = &wave->group->launch->kernel->descriptor.allocation;
-    const bool is_agpr = vgpr >= EMU_FIRST_AGPR;
-    const unsigned number = vgpr % EMU_FIRST_AGPR, owned = is_agpr ? allocation->agprs : allocation->vgprs;
-    if (number + index >= EMU_FIRST_AGPR)
+    const bool has_banks = wave->mode.modelled & EMU_MODE_VGPR_BANKS,
+               is_agpr = !has_banks && vgpr >= EMU_FIRST_AGPR;
+    const unsigned number = vgpr - (is_agpr ? EMU_FIRST_AGPR : 0),
+                   owned = is_agpr ? allocation->agprs : allocation->vgprs;
+    if (number + index >= (has_banks ? WC_VGPR_COUNT : WC_BANK_VGPRS))
         emu_fault(wave, op, EMU_STRAY_ACCESS, EMU_NO_LANE, "M0 = %u indexes past the last VGPR", m0);
     if (number + index >= owned)
         emu_report(wave, op, NULL, EMU_BEYOND_DESCRIPTOR, EMU_NO_LANE,

@@ -17,9 +17,13 @@ enum {
     EMU_MODE_KEEP_DENORMALS = 0xf0,
     EMU_MODE_DX10_CLAMP = 1 << 8,      /* clamp makes 0 of a NaN */
     EMU_MODE_IEEE = 1 << 9,            /* min and max pass a signalling NaN on, and omod does nothing */
+    EMU_MODE_VGPR_BANKS = 0xff << 12,  /* gfx1250: two bits each for the result and three sources */
     EMU_MODE_FP16_OVFL = 1 << 23,      /* a float of 16 bits or fewer overflows to its largest value */
     EMU_MODE_REPLAYS_GROUPS = 1 << 25, /* gfx1250: a page fault may replay several instructions */
     EMU_MODE_GPR_INDEXING = 1 << 27,   /* gfx9: M0 is added to the numbers of VGPRs */
+    EMU_MODE_SKIPS_VECTORS = 1 << 28,  /* gfx9 */
+    /* The bits that change what an instruction is, and not only what it computes; see emu_op_setting. */
+    EMU_MODE_SETTING = EMU_MODE_VGPR_BANKS | EMU_MODE_SKIPS_VECTORS,
 };
 
 typedef enum emu_rounding { EMU_TO_NEAREST, EMU_UPWARDS, EMU_DOWNWARDS, EMU_TOWARDS_ZERO } emu_rounding;

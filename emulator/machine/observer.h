@@ -29,6 +29,12 @@ typedef enum emu_barrier_step {
     EMU_BARRIER_LEFT,      /* the wave ends, and takes part in no later barrier */
 } emu_barrier_step;
 
+typedef enum emu_named_step {
+    EMU_NAMED_SIGNALLED,
+    EMU_NAMED_COMPLETED, /* by the signal just before, or because a member has left */
+    EMU_NAMED_PASSED,    /* the wave goes on, after all the signals that made the latest completion */
+} emu_named_step;
+
 /* Any hook may be null. Workgroups run on several threads at once, and each workgroup on one. */
 typedef struct emu_observer {
     /* Once for each routine, before it first runs; it may edit the code. A module keeps a copy of its code
@@ -50,6 +56,8 @@ typedef struct emu_observer {
     void (*fence)(void *context, emu_wave *wave, const emu_op *op, wc_cache_action action,
                   wc_cache_policy policy);
     void (*barrier)(void *context, emu_wave *wave, const emu_op *op, emu_barrier_step step);
+    void (*named_barrier)(void *context, emu_wave *wave, const emu_op *op, unsigned barrier,
+                          emu_named_step step);
 } emu_observer;
 
 /* A list of these ends with a null `observer`, and an empty list is a null pointer. */

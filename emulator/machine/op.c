@@ -59,6 +59,12 @@ uint64_t emu_branch_target(const emu_routine *routine, const emu_op *op) {
     return op->address + op->size + (uint64_t)(4 * (int64_t)(int16_t)emu_op_low_bits(routine, op));
 }
 
+const emu_op *emu_branch_target_op(const emu_routine *routine, const emu_op *op) {
+    const emu_op *target = emu_routine_op_at(routine, emu_branch_target(routine, op));
+    return target && emu_op_suits(routine, target, routine->settings[op - routine->ops].assumed) ? target
+                                                                                                 : NULL;
+}
+
 void emu_run_nothing(emu_wave *wave, const emu_op *op) {
     (void)wave, (void)op;
 }

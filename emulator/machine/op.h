@@ -73,6 +73,14 @@ typedef struct emu_basic_block {
     const struct emu_basic_block *taken; /* of a branch within the routine, or null */
 } emu_basic_block;
 
+/* Some bits of MODE, its setting, decide which VGPRs an instruction names and whether it runs at all. Each
+ * operation is lowered for one setting, so that nothing which runs or watches it need know of them. A wave
+ * that comes to it with another goes on in a copy of the routine, all of which is lowered for that one. */
+typedef struct emu_op_setting {
+    uint32_t assumed;
+    uint32_t ignored; /* the bits that will be set again before anything depends on them */
+} emu_op_setting;
+
 /* One function, lowered. After the last operation stands one that reports running off the end, in a block of
  * its own that `block_count` leaves out. */
 typedef struct emu_routine {
@@ -81,6 +89,9 @@ typedef struct emu_routine {
     unsigned wave_size;
     emu_op *ops;
     size_t op_count;
+    emu_op_setting *settings; /* one for each operation */
+    bool is_copy;
+    _Atomic(struct emu_routine *) next_copy;
     emu_basic_block *blocks; /* in order of address */
     size_t block_count;
     struct emu_routine_mutation *mutation; /* if that listens */
@@ -92,6 +103,12 @@ void *emu_routine_alloc(emu_routine *routine, size_t size);
 const char *emu_routine_keep(emu_routine *routine, const char *text);
 void emu_routine_free(emu_routine *routine);
 
+/* Whether a wave with this setting may run `op`. */
+static inline bool emu_op_suits(const emu_routine *routine, const emu_op *op, uint32_t setting) {
+    const emu_op_setting *own = &routine->settings[op - routine->ops];
+    return !((own->assumed ^ setting) & ~own->ignored);
+}
+
 /* The operation that starts at `address`, or null. */
 const emu_op *emu_routine_op_at(const emu_routine *routine, uint64_t address);
 
@@ -99,6 +116,8 @@ const emu_op *emu_routine_op_at(const emu_routine *routine, uint64_t address);
 uint16_t emu_op_low_bits(const emu_routine *routine, const emu_op *op);
 /* Where a branch or a call to a label leads. */
 uint64_t emu_branch_target(const emu_routine *routine, const emu_op *op);
+/* The operation there, if it is in the routine and suits the setting of the branch; else null. */
+const emu_op *emu_branch_target_op(const emu_routine *routine, const emu_op *op);
 
 emu_handler emu_run_nothing;
 

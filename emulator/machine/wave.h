@@ -13,8 +13,9 @@
 enum {
     EMU_MAX_LANES = 64,
     EMU_MAX_WAVES = 32,
-    EMU_FIRST_AGPR = 256, /* a0 is VGPR 256 */
-    EMU_VECTOR_REGISTERS = 512,
+    EMU_NAMED_BARRIERS = 16,
+    EMU_FIRST_AGPR = 256, /* a0 is VGPR 256: no target has both AGPRs and banks of VGPRs */
+    EMU_VECTOR_REGISTERS = WC_VGPR_COUNT,
     EMU_SGPR_SINK = WC_SGPR_FILE_SIZE, /* a pair that takes what is written to `null` */
 };
 
@@ -40,12 +41,26 @@ typedef struct emu_outcome {
     bool is_in_place;
 } emu_outcome;
 
+enum { EMU_SCHEDULING_EXPERT = 2 };
+
 typedef enum emu_wave_state {
     EMU_WAVE_READY,
     EMU_WAVE_YIELDED, /* ready again after the other waves' turns */
     EMU_WAVE_AT_BARRIER,
     EMU_WAVE_ENDED,
 } emu_wave_state;
+
+typedef struct emu_named_barrier {
+    uint32_t completions;
+    uint8_t members, signals;
+} emu_named_barrier;
+
+/* A wave has joined one named barrier at most. */
+typedef struct emu_membership {
+    unsigned barrier; /* or 0 */
+    uint32_t completions_seen;
+    bool is_waiting; /* for this one, and not for the workgroup's */
+} emu_membership;
 
 typedef struct emu_group {
     const emu_launch *launch;
@@ -57,7 +72,9 @@ typedef struct emu_group {
     uint32_t lds_bytes;
     unsigned barrier_arrivals;
     uint64_t barriers_completed;
-    bool slept, wrote_memory; /* since the scheduler last looked */
+    emu_named_barrier
+        named_barriers[1 + EMU_NAMED_BARRIERS]; /* the first stands for none, and has no members */
+    bool slept, wrote_memory;                   /* since the scheduler last looked */
     struct emu_call_tree *calls;
     /* What observers keep, if they listen. */
     struct emu_group_check *check;
@@ -82,10 +99,12 @@ struct emu_wave {
     unsigned lanes;                        /* 32 or 64 */
     uint64_t all_lanes;
     emu_mode mode;
+    uint32_t scheduling_mode; /* gfx12's SCHED_MODE, which changes only the waits that software owes */
     unsigned index;
     emu_wave_state state;
     const emu_op *next;
     uint64_t barriers_signalled, barriers_passed;
+    emu_membership joined;
     uint64_t awaited_grid_barrier; /* its number, from 1; or 0 */
     uint8_t *scratch;              /* interleaved by dword, as on the hardware */
     uint32_t scratch_bytes;        /* per lane */

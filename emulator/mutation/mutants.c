@@ -250,7 +250,8 @@ void emu_mutants_of(const emu_routine *routine, const emu_op *op, uint64_t rando
     add_wait_mutants(&at);
     add_nop_mutants(&at);
     if (is(&at, WC_FORM_BARRIER) ||
-        (is(&at, WC_FORM_BARRIER_SIGNAL) && !op->instruction->opcode->implicit_writes))
+        (is(&at, WC_FORM_BARRIER_SIGNAL) && !op->instruction->opcode->implicit_writes &&
+         wc_instruction_barrier(op->instruction) == WC_BARRIER_WORKGROUP))
         add(&at, "barrier-dropped", EMU_MUTANT_REMOVE, "dropped");
     add_store_mutant(&at);
     add_offset_mutant(&at);

@@ -97,8 +97,20 @@ void emu_resident_start(emu_resident *resident, uint64_t index) {
     resident->anchor_interval = 1;
 }
 
+static void wake_from_named_barrier(emu_wave *wave) {
+    const uint32_t completions = wave->group->named_barriers[wave->joined.barrier].completions;
+    if (completions == wave->joined.completions_seen)
+        return;
+    wave->joined = (emu_membership){.barrier = wave->joined.barrier, .completions_seen = completions};
+    wave->state = EMU_WAVE_READY;
+    EMU_NOTIFY(wave->listeners, named_barrier, wave, wave->next - 1, wave->joined.barrier, EMU_NAMED_PASSED);
+}
+
 static void wake(emu_wave *wave) {
-    if (wave->state == EMU_WAVE_AT_BARRIER && wave->group->barriers_completed > wave->barriers_passed) {
+    if (wave->joined.is_waiting) {
+        wake_from_named_barrier(wave);
+    } else if (wave->state == EMU_WAVE_AT_BARRIER &&
+               wave->group->barriers_completed > wave->barriers_passed) {
         wave->barriers_passed++;
         wave->state = EMU_WAVE_READY;
         EMU_NOTIFY(wave->listeners, barrier, wave, wave->next - 1, EMU_BARRIER_PASSED);
@@ -124,6 +136,16 @@ static uint64_t run_round(emu_resident *resident) {
         count += emu_run_slice(wave);
     }
     const emu_wave *waiting = count ? NULL : first_wave_in(group, EMU_WAVE_AT_BARRIER);
+    for (unsigned i = 0; waiting && i < group->wave_count; i++) {
+        const emu_wave *wave = group->waves[i];
+        const emu_named_barrier *named = &group->named_barriers[wave->joined.barrier];
+        if (wave->joined.is_waiting)
+            emu_fault(wave, wave->next - 1, EMU_DEADLOCK, EMU_NO_LANE,
+                      "named barrier %u can never complete: it has %u members and %u signals, and no wave "
+                      "can run; a wave must "
+                      "join before the last signal, and leave before it ends",
+                      wave->joined.barrier, named->members, named->signals);
+    }
     if (waiting)
         emu_fault(
             waiting, waiting->next - 1, EMU_DEADLOCK, EMU_NO_LANE,

@@ -189,7 +189,7 @@ bool emu_run(const emu_launch *launch) {
     grid.find_op = emu_code_find;
     grid.entry = emu_entry_create(launch, &error);
     if (grid.entry)
-        grid.first_op = emu_code_find(grid.code, emu_entry_address(launch->kernel), &kind, &error);
+        grid.first_op = emu_code_find(grid.code, emu_entry_address(launch->kernel), 0, &kind, &error);
     if (grid.first_op) {
         pthread_mutex_init(&grid.lock, NULL);
         run_workers(&grid);

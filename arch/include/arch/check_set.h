@@ -13,6 +13,8 @@ typedef enum wc_check_set {
     WC_CHECK_BEYOND_DESCRIPTOR = 1 << 3,
     /* A HIP call that fails. Tests of error codes do that on purpose, so it must be asked for. */
     WC_CHECK_API = 1 << 4,
+    /* On gfx1250, the missing waits of scheduling mode 2 that shipped kernels leave out too. */
+    WC_CHECK_EXPERT_MODE = 1 << 5,
     /* What `all` means: the checks that are silent on all the correct code that we can find. */
     WC_CHECK_SET_DEFAULT =
         WC_CHECK_MISSING_WAIT | WC_CHECK_MISSING_WAIT_STATES | WC_CHECK_LDS_RACE | WC_CHECK_BEYOND_DESCRIPTOR,

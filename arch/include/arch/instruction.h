@@ -20,6 +20,9 @@ enum {
     WC_SGPR_FILE_SIZE = 134,
 };
 
+/* An encoding names 256 VGPRs, and gfx1250 has four banks of them. Here a register has its whole number. */
+enum { WC_BANK_VGPRS = 256, WC_VGPR_COUNT = 4 * WC_BANK_VGPRS, WC_AGPR_COUNT = 256 };
+
 typedef enum wc_operand_kind {
     WC_OPERAND_SGPR,
     WC_OPERAND_VGPR,
@@ -93,6 +96,11 @@ bool wc_instruction_parse(const char *text, unsigned wave_size, wc_instruction *
 const wc_modifier *wc_instruction_modifier(const wc_instruction *instruction, const char *name);
 /* The modifier's number; 1 for a bare flag; `absent` if it is not there. */
 int64_t wc_instruction_number(const wc_instruction *instruction, const char *name, int64_t absent);
+
+/* Barriers from 1 up are gfx1250's named ones, and 0 is none. */
+enum { WC_BARRIER_CLUSTER = -3, WC_BARRIER_WORKGROUP = -1, WC_BARRIER_IN_M0 = INT16_MAX };
+/* Which one a barrier instruction names. */
+int wc_instruction_barrier(const wc_instruction *instruction);
 
 /* How much of a mnemonic is left without the suffixes that name its encoding, such as _e64_dpp. */
 size_t wc_mnemonic_stem(const char *mnemonic, size_t length);

@@ -52,6 +52,7 @@ typedef struct emu_descriptor {
     uint32_t user_sgprs; /* a bit for each emu_user_sgpr */
     uint32_t user_sgpr_count;
     uint32_t preload_length, preload_offset; /* of arguments, in dwords */
+    uint32_t named_barrier_blocks;           /* of four */
     uint32_t workgroup_ids;                  /* a bit for each axis */
     uint32_t last_work_item_axis;
     uint32_t wants_workgroup_info, has_private_segment, uses_dynamic_stack;

@@ -33,14 +33,12 @@ bool emu_lower_barrier(emu_lowering *lowering) {
     const wc_form form = lowering->opcode->form;
     if (form == WC_FORM_BARRIER)
         return emu_transfers_control(lowering, run_barrier);
+    if (wc_instruction_barrier(lowering->instruction) != WC_BARRIER_WORKGROUP)
+        return emu_lower_named_barrier(lowering);
     if (form == WC_FORM_BARRIER_WAIT)
-        emu_transfers_control(lowering, run_barrier_wait);
-    else
-        lowering->op->run = run_barrier_signal;
-    emu_scalar id;
-    return emu_lower_scalar(lowering, 0, WC_TYPE_u32, &id) &&
-           ((uint16_t)id.constant == UINT16_MAX ||
-            emu_refuse(lowering, "barriers other than the workgroup's (-1) are not modelled"));
+        return emu_transfers_control(lowering, run_barrier_wait);
+    lowering->op->run = run_barrier_signal;
+    return true;
 }
 
 static void run_end(emu_wave *wave, const emu_op *op) {

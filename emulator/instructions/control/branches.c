@@ -3,11 +3,12 @@
 #include "machine/calls.h"
 #include "machine/grid.h"
 
-static const emu_op *find_target(emu_wave *wave, const emu_op *op, uint64_t address) {
+const emu_op *emu_find_op(emu_wave *wave, const emu_op *op, uint64_t address) {
     const emu_grid *grid = wave->group->worker->grid;
     emu_finding_kind kind = EMU_STRAY_ACCESS;
     wc_error error;
-    const emu_op *target = grid->find_op(grid->code, address, &kind, &error);
+    const emu_op *target =
+        grid->find_op(grid->code, address, wave->mode.bits & EMU_MODE_SETTING, &kind, &error);
     if (!target)
         emu_fault(wave, op, kind, EMU_NO_LANE, "%s", error.message);
     return target;
@@ -21,7 +22,7 @@ static void run_branch(emu_wave *wave, const emu_op *op) {
         plan->taken_if_zero)
         wave->next = op + 1;
     else
-        wave->next = plan->target ? plan->target : find_target(wave, op, plan->target_address);
+        wave->next = plan->target ? plan->target : emu_find_op(wave, op, plan->target_address);
 }
 
 static uint64_t module_base(const emu_wave *wave) {
@@ -31,7 +32,7 @@ static uint64_t module_base(const emu_wave *wave) {
 static void run_call(emu_wave *wave, const emu_op *op) {
     const emu_control_plan *plan = op->plan.control;
     emu_set_scalar_pair(wave, plan->link, module_base(wave) + op->address + op->size);
-    wave->next = find_target(wave, op, plan->target_address);
+    wave->next = emu_find_op(wave, op, plan->target_address);
     emu_note_call(wave, op);
 }
 
@@ -39,7 +40,7 @@ static void run_jump(emu_wave *wave, const emu_op *op) {
     const emu_control_plan *plan = op->plan.control;
     const uint64_t destination = emu_scalar64(wave, &plan->source);
     emu_set_scalar_pair(wave, plan->link, module_base(wave) + op->address + op->size);
-    wave->next = find_target(wave, op, destination - module_base(wave));
+    wave->next = emu_find_op(wave, op, destination - module_base(wave));
     if (op->instruction->opcode->results)
         emu_note_call(wave, op);
     else
@@ -48,12 +49,12 @@ static void run_jump(emu_wave *wave, const emu_op *op) {
 
 static void run_relative_jump(emu_wave *wave, const emu_op *op) {
     wave->next =
-        find_target(wave, op, op->address + op->size + emu_scalar64(wave, &op->plan.control->source));
+        emu_find_op(wave, op, op->address + op->size + emu_scalar64(wave, &op->plan.control->source));
 }
 
 static bool lower_label(emu_lowering *lowering, emu_control_plan *plan) {
     plan->target_address = emu_branch_target(lowering->routine, lowering->op);
-    plan->target = emu_routine_op_at(lowering->routine, plan->target_address);
+    plan->target = emu_branch_target_op(lowering->routine, lowering->op);
     return lowering->instruction->explicit_count == lowering->opcode->results + 1 ||
            emu_refuse_operands(lowering);
 }

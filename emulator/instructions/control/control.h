@@ -4,12 +4,15 @@
 #include "instructions/scalar_operand.h"
 
 typedef struct emu_control_plan {
-    const emu_op *target; /* null if it lies outside the routine */
+    const emu_op *target; /* null if it must be looked up */
     uint64_t target_address;
     emu_scalar source; /* a branch's condition, or a jump's destination */
     bool taken_if_zero;
-    uint16_t link, vgpr;
+    uint16_t link, result, vgpr;
 } emu_control_plan;
+
+/* The operation that the wave runs at an address. Ends the launch if there is none. */
+const emu_op *emu_find_op(emu_wave *wave, const emu_op *op, uint64_t address);
 
 /* For a handler that sets wave->next itself. Returns true. */
 static inline bool emu_transfers_control(emu_lowering *lowering, emu_handler *run) {
