@@ -1,5 +1,6 @@
 #include "arch/formats.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "support/text.h"
@@ -12,7 +13,7 @@ static const struct {
     wc_number_format format;
 } types[WC_NUMBER_TYPE_COUNT] = {
     [WC_NUMBER_F32] = {"f32", ENCODING_FLOAT, {32, 23, 127, .largest = 0x7f7fffff}},
-    [WC_NUMBER_F64] = {"f64", ENCODING_FLOAT, {64, 52, 1023, .largest = 0x7fefffffffffffff}},
+    [WC_NUMBER_F64] = {"f64", ENCODING_FLOAT, {64, 52, 1023, .largest = 0x7fefffff}},
     [WC_NUMBER_F16] = {"f16", ENCODING_FLOAT, {16, 10, 15, 0x7bff, 0x8000, 0x7c00, 0x7fff}},
     [WC_NUMBER_BF16] = {"bf16", ENCODING_FLOAT, {16, 7, 127, 0x7f7f, 0x8000, 0x7f80, 0x7fff}},
     [WC_NUMBER_E4M3] = {"e4m3", ENCODING_FLOAT, {8, 3, 7, 0x7e, 0x80, 0x7f, 0x7f}},
@@ -74,7 +75,7 @@ bool wc_number_is_integer(wc_number_type type) {
 }
 
 double wc_number_max(wc_number_type type) {
-    return wc_number_decode(type, wc_number_format_of(type)->largest);
+    return type == WC_NUMBER_F64 ? DBL_MAX : wc_number_decode(type, wc_number_format_of(type)->largest);
 }
 
 double wc_number_epsilon(wc_number_type type) {

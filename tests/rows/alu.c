@@ -132,7 +132,8 @@ static bool predict_lane(const application *applied, unsigned lane, const machin
     for (unsigned part = 0; part <= known->is_packed; part++) {
         lane_values v = {.lane = lane,
                          .carry = sgpr_pair(before, applied->flag_in) >> lane & 1,
-                         .has_fnuz = applied->has_fnuz};
+                         .has_fnuz = applied->has_fnuz,
+                         .is_clamped = applied->form == CLAMPED};
         for (unsigned i = 0; i + 1 < applied->count; i++)
             take_source(&v, applied, i, read_operand(before, &applied->operands[i + 1], lane), part);
         known->evaluate(&v);
@@ -327,6 +328,10 @@ static application plain_application(const trial_list *list, const reference *kn
 static void add_form(trial_list *list, application applied, const char *pattern, bool names_halves) {
     const reference *known = applied.reference;
     const char *modifiers = apply_form(&applied, names_halves);
+    /* narrow_floats.c tries that. */
+    if (applied.form == CLAMPED && wc_opcode_find(known->row)->clamp_means_e5m3 &&
+        wc_arch_has(list->arch, "HasFp8E5m3"))
+        return;
     if (!modifiers || (applied.is_sequence && applied.form != PLAIN))
         return;
     const char *name = applied.is_sequence ? ""

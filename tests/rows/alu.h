@@ -20,6 +20,7 @@ typedef struct lane_values {
     unsigned lane;
     bool carry, flag; /* SCC or the lane's bit of a mask: before, and after */
     bool has_fnuz;    /* the target's flavour of fp8 */
+    bool is_clamped;
     bool is_real, is_unspecified;
     wide integer;
     double real;

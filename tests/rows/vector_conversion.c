@@ -35,6 +35,27 @@ static wide to_bytes(const lane_values *v, type ocp) {
     return pack(8, encode(flavour(v, ocp), v->reals[0]), encode(flavour(v, ocp), v->reals[1]));
 }
 
+static wide with_byte(wide word, wide index, double x) {
+    return word + ((to_integer(u8, rint(x)) - field(word, 8 * (index % 4), 8)) << 8 * (index % 4));
+}
+
+static wide nibbles(wide bytes, type from, type to) {
+    wide packed = 0;
+    for (int i = 0; i < 4; i++)
+        packed |= field(saturate(to, integer_of(from, (uint64_t)(bytes >> 8 * i))), 0, 4) << 4 * i;
+    return packed;
+}
+
+/* In the pseudocode's order. */
+static double dot_of_bytes(lane_values *v, type of_a, type of_b, double sum) {
+    for (int shift = 0; shift < 32; shift += 8) {
+        const double product =
+            decode(of_a, (uint64_t)v->integers[0] >> shift) * decode(of_b, (uint64_t)v->integers[1] >> shift);
+        sum = round_to(f32, sum + product);
+    }
+    return sum;
+}
+
 /* clang-format off */
 #define FROM_INTEGER(unit, to, from) REFERENCE(unit##_cvt_##to##_##from, (to, from), (double)a)
 #define TO_INTEGER(unit, to, from) REFERENCE(unit##_cvt_##to##_##from, (to, from), to_integer(to, x))
@@ -67,6 +88,23 @@ REFERENCE(v_cvt_pk_i16_i32,     (i16x2, i32, i32), pack(16, saturate(i16, a), sa
 REFERENCE(v_cvt_pknorm_i16_f32, (i16x2, f32, f32), pack(16, normalised(x, -1, 32767), normalised(y, -1, 32767)))
 REFERENCE(v_cvt_pknorm_u16_f32, (u16x2, f32, f32), pack(16, normalised(x, 0, 65535), normalised(y, 0, 65535)))
 REFERENCE(v_sat_pk_u8_i16,      (u16, i16x2), pack(8, saturate(u8, signed_field(a, 0, 16)), saturate(u8, signed_field(a, 16, 16))))
+REFERENCE(v_cvt_pknorm_i16_f16, (i16x2, f16, f16), pack(16, normalised(x, -1, 32767), normalised(y, -1, 32767)))
+REFERENCE(v_cvt_pknorm_u16_f16, (u16x2, f16, f16), pack(16, normalised(x, 0, 65535), normalised(y, 0, 65535)))
+REFERENCE(v_cvt_norm_i16_f16,   (i16, f16), normalised(x, -1, 32767))
+REFERENCE(v_cvt_norm_u16_f16,   (u16, f16), normalised(x, 0, 65535))
+REFERENCE(v_cvt_pk_i16_f32,     (i16x2, f32, f32), pack(16, to_integer(i16, x), to_integer(i16, y)))
+REFERENCE(v_cvt_pk_u16_f32,     (u16x2, f32, f32), pack(16, to_integer(u16, x), to_integer(u16, y)))
+REFERENCE(v_cvt_pk_u8_f32,      (u32, f32, u32, u32), with_byte(c, b, x))
+REFERENCE(v_cvt_pkaccum_u8_f32, (u32, f32, u32, u32), with_byte(c, b, x), ACCUMULATES)
+REFERENCE(v_sat_pk4_i4_i8,      (u16, u32), nibbles(a, i8, i4))
+REFERENCE(v_sat_pk4_u4_u8,      (u16, u32), nibbles(a, u8, u4))
+REFERENCE(v_prng_b32,           (u32, u32), field(a << 1, 0, 32) ^ (a >> 31 ? 197 : 0))
+#define DOT_OF_BYTES(name, of_a, of_b) \
+    REFERENCE(v_dot4_f32_##name, (f32, u32, u32, f32), dot_of_bytes(v, of_a, of_b, z)) \
+    REFERENCE(v_dot4_f32_##name, (f32, u32, u32, f32), dot_of_bytes(v, of_a, of_b, -z), .modifiers = "neg_lo:[0,0,1]") \
+    REFERENCE(v_dot4_f32_##name, (f32, u32, u32, f32), dot_of_bytes(v, of_a, of_b, fabs(z)), .modifiers = "neg_hi:[0,0,1]")
+DOT_OF_BYTES(fp8_fp8, e4m3, e4m3) DOT_OF_BYTES(fp8_bf8, e4m3, e5m2)
+DOT_OF_BYTES(bf8_fp8, e5m2, e4m3) DOT_OF_BYTES(bf8_bf8, e5m2, e5m2)
 #define SHIFT_AND_PACK(t) \
     REFERENCE(v_ashr_pk_##t##_i32, (u16, i32, i32, u32), pack(8, saturate(t, a >> c % 32), saturate(t, b >> c % 32)), KEEPS_HALF)
 SHIFT_AND_PACK(i8) SHIFT_AND_PACK(u8)

@@ -111,6 +111,9 @@ static double segment_of_two_over_pi(wide bits, wide segment) {
 #define OF_TWO(name, t, ...) REFERENCE(name, (t, t, t), __VA_ARGS__)
 #define OF_THREE(name, t, ...) REFERENCE(name, (t, t, t, t), __VA_ARGS__)
 
+OF_THREE(v_mullit_f32, f32, y <= -0x1.fffffep127 || isnan(y) || z <= 0 || isnan(z) ? -0x1.fffffep127
+                            : x == 0 || y == 0 ? (double)unspecified(v) : x * y)
+
 #define BASIC(unit, t) \
     OF_TWO(unit##_add_##t, t, x + y, DUAL) \
     OF_TWO(unit##_mul_##t, t, x * y, DUAL) \
@@ -207,6 +210,9 @@ MIX(v_fma_mix_f32_bf16, f32, bf16, 0) MIX(v_fma_mixlo_bf16, bf16, bf16, 0) MIX(v
 
 #define DOTS(t) \
     REFERENCE(v_dot2_f32_##t,   (f32, t##x2, t##x2, f32), dot(t, a, b) + z, .small_inputs = true) \
+    REFERENCE(v_dot2_f32_##t,   (f32, t##x2, t##x2, f32), dot(t, a, b) - z, .small_inputs = true, \
+              .modifiers = "neg_lo:[0,0,1] neg_hi:[0,0,1]") \
+    REFERENCE(v_dot2_##t##_##t, (t, t##x2, t##x2, t), dot(t, a ^ 0x80008000, b) + z, .small_inputs = true, .operands = "D, -A, B, C") \
     REFERENCE(v_dot2c_f32_##t,  (f32, t##x2, t##x2, f32), dot(t, a, b) + z, .small_inputs = true, ACCUMULATES, DUAL) \
     REFERENCE(v_dot2_##t##_##t, (t, t##x2, t##x2, t), dot(t, a, b) + z, .small_inputs = true)
 DOTS(f16)

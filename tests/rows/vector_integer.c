@@ -49,6 +49,10 @@ static wide dot(wide a, wide b, int bits, unsigned signs) {
     return sum;
 }
 
+static wide rectified(const lane_values *v, wide value) {
+    return v->is_clamped ? greatest(value, 0) : value;
+}
+
 /* clang-format off */
 REFERENCE(v_mov_b16,           (u16, u16), a)
 REFERENCE(v_mov_b32,           (u32, u32), a, DUAL)
@@ -97,8 +101,8 @@ ANY_TYPE(u16) ANY_TYPE(i16) ANY_TYPE(u32) ANY_TYPE(i32) ANY_TYPE(u64) ANY_TYPE(i
     OF_THREE(pk_mad_##t, t##x2, a * b + c, PACKED) \
     OF_THREE(pk_min3_##t, t##x2, least(least(a, b), c), PACKED) \
     OF_THREE(pk_max3_##t, t##x2, greatest(greatest(a, b), c), PACKED) \
-    OF_THREE(pk_add_min_##t, t##x2, least(saturate(t, a + b), c), PACKED) \
-    OF_THREE(pk_add_max_##t, t##x2, greatest(saturate(t, a + b), c), PACKED)
+    OF_THREE(pk_add_min_##t, t##x2, rectified(v, least(saturate(t, a + b), c)), PACKED) \
+    OF_THREE(pk_add_max_##t, t##x2, rectified(v, greatest(saturate(t, a + b), c)), PACKED)
 NARROW(u16)
 NARROW(i16)
 
@@ -112,8 +116,8 @@ NARROW(i16)
     OF_THREE(mad_##s##32_##s##24, s##32, cut(a, 0, 24) * cut(b, 0, 24) + c) \
     OF_THREE(minmax_##s##32, s##32, greatest(least(a, b), c)) \
     OF_THREE(maxmin_##s##32, s##32, least(greatest(a, b), c)) \
-    OF_THREE(add_min_##s##32, s##32, least(saturate(s##32, a + b), c)) \
-    OF_THREE(add_max_##s##32, s##32, greatest(saturate(s##32, a + b), c)) \
+    OF_THREE(add_min_##s##32, s##32, rectified(v, least(saturate(s##32, a + b), c))) \
+    OF_THREE(add_max_##s##32, s##32, rectified(v, greatest(saturate(s##32, a + b), c))) \
     REFERENCE(v_mad_##s##32_##s##16, (s##32, s##16, s##16, s##32), a * b + c) \
     REFERENCE(v_bfe_##s##32, (s##32, s##32, u32, u32), cut(a, b % 32, c % 32))
 WORD(u, field)

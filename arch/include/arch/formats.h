@@ -50,12 +50,13 @@ static inline float wc_f16_to_f32(uint16_t half) {
 /* The host's adder does the rounding, so like a cast to float this follows fesetround. */
 static inline uint16_t wc_f32_to_f16(float value) {
     const uint32_t bits = wc_f32_bits(value), sign = bits & 0x80000000U, magnitude = bits ^ sign;
-    const int32_t exponent = (int32_t)(magnitude >> 23) - 127;
-    const uint32_t biased = (uint32_t)((exponent < -14 ? -14 : exponent > 15 ? 15 : exponent) + 14);
-    /* The first product overflows where an f16 would. The last place of `offset` is that of the result. */
-    const float offset = wc_f32_from_bits(sign | (biased + 128) << 23);
-    const uint32_t sum = wc_f32_bits(value * 0x1p112F * 0x1p-110F + offset) ^ sign;
-    uint32_t half = wc_select_bits(sum == 0x7f800000U, 0x7c00U, (biased << 10) + (sum & 0xfffU));
+    const int32_t least = (127 - 14) << 23, most = (127 + 15) << 23, own = (int32_t)(bits & 0x7f800000U);
+    const int32_t at_least = own < least ? least : own, exponent = at_least > most ? most : at_least;
+    /* The first product overflows where an f16 would. The last place of `offset` is that of the result, and
+     * the low bits of its exponent are one less than the result's, to which the leading bit adds. */
+    const float offset = wc_f32_from_bits(sign | (uint32_t)(exponent + (15 << 23)));
+    const uint32_t sum = wc_f32_bits(value * 0x1p112F * 0x1p-110F + offset);
+    uint32_t half = (sum >> 13 & 0x7c00U) + (sum & 0xfffU);
     half = wc_select_bits(magnitude > 0x7f800000U, 0x7e00U | ((magnitude >> 13) & 0x3ffU), half);
     return (uint16_t)(sign >> 16 | half);
 }
@@ -91,7 +92,7 @@ static inline uint16_t wc_f64_to_bf16(double value) {
 typedef struct wc_number_format {
     unsigned bits;
     int fraction_bits, bias;
-    uint64_t largest;  /* the code of the largest finite value */
+    uint32_t largest;  /* the code of the largest finite value, or for f64 its upper half */
     uint32_t sign;     /* its bit, if there is one */
     uint32_t overflow; /* what a larger value becomes: infinity, else NaN, else `largest` */
     uint32_t nan;      /* `largest` if there is none; `sign` in the FNUZ formats, which have no -0 */
@@ -105,7 +106,7 @@ static inline float wc_widen(wc_number_format from, uint32_t code) {
     const float step = wc_f32_from_bits((uint32_t)(128 - from.bias - from.fraction_bits) << 23);
     const uint32_t normal = (magnitude << (23 - from.fraction_bits)) + ((uint32_t)(127 - from.bias) << 23);
     const uint32_t subnormal = wc_f32_bits((float)(int32_t)magnitude * step);
-    const bool is_beyond = magnitude > (uint32_t)from.largest;
+    const bool is_beyond = magnitude > from.largest;
     const bool is_infinite = is_beyond & (magnitude == from.overflow) & (magnitude != from.nan);
     uint32_t bits = wc_select_bits(magnitude >> from.fraction_bits, normal, subnormal);
     bits = wc_select_bits(is_beyond | ((sign == from.nan) & (magnitude == 0)), 0x7fc00000U, bits);
@@ -124,12 +125,13 @@ static inline uint32_t wc_narrow(wc_number_format to, float value, bool is_stoch
      */
     const uint32_t exact = (significand >> shift) + ((uint32_t)(below_normal < 0 ? -below_normal : 0) << 23);
     const unsigned dropped = (unsigned)(23 - to.fraction_bits);
-    const uint32_t breaks_tie = (exact >> dropped & 1) | (significand >> shift << shift != significand);
-    const uint32_t nearest = (1U << (dropped - 1)) - 1 + breaks_tie;
+    const uint32_t lost = significand ^ (significand >> shift << shift);
+    const uint32_t nearest = (1U << (dropped - 1)) - (((exact & 1U << dropped) | lost) == 0);
     uint32_t code = (exact + wc_select_bits(is_stochastic, random >> (32 - dropped), nearest)) >> dropped;
-    code = wc_select_bits(code > (uint32_t)to.largest, to.overflow, code);
+    code = wc_select_bits(code > to.largest, to.overflow, code);
     code = wc_select_bits(magnitude > 0x7f800000U, to.nan, code);
-    return code | wc_select_bits(bits >> 31 & ((code != 0) | (to.nan != to.sign)), to.sign, 0);
+    const uint32_t sign_of_zero = to.sign & ~to.nan;
+    return code | (wc_select_bits(code, to.sign, sign_of_zero) & (0U - (bits >> 31)));
 }
 
 /* What the target means by "fp8" (pass WC_NUMBER_E4M3) or "bf8" (WC_NUMBER_E5M2). Other types come back as

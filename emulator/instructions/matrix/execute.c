@@ -272,6 +272,9 @@ EMU_INLINE void run_matrix(emu_wave *wave, const emu_op *op) {
                   "a matrix instruction is modelled only with every lane active, and EXEC is 0x%llx",
                   (unsigned long long)emu_exec(wave));
     emu_refuse_indexing(wave, op);
+    if (wave->mode.bits & EMU_MODE_FP16_OVFL && wc_number_bits(plan->d.layout.type) == 16)
+        emu_fault(wave, op, EMU_NOT_MODELLED, EMU_NO_LANE, "%s is not modelled under FP16_OVFL",
+                  op->instruction->mnemonic);
     require_equal_copies(wave, op, &plan->a, 'A');
     require_equal_copies(wave, op, &plan->b, 'B');
     emu_matrix_values a;

@@ -6,9 +6,10 @@
 
 /* The format as FP16_OVFL leaves it, for a result that comes from `source`. */
 EMU_INLINE wc_number_format emu_overflowing(wc_number_format to, float source, emu_mode mode) {
-    const bool may_saturate = (fabsf(source) != INFINITY) | ((to.bits == 8) & mode.saturates_infinity);
-    const bool saturates = may_saturate & ((mode.bits & EMU_MODE_FP16_OVFL) != 0);
-    to.overflow = wc_select_bits(saturates, (uint32_t)to.largest, to.overflow);
+    const uint32_t of_finite = wc_select_bits(mode.bits & EMU_MODE_FP16_OVFL, to.largest, to.overflow);
+    const uint32_t of_infinite =
+        wc_select_bits(to.bits * mode.saturates_infinity == 8, of_finite, to.overflow);
+    to.overflow = wc_select_bits((emu_to_f32(source) & 0x7fffffff) == 0x7f800000, of_infinite, of_finite);
     return to;
 }
 
