@@ -86,13 +86,25 @@ static bool names(const char *target, const char *processor) {
     return processor && strcspn(target, ":") == strlen(processor) && wc_starts_with(target, processor);
 }
 
-/* Code for any setting of a feature will do. Given the choice, XNACK is off, as on cards. */
-int wc_target_affinity(const char *target, const char *processor) {
+bool wc_features_agree(const char *one, const char *other) {
+    static const char *const settings[][2] = {{":sramecc+", ":sramecc-"}, {":xnack+", ":xnack-"}};
+    for (size_t i = 0; i < WC_COUNT(settings); i++)
+        for (int way = 0; way < 2; way++)
+            if (strcasestr(one, settings[i][way]) && strcasestr(other, settings[i][!way]))
+                return false;
+    return true;
+}
+
+/* As in clr, hip_code_object.cpp, isCodeObjectCompatibleWithDevice. Given the choice, XNACK is off. */
+int wc_target_affinity(const char *target, const char *device) {
     const int without_xnack = !strstr(target, ":xnack+");
-    if (names(target, processor))
+    const size_t length = strcspn(device, ":");
+    if (!wc_features_agree(target, device))
+        return 0;
+    if (strcspn(target, ":") == length && strncmp(target, device, length) == 0)
         return 3 + without_xnack;
     for (size_t i = 0; wc_processor_at(i); i++)
-        if (strcmp(wc_processor_at(i)->name, processor) == 0 && names(target, wc_processor_at(i)->generic))
+        if (names(device, wc_processor_at(i)->name) && names(target, wc_processor_at(i)->generic))
             return 1 + without_xnack;
     return 0;
 }
@@ -113,7 +125,7 @@ typedef struct choice {
     wc_text offered;
 } choice;
 
-static bool choose_entry(reader *input, const char *processor, choice *best, wc_error *error) {
+static bool choose_entry(reader *input, const char *device, choice *best, wc_error *error) {
     const uint64_t count = take_number(input, 8);
     if (count > ENTRY_LIMIT)
         return wc_error_set(error, "the bundle claims %" PRIu64 " entries; the limit is %d", count,
@@ -130,7 +142,7 @@ static bool choose_entry(reader *input, const char *processor, choice *best, wc_
         if (!target)
             continue;
         wc_text_printf(&best->offered, "%s%s", best->offered.length ? ", " : "", target);
-        const int affinity = wc_target_affinity(target, processor);
+        const int affinity = wc_target_affinity(target, device);
         if (affinity > best->affinity)
             *best = (choice){offset, size, affinity, best->offered};
     }
@@ -140,17 +152,18 @@ static bool choose_entry(reader *input, const char *processor, choice *best, wc_
     return true;
 }
 
-static wc_extraction extract_from_bundle(const uint8_t *bytes, size_t length, const char *processor,
+static wc_extraction extract_from_bundle(const uint8_t *bytes, size_t length, const char *device,
                                          wc_text *file, wc_error *error) {
     reader input = {.bytes = bytes, .length = length, .position = strlen(BUNDLE_MAGIC)};
     choice best = {0};
     wc_extraction status = WC_IMAGE_IS_INVALID;
-    if (choose_entry(&input, processor, &best, error))
+    if (choose_entry(&input, device, &best, error))
         status = best.affinity
                      ? copy_elf(bytes + best.offset, best.size, file, error)
                      : REFUSE(WC_IMAGE_LACKS_TARGET, error,
-                              "there is no code for %s, only for %.600s: build with --offload-arch=%s",
-                              processor, best.offered.length ? best.offered.data : "the host", processor);
+                              "there is no code for %s, only for %.600s: build with --offload-arch=%.*s",
+                              device, best.offered.length ? best.offered.data : "the host",
+                              (int)strcspn(device, ":"), device);
     wc_text_free(&best.offered);
     return status;
 }
@@ -203,20 +216,20 @@ static uint8_t *decompress(const uint8_t *bytes, size_t length, size_t *size, wc
     return plain;
 }
 
-static wc_extraction extract_plain(const uint8_t *bytes, size_t length, const char *processor, wc_text *file,
+static wc_extraction extract_plain(const uint8_t *bytes, size_t length, const char *device, wc_text *file,
                                    wc_error *error) {
-    return has_magic(bytes, length, BUNDLE_MAGIC) ? extract_from_bundle(bytes, length, processor, file, error)
+    return has_magic(bytes, length, BUNDLE_MAGIC) ? extract_from_bundle(bytes, length, device, file, error)
                                                   : copy_elf(bytes, length, file, error);
 }
 
-wc_extraction wc_extract_code_object(const uint8_t *image, size_t length, const char *processor,
-                                     wc_text *file, wc_error *error) {
+wc_extraction wc_extract_code_object(const uint8_t *image, size_t length, const char *device, wc_text *file,
+                                     wc_error *error) {
     if (!has_magic(image, length, COMPRESSED_MAGIC))
-        return extract_plain(image, length, processor, file, error);
+        return extract_plain(image, length, device, file, error);
     size_t size = 0;
     uint8_t *plain = decompress(image, length, &size, error);
     const wc_extraction status =
-        plain ? extract_plain(plain, size, processor, file, error) : WC_IMAGE_IS_INVALID;
+        plain ? extract_plain(plain, size, device, file, error) : WC_IMAGE_IS_INVALID;
     free(plain);
     return status;
 }

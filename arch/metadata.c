@@ -104,6 +104,18 @@ static bool read_kernel(wc_kernel_metadata *kernel, const msgpack_object *map, w
     return read_arguments(kernel, member(map, ".args", MSGPACK_OBJECT_ARRAY), error);
 }
 
+static void read_printf_formats(wc_kernel_metadata *kernel, const msgpack_object *root) {
+    bool has_buffer = false;
+    for (size_t i = 0; i < kernel->hidden_arguments.count; i++)
+        has_buffer |= strcmp(kernel->hidden_arguments.items[i].kind, "hidden_printf_buffer") == 0;
+    const msgpack_object *list = has_buffer ? member(root, "amdhsa.printf", MSGPACK_OBJECT_ARRAY) : NULL;
+    for (uint32_t i = 0; list && i < list->via.array.size; i++) {
+        const msgpack_object *format = &list->via.array.ptr[i];
+        if (format->type == MSGPACK_OBJECT_STR)
+            WC_PUSH(&kernel->printf_formats, wc_strndup(format->via.str.ptr, format->via.str.size));
+    }
+}
+
 static bool read_kernels(wc_metadata *metadata, const msgpack_object *root, wc_error *error) {
     const msgpack_object *list = member(root, "amdhsa.kernels", MSGPACK_OBJECT_ARRAY);
     if (!list)
@@ -115,6 +127,7 @@ static bool read_kernels(wc_metadata *metadata, const msgpack_object *root, wc_e
         WC_PUSH(metadata, (wc_kernel_metadata){.name = name});
         if (!read_kernel(&metadata->items[metadata->count - 1], &list->via.array.ptr[i], error))
             return wc_error_prefix(error, "kernel %.400s", name);
+        read_printf_formats(&metadata->items[metadata->count - 1], root);
     }
     return true;
 }
@@ -179,6 +192,9 @@ void wc_metadata_free(wc_metadata *metadata) {
         for (size_t hidden = 0; hidden < kernel->hidden_arguments.count; hidden++)
             free(kernel->hidden_arguments.items[hidden].kind);
         free(kernel->hidden_arguments.items);
+        for (size_t format = 0; format < kernel->printf_formats.count; format++)
+            free(kernel->printf_formats.items[format]);
+        free((void *)kernel->printf_formats.items);
     }
     free(metadata->items);
     *metadata = (wc_metadata){0};

@@ -113,9 +113,14 @@ static bool check_features(const char *name, wc_error *error) {
     for (const char *colon = strchr(name, ':'); colon; colon = strchr(colon + 1, ':')) {
         const char *feature = colon + 1;
         size_t length = strcspn(feature, ":");
-        if (length < 2 || !strchr("+-", feature[length - 1]))
-            return wc_error_set(error, "target '%s': a feature after ':' ends in + or -, as in ':xnack-'",
-                                name);
+        const bool is_known =
+            (length == strlen("xnack+") && strncasecmp(feature, "xnack", length - 1) == 0) ||
+            (length == strlen("sramecc+") && strncasecmp(feature, "sramecc", length - 1) == 0);
+        if (!is_known || !strchr("+-", feature[length - 1]))
+            return wc_error_set(
+                error,
+                "target '%s': a feature after ':' is xnack or sramecc, and ends in + or -, as in ':xnack-'",
+                name);
     }
     return true;
 }

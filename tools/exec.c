@@ -21,7 +21,7 @@
 enum { EXIT_FINDINGS = 1, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL = 128 };
 
 static const char *arch_name, *checks = "all";
-static uint64_t threads, seed, loop_limit;
+static uint64_t threads, seed, loop_limit, devices, deadlock_timeout;
 static wc_check_set check_set;
 static bool require_kernel;
 static wc_flag_values suppression_files;
@@ -38,9 +38,14 @@ static const wc_flag flags[] = {
      .values = &suppression_files},
     {"threads", "N", "host threads (default one for each processor)", .number = &threads, .least = 1,
      .most = 1024},
-    {"rng-seed", "N", "varies the order of waves, and what new memory holds (default 0)", .number = &seed},
+    {"devices", "N", "how many GPUs there are (default 1)", .number = &devices, .least = 1},
+    {"rng-seed", "N",
+     "varies the order of commands, workgroups and waves, and what new memory holds (default 0)",
+     .number = &seed},
     {"loop-limit", "N", "instructions after which a workgroup counts as looping for ever",
      .number = &loop_limit, .least = 1},
+    {"deadlock-timeout", "SECONDS", "how long the device may wait for a host thread (default 10)",
+     .number = &deadlock_timeout, .least = 1},
     WC_DEBUGGING_FLAGS(debugging),
     {0},
 };
@@ -77,6 +82,10 @@ static bool export_settings(const wc_arch *arch, const wc_memory_file *counts, w
         export(WC_ENVIRONMENT_THREADS, wc_format("%" PRIu64, threads));
     if (loop_limit)
         export(WC_ENVIRONMENT_LOOP_LIMIT, wc_format("%" PRIu64, loop_limit));
+    if (devices)
+        export(WC_ENVIRONMENT_DEVICES, wc_format("%" PRIu64, devices));
+    if (deadlock_timeout)
+        export(WC_ENVIRONMENT_DEADLOCK_TIMEOUT, wc_format("%" PRIu64, deadlock_timeout));
     return export_suppressions(error) && wc_debugging_begin(&debugging, error);
 }
 
@@ -86,9 +95,11 @@ static bool try_emulator(const char *folder, const wc_arch *arch, wc_error *erro
     void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     const wc_emulator_extension *emulator = library ? dlsym(library, WC_EMULATOR_SYMBOL) : NULL;
     const bool ready =
-        emulator ? emulator->configure(
-                       &(wc_emulator_settings){.version = WC_EMULATOR_VERSION, .arch_row = row}, error)
-                 : wc_error_set(error, "cannot load the emulator: %s", dlerror());
+        emulator
+            ? emulator->configure(
+                  &(wc_emulator_settings){.version = WC_EMULATOR_VERSION, .arch = arch_name, .arch_row = row},
+                  error)
+            : wc_error_set(error, "cannot load the emulator: %s", dlerror());
     free(path);
     free(row);
     return ready;
@@ -150,6 +161,8 @@ static void summarise(const wc_arch *arch, const wc_emulator_counts *counts) {
     append_count(&line, counts->launches, "launch", "launches");
     if (counts->refused_launches)
         append_count(&line, counts->refused_launches, "that could not run", "that could not run");
+    if (counts->pending_launches)
+        append_count(&line, counts->pending_launches, "that never finished", "that never finished");
     append_count(&line, counts->findings, "finding", "findings");
     if (counts->suppressed)
         append_count(&line, counts->suppressed, "suppressed", "suppressed");
@@ -181,8 +194,10 @@ static int run_and_judge(const wc_arch *arch, const wc_memory_file *counts_file,
     const bool lacks_kernel = require_kernel && counts.launches == 0;
     if (lacks_kernel)
         wc_command_fail("no kernel ran on the emulator, and --require-kernel was given");
-    return status == 0 && (counts.findings || counts.refused_launches || lacks_kernel) ? EXIT_FINDINGS
-                                                                                       : status;
+    return status == 0 &&
+                   (counts.findings || counts.refused_launches || counts.pending_launches || lacks_kernel)
+               ? EXIT_FINDINGS
+               : status;
 }
 
 static int run(int operand_count, char **operands) {

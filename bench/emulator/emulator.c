@@ -51,11 +51,12 @@ static void print_ratio(const char *work, double seconds, const char *beside, do
 }
 
 static double time_integers(unsigned *values, size_t count, unsigned rounds, bool checks) {
-    return time_launch("integers", (emu_dispatch){.grid = {count, 1, 1},
-                                                  .block = {256, 1, 1},
-                                                  .arguments = (void *[]){(void *)&values, &rounds},
-                                                  .checks = checks ? WC_CHECK_SET_DEFAULT : WC_CHECK_SET_NONE,
-                                                  .threads = 1});
+    return time_launch("integers",
+                       (emu_dispatch){.grid = {count, 1, 1},
+                                      .block = {256, 1, 1},
+                                      .arguments = (void *[]){(void *)&values, &rounds},
+                                      .settings.checks = checks ? WC_CHECK_SET_DEFAULT : WC_CHECK_SET_NONE,
+                                      .settings.threads = 1});
 }
 
 static double time_native(void (*scramble)(unsigned *, size_t, unsigned), unsigned *values) {
@@ -97,9 +98,9 @@ static double time_gemm(unsigned size, unsigned threads, bool checks) {
         best = fmin(best, time_launch("gemm", (emu_dispatch){.grid = {size, size, 1},
                                                              .block = {TILE, TILE, 1},
                                                              .arguments = arguments,
-                                                             .checks = checks ? WC_CHECK_SET_DEFAULT
-                                                                              : WC_CHECK_SET_NONE,
-                                                             .threads = threads}));
+                                                             .settings.checks = checks ? WC_CHECK_SET_DEFAULT
+                                                                                       : WC_CHECK_SET_NONE,
+                                                             .settings.threads = threads}));
     verify_product(matrices[0], matrices[1], matrices[2], size);
     for (unsigned i = 0; i < 3; i++)
         release(matrices[i]);

@@ -70,7 +70,7 @@ static bool is_tolerated(const emu_wave *wave, const emu_op *producer, const wc_
     const emu_launch *launch = wave->group->launch;
     const bool reads_matrix =
         producer->instruction->unit == WC_UNIT_MATRIX && earlier->written && later->read;
-    return !reads_matrix && !(launch->checks & WC_CHECK_EXPERT_MODE) &&
+    return !reads_matrix && !(launch->settings.checks & WC_CHECK_EXPERT_MODE) &&
            emu_generation_of(launch->kernel->module->arch) == EMU_GFX125;
 }
 

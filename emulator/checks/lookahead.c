@@ -406,7 +406,7 @@ emu_lookahead *emu_lookahead_create(const emu_watched_read *read) {
     const emu_grid *grid = read->wave->group->worker->grid;
     ahead->read = *read;
     ahead->launch = *grid->launch;
-    ahead->launch.checks = 0;
+    ahead->launch.settings.checks = 0;
     ahead->launch.on_host_request = NULL;
     ahead->grid = (emu_grid){.launch = &ahead->launch,
                              .allocation = grid->allocation,

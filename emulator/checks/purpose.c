@@ -193,8 +193,9 @@ static emu_purpose_entry *find_entry(emu_purpose_entry *table, uint64_t site) {
 emu_purposes emu_purposes_of(const emu_wave *wave, const emu_op *op, const uint8_t *memory,
                              const uint32_t *offsets, uint64_t active) {
     /* What follows an atomic often differs between waves and launches, and atomics are few. */
-    const uint64_t who =
-        op->instruction->access == WC_ACCESS_LOAD ? 0 : wc_mix64(wave->group->launch->seed) + wave->index + 1;
+    const uint64_t who = op->instruction->access == WC_ACCESS_LOAD
+                             ? 0
+                             : wc_mix64(wave->group->launch->settings.seed) + wave->index + 1;
     const uint64_t site = wave->call || who ? wc_mix64(emu_site_hash(wave, op) + who) : 0;
     const uint64_t key = site >> 32 << 32 | IS_KNOWN;
     emu_purpose_entry *entry = site ? find_entry(op->check->routine->purposes, site) : &op->check->purposes;

@@ -27,5 +27,5 @@ hip_status hipGetProcAddress(const char *name, void **function, int version, uin
     *function = own_symbol(name);
     if (result)
         *result = *function ? SYMBOL_FOUND : SYMBOL_NOT_FOUND;
-    return *function ? hipSuccess : HIP_FAIL(hipErrorInvalidValue, "HIP has no call named %.200s", name);
+    return *function ? hipSuccess : HIP_FAIL(HIP_BAD_ARGUMENT, "HIP has no call named %.200s", name);
 }

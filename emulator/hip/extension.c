@@ -1,15 +1,14 @@
-#include <stdlib.h>
-#include <string.h>
-
+#include "code/module.h"
+#include "device/device.h"
 #include "emulator/debugging.h"
-#include "emulator/memory.h"
-#include "hip.h"
 
 static bool configure(const wc_emulator_settings *settings, wc_error *error) {
     HIP_LOCK();
     if (settings->version > WC_EMULATOR_VERSION)
         return wc_error_set(error, "the emulator's extension table has version %d, and the caller needs %u",
                             WC_EMULATOR_VERSION, settings->version);
+    hip_finish_all();
+    hip_restart_draws();
     if (!emu_session_configure(settings, error))
         return false;
     hip_cover_fat_binaries();
@@ -35,12 +34,12 @@ static void read_counts(wc_emulator_counts *counts) {
 
 static int load_module(void **module, const void *image, size_t length) {
     HIP_CALL();
-    return (int)hip_load_module((emu_module **)module, image, length);
+    return (int)hip_load_module((emu_module **)module, image, length, hip_current_device());
 }
 
 static bool describe_kernel(void *function, wc_emulator_kernel *description) {
     HIP_LOCK();
-    if (hip_check_handle(HIP_FUNCTION, function) != hipSuccess)
+    if (!hip_is_handle(HIP_FUNCTION, function))
         return false;
     const emu_kernel *kernel = function;
     *description = (wc_emulator_kernel){kernel->wave_size, kernel->arguments.count, kernel->arguments.items};
@@ -54,6 +53,14 @@ static void cover_image(const void *image, size_t length) {
         emu_coverage_add_image(image, length, arch);
 }
 
+static void settle(void) {
+    HIP_LOCK();
+    hip_finish_all();
+    hip_forget_refusal();
+    for (unsigned ordinal = 0; ordinal < emu_session_devices(); ordinal++)
+        hip_device_at(ordinal)->fault = hipSuccess;
+}
+
 const wc_emulator_extension wavecheck_emulator_extension = {
     .version = WC_EMULATOR_VERSION,
     .configure = configure,
@@ -65,6 +72,6 @@ const wc_emulator_extension wavecheck_emulator_extension = {
     .describe_kernel = describe_kernel,
     .limit_access = emu_memory_limit_access,
     .after_each_call = hip_after_each_call,
-    .settle = hip_settle,
+    .settle = settle,
     .cover_image = cover_image,
 };

@@ -18,8 +18,3 @@ typedef struct channel_format {
 channel_format hipCreateChannelDesc(int x, int y, int z, int w, int kind) {
     return (channel_format){x, y, z, w, kind};
 }
-
-/* The calls of the run-time compiler all fail, as not supported. */
-const char *hiprtcGetErrorString(int result) {
-    return result ? "HIPRTC is not supported by the emulator" : "HIPRTC_SUCCESS";
-}

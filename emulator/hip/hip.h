@@ -2,9 +2,12 @@
  * 5, 6 and 7 share, and `hip_major_version` chooses where they differ.
  *
  * To add a call, define it. exports.txt names every call, and one that is not defined reports that it is not
- * supported. All work is done before its call returns, so a stream is never busy. */
+ * supported. One lock guards every object here. A call holds it, except while it waits for commands or runs
+ * them, so whatever it looked up before a wait may be gone afterwards. */
 #ifndef EMULATOR_HIP_HIP_H
 #define EMULATOR_HIP_HIP_H
+
+#include <pthread.h>
 
 #include "emulator/session.h"
 
@@ -15,26 +18,25 @@ typedef enum hip_status {
 #undef HIP_ERROR
 } hip_status;
 
+/* Why a call fails. */
+typedef enum hip_condition {
+#define HIP_CONDITION(name, hip5, hip6, hip7, source) HIP_##name,
+#include "conditions.def"
+#undef HIP_CONDITION
+} hip_condition;
+
 typedef struct hip_dim3 {
     uint32_t x, y, z;
 } hip_dim3;
 
-typedef struct hip_extent {
-    size_t width, height, depth;
-} hip_extent;
-
-typedef struct hip_pitched_pointer {
-    void *pointer;
-    size_t pitch, width, height;
-} hip_pitched_pointer;
-
+typedef struct hip_device hip_device;
 typedef struct hip_stream hip_stream;
 typedef struct hip_event hip_event;
 
 /* Each library has its own. */
 extern const int hip_major_version;
 
-/* Opens every call: holds the runtime's one lock until the call returns, and fails if there is no device. */
+/* Opens every call: takes the lock until the call returns, and fails if there is no device. */
 #define HIP_CALL()                                                                      \
     __attribute__((cleanup(hip_leave))) const hip_status entered = hip_enter(__func__); \
     HIP_TRY(entered)
@@ -49,34 +51,73 @@ extern const int hip_major_version;
             return tried;                \
     } while (0)
 
-#define HIP_NEED(condition) \
-    HIP_TRY((condition) ? hipSuccess : HIP_FAIL(hipErrorInvalidValue, "it needs %s", #condition))
+/* Records why the running call fails, and yields this version's status for the condition. */
+#define HIP_FAIL(condition, ...) hip_never_success(hip_fail(condition, __VA_ARGS__))
 
-/* Records why the running call fails, and yields `status`. */
-#define HIP_FAIL(status, ...) (hip_record_failure(status, __VA_ARGS__), (status))
+#define HIP_NEED_OR(condition, test) HIP_TRY((test) ? hipSuccess : HIP_FAIL(condition, "it needs %s", #test))
+#define HIP_NEED(test) HIP_TRY((test) ? hipSuccess : HIP_FAIL(HIP_BAD_ARGUMENT, "it needs %s", #test))
+/* For a condition that some version lets pass. */
+#define HIP_REFUSE_IF(test, condition, ...) \
+    HIP_TRY((test) && hip_status_of(condition) != hipSuccess ? HIP_FAIL(condition, __VA_ARGS__) : hipSuccess)
 
-/* Code built with a default stream for each thread calls NAME_spt. */
-#define HIP_PER_THREAD_TWIN(name) HIP_ALIAS(name##_spt, name)
+/* Two names for one call. */
 #define HIP_ALIAS(other_name, name) extern __typeof__(name) other_name __attribute__((alias(#name)))
 
+/* Code built with a default stream for each thread calls NAME_spt. */
+#define HIP_PER_THREAD_TWIN(name, parameters, ...) \
+    hip_status name##_spt parameters {             \
+        HIP_CALL();                                \
+        hip_prefer_own_stream();                   \
+        return name(__VA_ARGS__);                  \
+    }
+
+static inline hip_status hip_never_success(hip_status status) {
+    if (status == hipSuccess)
+        __builtin_unreachable();
+    return status;
+}
+
+/* calls.c */
 hip_status hip_lock(void);
 hip_status hip_enter(const char *call);
 void hip_leave(const hip_status *entered);
 void hip_after_each_call(void (*hook)(void));
-void hip_record_failure(hip_status status, const char *format, ...) WC_PRINTF(2);
-hip_status hip_translate(emu_status status, const wc_error *error);
-hip_status hip_unsupported(const char *call);
-const char *hip_last_failure(void);
+/* The outermost call of this thread; null outside one. */
+const char *hip_running_call(void);
+/* Until the call returns, the null stream means this thread's own. */
+void hip_prefer_own_stream(void);
+bool hip_prefers_own_stream(void);
+/* Lets other threads in for a while: until hip_relock(), or until the signal or the time, if that is not 0.
+ */
+void hip_unlock(void);
+void hip_relock(void);
+void hip_sleep(pthread_cond_t *signal, double seconds);
 
+/* errors.c */
+hip_status hip_status_of(hip_condition condition);
+hip_status hip_fail(hip_condition condition, const char *format, ...) WC_PRINTF(2);
+/* For a failure that a finding has already explained. */
+hip_status hip_fail_quietly(hip_status status, const char *reason);
+/* An answer, and no failure. */
+hip_status hip_not_ready(void);
+hip_status hip_unsupported(const char *call);
+void hip_forget_latest_status(void);
+const char *hip_last_failure(void);
 /* A refused launch counts against a program that does not ask for the error: at once if <<<>>> has dropped
  * the status, and if the status was `returned`, when the thread goes on to wait for the device. */
-void hip_note_refused_launch(hip_status status, bool returned);
+hip_status hip_note_launch(hip_status status, bool returned);
+void hip_note_wait(void);
+void hip_forget_refusal(void);
 
-/* A kernel's fault is reported by the next call that would wait for the kernel, once. */
-void hip_defer_fault(emu_finding_kind kind, const wc_error *error);
-hip_status hip_synchronize(void);
-/* As the extension table's `settle`. */
-void hip_settle(void);
+/* objects.c. What commands and graphs share is counted, and has this as its first member. */
+typedef struct hip_object {
+    size_t references;
+    void (*finish)(void *object); /* or null; the memory is freed after it */
+} hip_object;
+__attribute__((returns_nonnull)) void *hip_object_create(size_t size, void (*finish)(void *object));
+/* Both accept null. */
+void *hip_retain(void *object);
+void hip_release(void *object);
 
 /* The handles that a program holds, so that a stale one is an error and not a crash. */
 typedef enum hip_handle_kind {
@@ -84,28 +125,35 @@ typedef enum hip_handle_kind {
     HIP_EVENT,
     HIP_MODULE,
     HIP_FUNCTION,
+    HIP_POOL,
+    HIP_PHYSICAL_MEMORY,
+    HIP_GRAPH,
+    HIP_NODE,
+    HIP_EXECUTABLE,
+    HIP_USER_OBJECT,
     HIP_HANDLE_KINDS
 } hip_handle_kind;
 void hip_handle_add(hip_handle_kind kind, const void *handle);
 void hip_handle_remove(hip_handle_kind kind, const void *handle);
-hip_status hip_check_handle(hip_handle_kind kind, const void *handle);
+bool hip_is_handle(hip_handle_kind kind, const void *handle);
+hip_status hip_refuse_handle(hip_handle_kind kind, const void *handle, hip_condition condition);
 
-hip_status hip_check_device(int device);
-hip_status hip_check_stream(const hip_stream *stream);
-size_t hip_stack_limit(void);
+static inline hip_status hip_check_handle(hip_handle_kind kind, const void *handle, hip_condition otherwise) {
+    return handle && hip_is_handle(kind, handle)
+               ? hipSuccess
+               : hip_never_success(hip_refuse_handle(kind, handle, otherwise));
+}
 
-hip_status hip_load_module(emu_module **module, const void *image, size_t length);
-void hip_unload_module(emu_module *module);
+/* Takes the first `item` out of a WC_LIST of pointers, keeping the order. Yields whether it was there. */
+#define HIP_REMOVE(list, item) hip_remove_pointer((void *)(list)->items, &(list)->count, item)
+bool hip_remove_pointer(void *items, size_t *count, const void *item);
 
-/* What the compiler's start-up code registered, by the address that host code knows it under. */
-hip_status hip_registered_kernel(const void *host_function, const emu_kernel **kernel);
-hip_status hip_registered_variable(const void *host_variable, emu_variable *variable);
-/* Each fat binary is loaded afresh when it is next used. */
-void hip_unload_registered_modules(void);
-/* Under --lcov, lists the lines of every fat binary, used or not. */
-void hip_cover_fat_binaries(void);
-
-hip_status hipEventRecord(hip_event *event, hip_stream *stream);
-const char *hipGetErrorName(hip_status status);
+/* For the calls that do nothing but answer. */
+#define HIP_ANSWER(result, value) \
+    do {                          \
+        HIP_NEED(result != NULL); \
+        *(result) = (value);      \
+        return hipSuccess;        \
+    } while (0)
 
 #endif

@@ -61,6 +61,7 @@ static bool add_kernel(emu_module *module, const wc_kernel_metadata *stated, wc_
         .most_work_items = stated->most_work_items,
         .needs_uniform_workgroups = stated->needs_uniform_workgroups,
         .usage = stated->usage,
+        .printf_formats = stated->printf_formats,
     };
     memcpy(kernel.required_block, stated->required_block, sizeof kernel.required_block);
     if (!read_descriptor(&kernel, stated->symbol, error))

@@ -1,3 +1,4 @@
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,13 +8,21 @@
 
 enum {
     OSABI_AMDGPU_HSA = 64,
+    /* In e_flags; the lesser values mean that the code suits either setting. */
+    XNACK_OFF = 0x200,
     XNACK_ON = 0x300,
+    SRAMECC_OFF = 0x800,
+    SRAMECC_ON = 0xc00,
     OLDEST_VERSION = 4,
     NEWEST_VERSION = 6,
     SECTION_LIMIT = 4096
 };
 
-static emu_status check_header(Elf *elf, const char *processor, wc_error *error) {
+static const char *setting(uint32_t flags, uint32_t off, const char *if_off, uint32_t on, const char *if_on) {
+    return (flags & on) == on ? if_on : (flags & on) == off ? if_off : "";
+}
+
+static emu_status check_header(Elf *elf, const char *device, wc_error *error) {
     GElf_Ehdr header;
     if (!gelf_getehdr(elf, &header))
         return EMU_REFUSE(EMU_INVALID_IMAGE, error, "the code object's ELF header is corrupt");
@@ -36,9 +45,13 @@ static emu_status check_header(Elf *elf, const char *processor, wc_error *error)
     if (!built_for)
         return EMU_REFUSE(EMU_WRONG_TARGET, error,
                           "the code object is for an unknown processor (0x%x), not %s", header.e_flags & 0xff,
-                          processor);
-    if (!wc_target_affinity(built_for, processor))
-        return EMU_REFUSE(EMU_WRONG_TARGET, error, "the code object is for %s, not %s", built_for, processor);
+                          device);
+    char target[EMU_TARGET_ID_CAPACITY];
+    snprintf(target, sizeof target, "%s%s%s", built_for,
+             setting(header.e_flags, SRAMECC_OFF, ":sramecc-", SRAMECC_ON, ":sramecc+"),
+             setting(header.e_flags, XNACK_OFF, ":xnack-", XNACK_ON, ":xnack+"));
+    if (!wc_target_affinity(target, device))
+        return EMU_REFUSE(EMU_WRONG_TARGET, error, "the code object is for %s, not %s", target, device);
     return EMU_OK;
 }
 
@@ -54,11 +67,11 @@ static bool has_section(Elf *elf, const char *wanted) {
     return false;
 }
 
-static emu_status load(emu_module *module, wc_error *error) {
+static emu_status load(emu_module *module, const char *device, wc_error *error) {
     emu_image *image = module->image;
     elf_version(EV_CURRENT);
     image->elf = elf_memory(image->file.data, image->file.length);
-    const emu_status status = check_header(image->elf, wc_arch_processor(module->arch), error);
+    const emu_status status = check_header(image->elf, device, error);
     if (status != EMU_OK)
         return status;
     const bool mapped = emu_map_segments(image, error);
@@ -75,6 +88,8 @@ static emu_status load(emu_module *module, wc_error *error) {
     module->elf_size = image->file.length;
     module->functions = image->functions.items;
     module->function_count = image->functions.count;
+    module->variables = image->variables.items;
+    module->variable_count = image->variables.count;
     module->code = emu_code_create(module);
     return emu_coverage_add_module(module, error) ? EMU_OK : EMU_OUT_OF_MEMORY;
 }
@@ -87,10 +102,11 @@ emu_status emu_module_load(const void *image, size_t length, const wc_arch *arch
     emu_module *loading = wc_calloc(1, sizeof *loading);
     loading->arch = arch;
     loading->image = wc_calloc(1, sizeof *loading->image);
-    emu_status status = statuses[wc_extract_code_object(image, length, wc_arch_processor(arch),
-                                                        &loading->image->file, error)];
+    char device[EMU_TARGET_ID_CAPACITY];
+    emu_target_id(arch, device, sizeof device);
+    emu_status status = statuses[wc_extract_code_object(image, length, device, &loading->image->file, error)];
     if (status == EMU_OK)
-        status = load(loading, error);
+        status = load(loading, device, error);
     if (status != EMU_OK)
         emu_module_unload(loading);
     *module = status == EMU_OK ? loading : NULL;

@@ -83,8 +83,8 @@ static bool set_user_sgprs(const emu_launch *launch, struct emu_entry *entry, wc
     const uint64_t source = launch->kernarg + sizeof *next * descriptor->preload_offset;
     entry->user_sgprs_set = (unsigned)(next - entry->user_sgprs) + preloaded;
     emu_region region;
-    if (preloaded &&
-        (!emu_memory_find(source, &region) || source + preloaded * sizeof *next > region.start + region.size))
+    if (preloaded && (!emu_memory_find(launch->accessor, source, &region) ||
+                      source + preloaded * sizeof *next > region.start + region.size))
         return wc_error_set(error, "the kernel descriptor preloads more than the kernel's arguments");
     if (preloaded)
         memcpy(next, emu_host_pointer(source), preloaded * sizeof *next);
@@ -178,7 +178,7 @@ static void enter_wave(emu_wave *wave, const uint32_t *ids, unsigned count, uint
 void emu_group_enter(emu_group *group, uint64_t index) {
     const emu_grid *grid = group->worker->grid;
     const emu_launch *launch = group->launch;
-    uint64_t random = wc_mix64(launch->seed) + wc_mix64(index);
+    uint64_t random = wc_mix64(launch->settings.seed) + wc_mix64(index);
     uint32_t size[3], partial_ids[MAX_WORK_ITEMS];
     for (unsigned axis = 0; axis < 3; axis++) {
         group->id[axis] = (uint32_t)(index % grid->groups[axis]);

@@ -92,7 +92,7 @@ __attribute__((format(printf, 3, 0))) static void report(const emu_wave *wave, c
     };
     const emu_reported key = {finding->address + (wave->call ? wave->call->hash : 0),
                               finding->producer_address, finding->kind};
-    if (!(grid->launch->checks & check_of[finding->kind]) || is_same(worker->last_reported, key))
+    if (!(grid->launch->settings.checks & check_of[finding->kind]) || is_same(worker->last_reported, key))
         return;
     worker->last_reported = key;
     pthread_mutex_lock(&grid->lock);

@@ -14,11 +14,12 @@ typedef struct emu_reported {
     emu_finding_kind kind;
 } emu_reported;
 
-typedef struct emu_grid {
+struct emu_grid {
     const emu_launch *launch;
     emu_allocation allocation;
     struct emu_entry *entry;
-    const emu_listener *listeners;
+    const emu_listener *listeners; /* the list below, or null if it is empty */
+    emu_listener listener_list[EMU_MAX_LISTENERS];
     /* The module's code as those listeners have prepared it, and how to find the operation at an address.
      * Code is lowered when it is first reached, so even a jump may have to wait for the decoder. */
     struct emu_code_version *code;
@@ -30,23 +31,29 @@ typedef struct emu_grid {
     struct emu_worker *workers;
     unsigned worker_count;
 
-    _Atomic uint64_t next_group;
-    _Atomic uint64_t progress; /* counts the turns that changed something */
-    _Atomic uint64_t groups_finished;
+    struct emu_order *order;
+    _Atomic uint64_t groups_resident, groups_finished;
     atomic_bool stopped;
 
     pthread_mutex_t lock; /* over what follows, and the launch's callbacks */
     uint64_t grid_barriers_completed, grid_barrier_arrivals;
     WC_LIST(emu_reported) reported;
-} emu_grid;
+};
+
+/* A workgroup that a thread has started and not finished. */
+typedef struct emu_seat {
+    struct emu_resident *resident;
+    uint64_t index, turn_instructions;
+} emu_seat;
 
 typedef struct emu_worker {
     emu_grid *grid;
     pthread_t thread;
     jmp_buf escape; /* where emu_fault() goes; nothing below it owns a resource */
-    /* The value of `progress` at which all of this worker's groups were seen to wait. */
-    _Atomic uint64_t stuck_at;
-    WC_LIST(struct emu_resident *) residents;
+    WC_LIST(emu_seat) seats;
+    bool progressed;                               /* a turn of this round has changed something */
+    bool getting_on;                               /* the latest turns were not all spent waiting */
+    uint64_t polling, finished_when_polling_began; /* instructions; the grid's workgroups */
     struct emu_resident *spare;
     emu_reported last_reported;
 } emu_worker;

@@ -9,16 +9,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "memory/garbage.h"
 #include "support/error.h"
 #include "support/memory.h"
-#include "support/random.h"
 
 enum {
-    PAGE = 4096,
     HUGE_PAGE = 2 << 20,
     LEAST_GAP = 64 << 10,
     WIDEST_GAP = 1 << 30,
     REMEMBERED_FREES = 1024,
+    HOST_ACCOUNT = EMU_DEVICE_LIMIT,
 };
 
 static const struct {
@@ -30,6 +30,7 @@ static const struct {
     [EMU_MEMORY_MANAGED] = {"managed allocation", false},
     [EMU_MEMORY_RUNTIME] = {"buffer of the runtime's", false},
     [EMU_MEMORY_REGISTERED] = {"registered host range", false},
+    [EMU_MEMORY_MAPPED] = {"mapping", false},
     [EMU_MEMORY_VARIABLES] = {"segment of device variables", false},
     [EMU_MEMORY_CONSTANTS] = {"read-only segment of a code object", true},
     [EMU_MEMORY_ARGUMENTS] = {"kernel argument segment", true},
@@ -44,15 +45,16 @@ typedef struct table_entry {
     span footprint; /* the tree's key: the block, and the gaps around it if it was allocated here */
     span window;    /* what kernels may touch */
     emu_block block;
-    bool allocated, freed;
+    size_t garbage_mappings;
+    bool allocated, freed, out_of_use;
 } entry;
 
 static struct {
     pthread_rwlock_t lock;
     void *tree;
     entry *freed[REMEMBERED_FREES];
-    size_t free_count, bytes_in_use;
-    uint64_t garbage;
+    size_t free_count;
+    size_t bytes_in_use[EMU_DEVICE_LIMIT + 1]; /* by device, and then the host's */
 } table = {.lock = PTHREAD_RWLOCK_INITIALIZER};
 
 static span span_of(const void *start, size_t size) {
@@ -90,6 +92,14 @@ static bool look_up(span range, entry *copy) {
     return found != NULL;
 }
 
+static unsigned account_of(emu_memory_kind kind, unsigned device) {
+    return kind == EMU_MEMORY_DEVICE ? device : HOST_ACCOUNT;
+}
+
+static size_t *bytes_in_use_by(const entry *allocation) {
+    return &table.bytes_in_use[account_of(allocation->block.kind, allocation->block.device)];
+}
+
 static bool insert(entry fresh) {
     entry *stored = wc_calloc(1, sizeof *stored);
     *stored = fresh;
@@ -98,23 +108,50 @@ static bool insert(entry fresh) {
     entry *const *node = (entry *const *)tsearch(stored, &table.tree, compare_spans);
     const bool inserted = node && *node == stored;
     if (inserted && fresh.allocated)
-        table.bytes_in_use += fresh.block.size;
+        *bytes_in_use_by(stored) += fresh.block.size;
     pthread_rwlock_unlock(&table.lock);
     if (!inserted)
         free(stored);
     return inserted;
 }
 
-bool emu_memory_find(uint64_t address, emu_region *region) {
+static bool may_access(emu_accessor accessor, const emu_block *block, emu_device_set granted) {
+    if (granted >> accessor.device & 1)
+        return true;
+    if (block->kind == EMU_MEMORY_DEVICE)
+        return block->device == accessor.device || (accessor.peers >> block->device & 1);
+    return block->kind != EMU_MEMORY_MAPPED;
+}
+
+bool emu_memory_find(emu_accessor accessor, uint64_t address, emu_region *region) {
     entry found;
-    if (!look_up((span){address, 1}, &found) || found.freed || !holds(found.window, (span){address, 1}))
+    if (!look_up((span){address, 1}, &found) || found.freed || found.out_of_use ||
+        !holds(found.window, (span){address, 1}) || !may_access(accessor, &found.block, found.block.readers))
         return false;
-    *region =
-        (emu_region){found.window.start, found.window.size, !kinds_of_memory[found.block.kind].read_only};
+    *region = (emu_region){found.window.start, found.window.size,
+                           !kinds_of_memory[found.block.kind].read_only &&
+                               may_access(accessor, &found.block, found.block.writers)};
     return true;
 }
 
-void emu_memory_describe(uint64_t address, char *text, size_t capacity) {
+static void describe_state(emu_accessor accessor, const entry *near, char *text, size_t capacity) {
+    if (near->freed || near->out_of_use)
+        snprintf(text, capacity, " that was freed%s",
+                 near->freed ? "" : " in stream order, or is yet to be made");
+    else if (may_access(accessor, &near->block, near->block.readers))
+        *text = '\0';
+    else if (near->block.kind == EMU_MEMORY_MAPPED)
+        snprintf(text, capacity, " to which device %u has no access; grant it with hipMemSetAccess",
+                 accessor.device);
+    else
+        snprintf(
+            text, capacity,
+            " of device %u, to which device %u has no peer access; call hipDeviceEnablePeerAccess(%u, 0) "
+            "there, or copy the data",
+            near->block.device, accessor.device, near->block.device);
+}
+
+void emu_memory_describe(emu_accessor accessor, uint64_t address, char *text, size_t capacity) {
     entry near;
     if (address < LEAST_GAP) {
         snprintf(text, capacity, "%" PRIu64 " bytes from a null pointer", address);
@@ -135,13 +172,15 @@ void emu_memory_describe(uint64_t address, char *text, size_t capacity) {
         relation = "past the end of";
         distance = address - end;
     }
+    char state[160];
+    describe_state(accessor, &near, state, sizeof state);
     snprintf(text, capacity, "%" PRIu64 " bytes %s a %" PRIu64 "-byte %s%s", distance, relation,
-             near.window.size, kinds_of_memory[near.block.kind].noun, near.freed ? " that was freed" : "");
+             near.window.size, kinds_of_memory[near.block.kind].noun, state);
 }
 
 static bool refuse_address(const void *address, const char *problem, wc_error *error) {
-    char place[160];
-    emu_memory_describe((uintptr_t)address, place, sizeof place);
+    char place[256];
+    emu_memory_describe((emu_accessor){.peers = UINT32_MAX}, (uintptr_t)address, place, sizeof place);
     return wc_error_set(error, "%s: %p is %s", problem, address, place);
 }
 
@@ -149,22 +188,12 @@ size_t emu_memory_capacity(void) {
     return (size_t)sysconf(_SC_PHYS_PAGES) / 4 * 3 * (size_t)sysconf(_SC_PAGESIZE);
 }
 
-size_t emu_memory_available(void) {
+size_t emu_memory_available(unsigned device) {
     const size_t capacity = emu_memory_capacity();
     pthread_rwlock_rdlock(&table.lock);
-    const size_t used = WC_MIN(table.bytes_in_use, capacity);
+    const size_t used = WC_MIN(table.bytes_in_use[device], capacity);
     pthread_rwlock_unlock(&table.lock);
     return capacity - used;
-}
-
-void emu_memory_seed(uint64_t seed) {
-    __atomic_store_n(&table.garbage, wc_mix64(seed), __ATOMIC_RELAXED);
-}
-
-static void fill_with_garbage(uint64_t *words, size_t size) {
-    uint64_t state = wc_mix64(__atomic_add_fetch(&table.garbage, 1, __ATOMIC_RELAXED));
-    for (size_t i = 0; i < (size + 7) / 8; i++)
-        words[i] = wc_next_random(&state);
 }
 
 static size_t round_up(size_t size, size_t unit) {
@@ -173,13 +202,13 @@ static size_t round_up(size_t size, size_t unit) {
 
 /* The gaps are mapped like the block and never touched. They cost no memory, and neighbouring allocations
  * merge into one mapping, of which Linux allows only 65,530. */
-void *emu_memory_allocate(size_t size, emu_memory_kind kind, unsigned flags, wc_error *error) {
-    const size_t available = emu_memory_available();
+void *emu_memory_allocate(size_t size, emu_memory_kind kind, unsigned device, wc_error *error) {
+    const size_t available = emu_memory_available(account_of(kind, device));
     if (size > available) {
-        wc_error_set(error, "cannot allocate %zu bytes: the device has %zu free", size, available);
+        wc_error_set(error, "cannot allocate %zu bytes: %zu are free", size, available);
         return NULL;
     }
-    const size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : PAGE;
+    const size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : EMU_PAGE;
     const size_t gap = round_up(WC_MAX(WC_MIN(size, (size_t)WIDEST_GAP), (size_t)LEAST_GAP), LEAST_GAP);
     const size_t length = round_up(gap + size + alignment + gap, LEAST_GAP);
     uint8_t *mapping =
@@ -190,13 +219,13 @@ void *emu_memory_allocate(size_t size, emu_memory_kind kind, unsigned flags, wc_
     }
     void *start = mapping + (round_up((uintptr_t)mapping + gap, alignment) - (uintptr_t)mapping);
     madvise(mapping, length, MADV_NOHUGEPAGE);
-    if (kind != EMU_MEMORY_RUNTIME) {
-        madvise(start, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-        fill_with_garbage(start, size);
-    }
-    if (insert((entry){
-            .footprint = span_of(mapping, length), .block = {start, size, kind, flags}, .allocated = true}))
+    const size_t garbage_mappings = kind == EMU_MEMORY_RUNTIME ? 0 : emu_garbage_spread(start, size);
+    if (insert((entry){.footprint = span_of(mapping, length),
+                       .block = {.start = start, .size = size, .kind = kind, .device = device},
+                       .garbage_mappings = garbage_mappings,
+                       .allocated = true}))
         return start;
+    emu_garbage_clear(start, size, garbage_mappings);
     munmap(mapping, length);
     wc_error_set(error, "cannot allocate: the program has unmapped host memory that is still registered");
     return NULL;
@@ -220,14 +249,45 @@ static void forget(entry *old) {
     free(old);
 }
 
+static void set_in_use(entry *allocation, bool in_use) {
+    const emu_block *block = &allocation->block;
+    if (allocation->out_of_use != in_use)
+        return;
+    allocation->out_of_use = !in_use;
+    if (in_use) {
+        *bytes_in_use_by(allocation) += block->size;
+        allocation->garbage_mappings = emu_garbage_spread(block->start, block->size);
+    } else {
+        *bytes_in_use_by(allocation) -= block->size;
+        emu_garbage_clear(block->start, block->size, allocation->garbage_mappings);
+    }
+}
+
+void emu_memory_set_in_use(const void *start, bool in_use) {
+    pthread_rwlock_wrlock(&table.lock);
+    entry *found = entry_overlapping(span_of(start, 1));
+    if (is_live(found, span_of(start, 1)))
+        set_in_use(found, in_use);
+    pthread_rwlock_unlock(&table.lock);
+}
+
+void emu_memory_grant(const void *start, emu_device_set readers, emu_device_set writers) {
+    pthread_rwlock_wrlock(&table.lock);
+    entry *found = entry_overlapping(span_of(start, 1));
+    if (found) {
+        found->block.readers = readers;
+        found->block.writers = writers;
+    }
+    pthread_rwlock_unlock(&table.lock);
+}
+
 static void retire(entry *old) {
     if (!old->allocated) {
         forget(old);
         return;
     }
     old->freed = true;
-    table.bytes_in_use -= old->block.size;
-    madvise(mapping_of(old), old->footprint.size, MADV_DONTNEED);
+    set_in_use(old, false);
     entry **slot = &table.freed[table.free_count++ % REMEMBERED_FREES];
     if (*slot)
         forget(*slot);
@@ -280,7 +340,8 @@ bool emu_memory_block(const void *address, emu_block *block) {
 bool emu_memory_check_range(const void *start, size_t length, wc_error *error) {
     entry found;
     if ((uintptr_t)start >= LEAST_GAP && length <= PTRDIFF_MAX &&
-        (!look_up(span_of(start, 1), &found) || is_live(&found, span_of(start, length))))
+        (!look_up(span_of(start, 1), &found) || is_live(&found, span_of(start, length)) ||
+         found.block.kind == EMU_MEMORY_MAPPED))
         return true;
     char problem[64];
     snprintf(problem, sizeof problem, "%zu bytes do not fit", length);

@@ -48,7 +48,7 @@ static void list_mutants(const struct emu_mutation *mutation, const emu_wave *wa
                          unsigned effects) {
     const emu_routine *routine = op->block->routine;
     const uint64_t random =
-        (uint32_t)wc_mix64(wave->group->launch->seed + routine->mutation->hash + op->address);
+        (uint32_t)wc_mix64(wave->group->launch->settings.seed + routine->mutation->hash + op->address);
     emu_mutant_list mutants;
     const unsigned used_bits = used_bits_of(wave, op);
     emu_mutants_of(routine, op, random, used_bits, &mutants);

@@ -3,10 +3,8 @@
  * hostcall_impl.cl. */
 #include "runtime/hostcall.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
-#include "emulator/dispatch.h"
 #include "emulator/memory.h"
 
 enum { PACKETS = 1 << 14, LANES = 64, SLOT_WORDS = 8, HEAP_BYTES = 1 << 20, MESSAGE_WORD_LIMIT = 1 << 20 };
@@ -41,7 +39,7 @@ static struct {
     void *heap;
     WC_LIST(message) messages;
     WC_LIST(size_t) spare_ids;
-    bool wrote_to_stderr;
+    bool wrote_to_stderr; /* while the latest packets were served */
 } host;
 
 static void link_free_packets(hostcall_buffer *buffer) {
@@ -70,12 +68,7 @@ uint64_t emu_hostcall_heap(void) {
     return (uintptr_t)host.heap;
 }
 
-bool emu_assertion_failed(void) {
-    return host.wrote_to_stderr;
-}
-
 void emu_hostcall_reset(void) {
-    host.wrote_to_stderr = false;
     if (host.messages.count > host.spare_ids.count)
         link_free_packets(host.buffer);
     for (size_t i = 0; i < host.messages.count; i++)
@@ -100,13 +93,7 @@ static uint64_t print_message(const uint64_t *words, size_t count) {
         return UINT64_MAX;
     const bool to_stderr = words[0] & MESSAGE_TO_STDERR;
     host.wrote_to_stderr = host.wrote_to_stderr || to_stderr;
-    wc_text text = {0};
-    emu_format_message(words + 1, count - 1, &text);
-    FILE *stream = to_stderr ? stderr : stdout;
-    const size_t written = fwrite(wc_text_string(&text), 1, text.length, stream);
-    fflush(stream);
-    wc_text_free(&text);
-    return written;
+    return emu_print_message(words + 1, count - 1, to_stderr);
 }
 
 static void serve_printf(uint64_t slot[SLOT_WORDS]) {
@@ -145,10 +132,11 @@ static bool serve_packet(uint64_t index, wc_error *error) {
     return supported || wc_error_set(error, "hostcall service %u is not supported", service);
 }
 
-bool emu_hostcall_serve(wc_error *error) {
+bool emu_hostcall_serve(bool *wrote_to_stderr, wc_error *error) {
     if (!host.buffer)
         return true;
     bool supported = true;
+    host.wrote_to_stderr = false;
     uint64_t link = __atomic_exchange_n(&host.buffer->ready_stack, 0, __ATOMIC_ACQUIRE);
     /* The count bounds a stack that a kernel has overwritten. */
     for (unsigned served = 0; link && served < PACKETS; served++) {
@@ -156,5 +144,6 @@ bool emu_hostcall_serve(wc_error *error) {
         link = host.buffer->headers[index].next;
         supported = serve_packet(index, error) && supported;
     }
+    *wrote_to_stderr |= host.wrote_to_stderr;
     return supported;
 }

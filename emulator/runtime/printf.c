@@ -120,3 +120,13 @@ void emu_format_message(const uint64_t *words, size_t count, wc_text *output) {
     }
     free(format);
 }
+
+size_t emu_print_message(const uint64_t *words, size_t count, bool to_stderr) {
+    wc_text text = {0};
+    emu_format_message(words, count, &text);
+    FILE *stream = to_stderr ? stderr : stdout;
+    const size_t written = fwrite(wc_text_string(&text), 1, text.length, stream);
+    fflush(stream);
+    wc_text_free(&text);
+    return written;
+}

@@ -90,6 +90,8 @@ char *emu_write_report(const emu_finding *finding, const char *readable_name, co
     if (finding->kind == EMU_FAILED_CALL)
         return wc_format("%s in %s, which returns %s\n  %s", kind, finding->kernel, finding->instruction,
                          finding->message);
+    if (finding->of_call)
+        return wc_format("%s in %s\n  %s", kind, finding->kernel, finding->message);
     wc_text text = {0};
     const backtrace here = backtrace_of(module, finding->address, &finding->callers);
     const backtrace other = backtrace_of(module, finding->producer_address, &finding->producer_callers);

@@ -25,14 +25,17 @@ static struct {
     unsigned notes;
 } session;
 
-#define COUNT(field)             \
-    count(&session.counts.field, \
-          session.settings.shared_counts ? &session.settings.shared_counts->field : NULL)
+enum { COUNTS = sizeof(wc_emulator_counts) / sizeof(uint64_t) };
 
-static void count(uint64_t *own, uint64_t *shared) {
-    ++*own;
-    if (shared)
-        __atomic_add_fetch(shared, 1, __ATOMIC_RELAXED);
+static void add_counts(wc_emulator_counts *to, const wc_emulator_counts *change) {
+    for (size_t i = 0; to && i < COUNTS; i++)
+        if (((const uint64_t *)change)[i])
+            __atomic_add_fetch((uint64_t *)to + i, ((const uint64_t *)change)[i], __ATOMIC_RELAXED);
+}
+
+void emu_session_count(wc_emulator_counts change) {
+    add_counts(&session.counts, &change);
+    add_counts(session.environment.shared_counts, &change);
 }
 
 /* With no harness, adapter or `wavecheck exec` to pass the verdict, a finding must still fail the program. */
@@ -53,7 +56,7 @@ static bool read_environment(wc_error *error) {
                             ? READ
                             : UNREADABLE;
         session.settings = session.environment;
-        emu_memory_seed(session.settings.seed);
+        emu_memory_seed(session.settings.launch.seed);
         on_exit(fail_after_findings, NULL);
     }
     return session.state == READ || wc_error_set(error, "%s", session.environment_error.message);
@@ -77,7 +80,7 @@ bool emu_session_configure(const wc_emulator_settings *settings, wc_error *error
     session.configured = true;
     session.caller_version = settings->version;
     session.launches_since_seed = 0;
-    emu_memory_seed(chosen.seed);
+    emu_memory_seed(chosen.launch.seed);
     return true;
 }
 
@@ -95,18 +98,10 @@ void emu_session_note(const char *format, ...) {
 }
 
 void emu_session_counts(wc_emulator_counts *counts) {
-    memcpy(counts, &session.counts,
-           session.caller_version >= 2 ? sizeof *counts : offsetof(wc_emulator_counts, failed_calls));
-}
-
-void emu_session_count_refusal(void) {
-    COUNT(refused_launches);
-}
-
-void emu_session_withdraw_refusal(void) {
-    session.counts.refused_launches--;
-    if (session.settings.shared_counts)
-        __atomic_sub_fetch(&session.settings.shared_counts->refused_launches, 1, __ATOMIC_RELAXED);
+    const size_t known =
+        session.caller_version >= 2 ? COUNTS : offsetof(wc_emulator_counts, failed_calls) / sizeof(uint64_t);
+    for (size_t i = 0; i < known; i++)
+        ((uint64_t *)counts)[i] = __atomic_load_n((const uint64_t *)&session.counts + i, __ATOMIC_RELAXED);
 }
 
 size_t emu_session_take_findings(void (*receive)(const wc_emulator_finding *finding, void *context),
@@ -114,57 +109,27 @@ size_t emu_session_take_findings(void (*receive)(const wc_emulator_finding *find
     return emu_findings_take(receive, context);
 }
 
-static void add_finding(const emu_finding *finding, const emu_module *module) {
+void emu_session_report(const emu_finding *finding, const emu_module *module) {
     const emu_finding_fate fate =
         emu_findings_add(finding, module, &session.settings.suppressions, session.configured);
-    if (fate == EMU_FINDING_REPORTED)
-        COUNT(findings);
-    else if (fate == EMU_FINDING_SUPPRESSED)
-        COUNT(suppressed);
+    emu_session_count((wc_emulator_counts){.findings = fate == EMU_FINDING_REPORTED,
+                                           .suppressed = fate == EMU_FINDING_SUPPRESSED});
 }
 
-void emu_session_call_failed(const char *call, unsigned code, const char *status_name, const char *reason) {
-    COUNT(failed_calls);
-    if (session.settings.checks & WC_CHECK_API)
-        add_finding(&(emu_finding){.kind = EMU_FAILED_CALL,
-                                   .kernel = call,
-                                   .address = code, /* so that another status is no repeat */
-                                   .instruction = status_name,
-                                   .lane = EMU_NO_LANE,
-                                   .message = reason},
-                    NULL);
-    else
-        emu_session_note("%s returns %s: %s", call, status_name, reason);
+unsigned emu_session_devices(void) {
+    return (unsigned)session.settings.devices;
 }
 
-typedef struct watched_launch {
-    const emu_kernel *kernel;
-    emu_finding_kind *ending;
-    wc_error *error;
-} watched_launch;
-
-static void receive_finding(void *context, const emu_finding *finding) {
-    watched_launch *launch = context;
-    if (emu_finding_ends_launch(finding->kind) && *launch->ending == EMU_FINDING_KINDS) {
-        *launch->ending = finding->kind;
-        wc_error_set(launch->error, "kernel %.400s ended early (%s): %s", finding->kernel,
-                     emu_finding_kind_name(finding->kind), finding->message);
-    }
-    add_finding(finding, launch->kernel->module);
+double emu_session_deadlock_seconds(void) {
+    return (double)session.settings.deadlock_seconds;
 }
 
-emu_status emu_session_dispatch(emu_dispatch dispatch, emu_finding_kind *ending, wc_error *error) {
-    watched_launch launch = {.kernel = dispatch.kernel, .ending = ending, .error = error};
-    *ending = EMU_FINDING_KINDS;
-    dispatch.checks = session.settings.checks;
-    dispatch.threads = (unsigned)session.settings.threads;
-    dispatch.seed = wc_mix64(session.settings.seed) + session.launches_since_seed++;
-    dispatch.instruction_limit = session.settings.instruction_limit;
-    dispatch.mutation = session.settings.mutation;
-    dispatch.on_finding = receive_finding;
-    dispatch.context = &launch;
-    const emu_status status = emu_dispatch_run(&dispatch, error);
-    if (status == EMU_OK)
-        COUNT(launches);
-    return status;
+emu_launch_settings emu_session_settings(void) {
+    return session.settings.launch;
+}
+
+emu_launch_settings emu_session_next_launch(void) {
+    emu_launch_settings settings = session.settings.launch;
+    settings.seed = wc_mix64(settings.seed) + session.launches_since_seed++;
+    return settings;
 }

@@ -6,11 +6,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "arch/bundle.h"
 #include "arch/table.h"
 #include "emulator/debugging.h"
 #include "emulator/mutation.h"
 
-enum { THREAD_LIMIT = 1024 };
+enum { THREAD_LIMIT = 1024, USUAL_DEADLOCK_SECONDS = 10 };
 
 /* Null for an empty one too. */
 static const char *variable(const char *name) {
@@ -43,6 +44,10 @@ static bool choose_arch(emu_settings *settings, const char *name, const char *ro
     if (!wc_arch_has(arch, "SupportedISA"))
         return wc_error_set(error, "%s does not run AMDGPU code, so it cannot be emulated",
                             wc_arch_name(arch));
+    char id[EMU_TARGET_ID_CAPACITY];
+    emu_target_id(arch, id, sizeof id);
+    if (name && !wc_features_agree(name, id))
+        return wc_error_set(error, "%s cannot be emulated: the emulator's device is %s", name, id);
     settings->arch = arch;
     return true;
 }
@@ -54,9 +59,14 @@ static bool read_number(const char *name, uint64_t limit, uint64_t *number, wc_e
                         (unsigned long long)limit);
 }
 
+static bool read_count(const char *name, uint64_t limit, uint64_t *count, wc_error *error) {
+    return read_number(name, limit, count, error) &&
+           (*count > 0 || wc_error_set(error, "%s cannot be 0", name));
+}
+
 static bool read_checks(emu_settings *settings, wc_error *error) {
     const char *text = variable(WC_ENVIRONMENT_CHECKS);
-    return wc_check_set_parse(text ? text : "all", &settings->checks, error) ||
+    return wc_check_set_parse(text ? text : "all", &settings->launch.checks, error) ||
            wc_error_prefix(error, WC_ENVIRONMENT_CHECKS);
 }
 
@@ -107,15 +117,22 @@ static bool choose_mutation(emu_settings *settings, const char *spec, wc_error *
         free(latest_spec);
         latest_spec = wc_strdup(spec);
     }
-    settings->mutation = opened.items[opened.count - 1];
+    settings->launch.mutation = opened.items[opened.count - 1];
     return true;
 }
 
 bool emu_settings_from_environment(emu_settings *settings, wc_error *error) {
+    uint64_t threads = 0;
+    settings->devices = 1;
+    settings->deadlock_seconds = USUAL_DEADLOCK_SECONDS;
+    if (!read_number(WC_ENVIRONMENT_THREADS, THREAD_LIMIT, &threads, error) ||
+        !read_count(WC_ENVIRONMENT_DEVICES, EMU_DEVICE_LIMIT, &settings->devices, error) ||
+        !read_count(WC_ENVIRONMENT_DEADLOCK_TIMEOUT, UINT32_MAX, &settings->deadlock_seconds, error))
+        return false;
+    settings->launch.threads = (unsigned)threads;
     return share_counts(settings, error) && read_checks(settings, error) &&
-           read_number(WC_ENVIRONMENT_SEED, UINT64_MAX, &settings->seed, error) &&
-           read_number(WC_ENVIRONMENT_THREADS, THREAD_LIMIT, &settings->threads, error) &&
-           read_number(WC_ENVIRONMENT_LOOP_LIMIT, UINT64_MAX, &settings->instruction_limit, error) &&
+           read_number(WC_ENVIRONMENT_SEED, UINT64_MAX, &settings->launch.seed, error) &&
+           read_number(WC_ENVIRONMENT_LOOP_LIMIT, UINT64_MAX, &settings->launch.instruction_limit, error) &&
            read_suppressions(settings, error) && emu_trace_open(error) && emu_coverage_open(error) &&
            choose_mutation(settings, variable(WC_ENVIRONMENT_MUTATION), error);
 }
@@ -134,12 +151,12 @@ bool emu_settings_override(emu_settings *settings, const wc_emulator_settings *w
         !choose_mutation(settings, wanted->mutation, error) || !emu_trace_open(error) ||
         !emu_coverage_open(error))
         return false;
-    settings->seed = wanted->seed;
-    settings->checks = wanted->checks_off ? WC_CHECK_SET_NONE : WC_CHECK_SET_DEFAULT;
+    settings->launch.seed = wanted->seed;
+    settings->launch.checks = wanted->checks_off ? WC_CHECK_SET_NONE : WC_CHECK_SET_DEFAULT;
     if (wanted->version >= 2 && wanted->checks &&
-        !wc_check_set_parse(wanted->checks, &settings->checks, error))
+        !wc_check_set_parse(wanted->checks, &settings->launch.checks, error))
         return false;
     if (wanted->threads)
-        settings->threads = wanted->threads;
+        settings->launch.threads = wanted->threads;
     return true;
 }

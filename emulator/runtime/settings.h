@@ -2,16 +2,15 @@
 #ifndef EMULATOR_RUNTIME_SETTINGS_H
 #define EMULATOR_RUNTIME_SETTINGS_H
 
-#include "arch/check_set.h"
 #include "arch/emulator_extension.h"
+#include "emulator/launch.h"
 #include "emulator/suppressions.h"
 #include <wavecheck/arch.h>
 
 typedef struct emu_settings {
     const wc_arch *arch;
-    uint64_t seed, threads, instruction_limit;
-    wc_check_set checks;
-    struct emu_mutation *mutation;
+    emu_launch_settings launch;
+    uint64_t devices, deadlock_seconds;
     emu_suppressions suppressions;
     wc_emulator_counts *shared_counts; /* with `wavecheck exec` and the program's other processes, or null */
 } emu_settings;

@@ -7,15 +7,15 @@
 const emu_listener *emu_listeners_of(const emu_launch *launch, emu_listener list[EMU_MAX_LISTENERS]) {
     emu_listener *next = list;
     /* First, so that the others see the code as it has been changed. */
-    if (launch->mutation)
-        *next++ = emu_mutation_listener(launch->mutation);
+    if (launch->settings.mutation)
+        *next++ = emu_mutation_listener(launch->settings.mutation);
     /* Before the checks, so that a finding follows its instruction. */
     const emu_observer *trace = emu_trace_observer_for(launch);
     if (trace)
         *next++ = (emu_listener){trace, NULL};
     if (launch->kernel->module->coverage)
         *next++ = (emu_listener){&emu_coverage_observer, NULL};
-    if (launch->checks & ~WC_CHECK_API)
+    if (launch->settings.checks & ~WC_CHECK_API)
         *next++ = (emu_listener){&emu_checks, NULL};
     if (launch->extra_listener)
         *next++ = *launch->extra_listener;

@@ -29,7 +29,7 @@ struct emu_resident {
 };
 
 uint64_t emu_instruction_limit(const emu_launch *launch) {
-    return launch->instruction_limit ? launch->instruction_limit : 1U << 30;
+    return launch->settings.instruction_limit ? launch->settings.instruction_limit : 1U << 30;
 }
 
 static size_t round_up(size_t size, size_t unit) {
@@ -87,7 +87,7 @@ void emu_resident_start(emu_resident *resident, uint64_t index) {
     emu_group *group = &resident->group;
     emu_group_enter(group, index);
     EMU_NOTIFY(group->worker->grid->listeners, group_started, group);
-    uint64_t random = wc_mix64(group->launch->seed + index);
+    uint64_t random = wc_mix64(group->launch->settings.seed + index);
     for (unsigned i = 0; i < group->wave_count; i++) {
         const unsigned other = (uint32_t)wc_next_random(&random) % (i + 1);
         resident->order[i] = resident->order[other];
@@ -223,7 +223,7 @@ static bool sample(emu_resident *resident, bool *anchor_moved) {
     return repeats;
 }
 
-emu_turn emu_resident_run(emu_resident *resident, uint64_t *polling) {
+emu_turn emu_resident_run(emu_resident *resident, uint64_t turn_instructions, uint64_t *polling) {
     emu_group *group = &resident->group;
     const uint64_t before = resident->instructions;
     uint64_t sampled_at = before;
@@ -231,6 +231,8 @@ emu_turn emu_resident_run(emu_resident *resident, uint64_t *polling) {
     unsigned sleeps = 0;
     group->wrote_memory = false;
     while (!repeats && sleeps < SLEEPS_PER_TURN) {
+        if (resident->instructions - before >= turn_instructions)
+            return EMU_TURN_BUSY;
         group->slept = false;
         resident->instructions += run_round(resident);
         if (!group->live_waves || atomic_load_explicit(&group->worker->grid->stopped, memory_order_relaxed))

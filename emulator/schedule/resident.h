@@ -8,6 +8,7 @@ typedef struct emu_resident emu_resident;
 
 typedef enum emu_turn {
     EMU_TURN_FINISHED,
+    EMU_TURN_BUSY,    /* it ran all the instructions of its turn */
     EMU_TURN_WAITING, /* it did something, and now seems to wait for another workgroup */
     EMU_TURN_IDLE,    /* it came back to the state that it began in, and wrote nothing */
 } emu_turn;
@@ -18,7 +19,7 @@ void emu_resident_free(emu_resident *resident);
 
 void emu_resident_start(emu_resident *resident, uint64_t index);
 /* Adds to `polling` the instructions that it ran if it was only ever polling memory. */
-emu_turn emu_resident_run(emu_resident *resident, uint64_t *polling);
+emu_turn emu_resident_run(emu_resident *resident, uint64_t turn_instructions, uint64_t *polling);
 
 /* Ends the launch, pointing at a wave that loops. */
 __attribute__((noreturn)) void emu_resident_fault_endless(const emu_resident *resident, const char *evidence);

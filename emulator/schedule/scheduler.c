@@ -1,29 +1,37 @@
-/* Hands workgroups to threads, in order. A thread runs one to its end; only when it waits for another does
- * the thread set it aside and start the next, as a GPU with room for both would have. */
+/* Hands workgroups to threads. A thread runs one to its end; only when it seems to wait for another does the
+ * thread set it aside and start the next, as a GPU with room for both would have. A card starts workgroups in
+ * order, and kernels rely on that, so those that start beside one that waits are the lowest left.
+ *
+ * A round ends when no thread can do more than that. The grid can then be put down while other work runs. */
 #include <fenv.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "decode/code.h"
 #include "machine/entry.h"
 #include "schedule/listeners.h"
+#include "schedule/order.h"
 #include "schedule/resident.h"
 
 enum {
-    RESIDENT_WAVES = 16384, /* more than any target holds at once */
-    /* Another thread of the host may yet write what the kernel waits for: 0.25 s, in ticks of emu_clock(). */
-    HOST_WRITE_TIMEOUT = 25000000,
+    RESIDENT_WAVES = 16384, /* as many as any target holds at once */
+    FIRST_TURN_INSTRUCTIONS = 1 << 20,
+    /* A workgroup that uses up its turn may be long, or be counting while it waits. Others start beside it,
+     * and its turns grow faster than their number, so that an endless one still meets the limit soon. */
+    TURN_GROWTH = 4,
 };
 
-static const uint64_t never = UINT64_MAX, retired = UINT64_MAX - 1;
+/* What came of giving some workgroups a turn. */
+typedef struct sweep_result {
+    bool finished, busy;
+} sweep_result;
 
-static bool has_room(const emu_grid *grid, uint64_t index) {
+static bool has_room(const emu_grid *grid) {
     const uint32_t *block = grid->launch->block;
     const unsigned lanes = grid->allocation.wave_size;
     const unsigned waves = (block[0] * block[1] * block[2] + lanes - 1) / lanes;
-    return (index - grid->groups_finished) * waves < RESIDENT_WAVES;
+    return grid->groups_resident * waves < RESIDENT_WAVES;
 }
 
 static void give_up_for_memory(emu_grid *grid) {
@@ -35,11 +43,9 @@ static void give_up_for_memory(emu_grid *grid) {
 
 static bool admit(emu_worker *worker) {
     emu_grid *grid = worker->grid;
-    const uint64_t peek = grid->next_group;
-    if (peek >= grid->group_count || (worker->residents.count && !has_room(grid, peek)))
-        return false;
-    const uint64_t index = grid->next_group++;
-    if (index >= grid->group_count)
+    const bool others_wait = worker->seats.count > 0;
+    uint64_t index = 0;
+    if ((others_wait && !has_room(grid)) || !emu_order_take(grid->order, others_wait, &index))
         return false;
     emu_resident *resident = worker->spare ? worker->spare : emu_resident_create(worker);
     worker->spare = NULL;
@@ -47,80 +53,79 @@ static bool admit(emu_worker *worker) {
         give_up_for_memory(grid);
         return false;
     }
-    WC_PUSH(&worker->residents, resident);
+    WC_PUSH(&worker->seats, (emu_seat){resident, index, FIRST_TURN_INSTRUCTIONS});
+    grid->groups_resident++;
     emu_resident_start(resident, index);
     return true;
 }
 
-/* One turn for each resident from `first` on. Returns whether any finished. */
-static bool sweep(emu_worker *worker, size_t first, uint64_t *polling) {
+/* One turn for each resident from `first` on, up to the workgroup numbered `last_index`. */
+static sweep_result sweep(emu_worker *worker, size_t first, uint64_t last_index) {
     emu_grid *grid = worker->grid;
-    bool finished = false;
-    for (size_t i = first; i < worker->residents.count && !grid->stopped;) {
-        emu_resident **place = &worker->residents.items[i];
-        const emu_turn turn = emu_resident_run(*place, polling);
-        if (turn != EMU_TURN_IDLE)
-            grid->progress++;
-        if (turn != EMU_TURN_FINISHED) {
-            i++;
+    sweep_result result = {0};
+    for (size_t i = first; i < worker->seats.count && !grid->stopped; i++) {
+        emu_seat *seat = &worker->seats.items[i];
+        if (seat->index > last_index)
             continue;
-        }
-        finished = true;
+        const emu_turn turn = emu_resident_run(seat->resident, seat->turn_instructions, &worker->polling);
+        worker->progressed |= turn != EMU_TURN_IDLE;
+        result.busy |= turn == EMU_TURN_BUSY;
+        if (turn != EMU_TURN_FINISHED)
+            continue;
+        result.finished = true;
+        grid->groups_resident--;
         grid->groups_finished++;
         emu_resident_free(worker->spare);
-        worker->spare = *place;
-        memmove((void *)place, (void *)(place + 1), (--worker->residents.count - i) * sizeof(emu_resident *));
+        worker->spare = seat->resident;
+        memmove(seat, seat + 1, (--worker->seats.count - i--) * sizeof *seat);
     }
-    return finished;
+    return result;
 }
 
-static bool all_are_stuck(const emu_grid *grid, uint64_t progress) {
-    for (unsigned i = 0; i < grid->worker_count; i++) {
-        const uint64_t stuck_at = grid->workers[i].stuck_at;
-        if (stuck_at != progress && stuck_at != retired)
-            return false;
-    }
-    return grid->progress == progress;
+/* One that the shuffle started early is likely to wait for those before it, so it rests while they get on. */
+static sweep_result sweep_residents(emu_worker *worker) {
+    const uint64_t frontier = emu_order_frontier(worker->grid->order);
+    return sweep(worker, 0, worker->getting_on && has_room(worker->grid) ? frontier : UINT64_MAX);
 }
 
-/* Starts workgroups until one finishes; or, as they all wait, until their number has grown by half, so that
- * a grid that must all be resident is not swept once for each of them. */
-static bool admit_more(emu_worker *worker, uint64_t *polling) {
-    const size_t goal = worker->residents.count + worker->residents.count / 2 + 1;
-    bool admitted = false;
-    while (worker->residents.count < goal && admit(worker)) {
-        admitted = true;
-        if (sweep(worker, worker->residents.count - 1, polling))
-            break;
+/* Starts workgroups until one finishes; or, as none does, until their number has grown by half, so that a
+ * grid that must all be resident is not swept once for each of them. */
+static bool admit_more(emu_worker *worker, sweep_result *result) {
+    const size_t before = worker->seats.count, goal = before + before / 2 + 1;
+    while (!result->finished && worker->seats.count < goal && admit(worker)) {
+        const sweep_result of_new = sweep(worker, worker->seats.count - 1, UINT64_MAX);
+        result->finished = of_new.finished;
+        result->busy |= of_new.busy;
     }
-    return admitted;
+    const bool grew = worker->seats.count > before;
+    for (size_t i = 0; grew && result->busy && i < before; i++) {
+        uint64_t *turn = &worker->seats.items[i].turn_instructions;
+        *turn = WC_MIN(*turn, UINT32_MAX) * TURN_GROWTH;
+    }
+    return grew;
+}
+
+static void check_polling(emu_worker *worker) {
+    emu_grid *grid = worker->grid;
+    if (worker->finished_when_polling_began != grid->groups_finished) {
+        worker->finished_when_polling_began = grid->groups_finished;
+        worker->polling = 0;
+    }
+    if (worker->seats.count && worker->polling > emu_instruction_limit(grid->launch))
+        emu_resident_fault_endless(worker->seats.items[0].resident,
+                                   "it keeps polling, and no workgroup finishes");
 }
 
 static void run_groups(emu_worker *worker) {
-    emu_grid *grid = worker->grid;
-    uint64_t polling = 0, finished_before = 0, stuck_since = 0;
-    while (!grid->stopped) {
-        const uint64_t progress = grid->progress;
-        if (sweep(worker, 0, &polling) || admit_more(worker, &polling))
-            continue;
-        if (!worker->residents.count || grid->stopped)
+    while (!worker->grid->stopped) {
+        sweep_result result = sweep_residents(worker);
+        const bool grew = admit_more(worker, &result);
+        worker->progressed |= grew;
+        /* The first to wait is the one that the shuffle started, and it has had its turn. */
+        worker->getting_on = result.finished || result.busy || (grew && worker->seats.count == 1);
+        check_polling(worker);
+        if (!result.finished && !(grew && result.busy))
             return;
-        if (finished_before != grid->groups_finished) {
-            finished_before = grid->groups_finished;
-            polling = 0;
-        }
-        if (polling > emu_instruction_limit(grid->launch))
-            emu_resident_fault_endless(worker->residents.items[0],
-                                       "it keeps polling, and no workgroup finishes");
-        if (grid->progress != progress)
-            continue;
-        if (atomic_exchange(&worker->stuck_at, progress) != progress)
-            stuck_since = emu_clock();
-        if (all_are_stuck(grid, progress) && emu_clock() - stuck_since > HOST_WRITE_TIMEOUT)
-            emu_resident_fault_endless(
-                worker->residents.items[0],
-                "its state repeats, and nothing that is running writes what it waits for");
-        usleep(50);
     }
 }
 
@@ -130,74 +135,99 @@ static void run_until_fault(emu_worker *worker) {
 }
 
 static void *work(void *argument) {
-    emu_worker *worker = argument;
     fenv_t host_environment; /* the program may flush denormals, or round another way */
     fegetenv(&host_environment);
     fesetenv(FE_DFL_ENV);
-    run_until_fault(worker);
+    run_until_fault(argument);
     fesetenv(&host_environment);
-
-    worker->stuck_at = retired;
-    for (size_t i = 0; i < worker->residents.count; i++)
-        emu_resident_free(worker->residents.items[i]);
-    free((void *)worker->residents.items);
-    emu_resident_free(worker->spare);
     return NULL;
 }
 
 static unsigned thread_count(const emu_launch *launch) {
     cpu_set_t processors;
-    if (launch->threads)
-        return launch->threads;
+    if (launch->settings.threads)
+        return launch->settings.threads;
     return sched_getaffinity(0, sizeof processors, &processors) == 0 ? (unsigned)CPU_COUNT(&processors) : 1;
 }
 
-static void run_workers(emu_grid *grid) {
-    const unsigned count = grid->worker_count;
-    emu_worker *workers = grid->workers = wc_calloc(count, sizeof *workers);
-    for (unsigned i = 0; i < count; i++) {
-        workers[i].grid = grid;
-        workers[i].stuck_at = never;
-    }
-    unsigned started = 1;
-    while (started < count && pthread_create(&workers[started].thread, NULL, work, &workers[started]) == 0)
-        started++;
-    for (unsigned i = started; i < count; i++)
-        workers[i].stuck_at = retired;
-    work(&workers[0]);
-    for (unsigned i = 1; i < started; i++)
-        pthread_join(workers[i].thread, NULL);
-    free(workers);
-}
-
-bool emu_run(const emu_launch *launch) {
-    emu_grid grid = {.launch = launch, .allocation = launch->kernel->descriptor.allocation, .group_count = 1};
+emu_grid *emu_grid_create(const emu_launch *launch) {
+    emu_grid *grid = wc_calloc(1, sizeof *grid);
+    grid->launch = launch;
+    grid->allocation = launch->kernel->descriptor.allocation;
+    grid->group_count = 1;
     for (unsigned axis = 0; axis < 3; axis++) {
-        grid.groups[axis] =
+        grid->groups[axis] =
             (uint32_t)(((uint64_t)launch->grid[axis] + launch->block[axis] - 1) / launch->block[axis]);
-        grid.group_count *= grid.groups[axis];
+        grid->group_count *= grid->groups[axis];
     }
-    if (!grid.group_count)
-        return true;
-    grid.worker_count = (unsigned)WC_MIN(grid.group_count, thread_count(launch));
+    pthread_mutex_init(&grid->lock, NULL);
+    grid->order = emu_order_create(grid->group_count, launch->settings.seed);
+    grid->worker_count =
+        grid->group_count > 1 ? (unsigned)WC_MIN(grid->group_count, thread_count(launch)) : 1;
+    grid->workers = wc_calloc(grid->worker_count, sizeof *grid->workers);
+    for (unsigned i = 0; i < grid->worker_count; i++)
+        grid->workers[i].grid = grid;
 
     wc_error error;
     emu_finding_kind kind = EMU_NOT_MODELLED;
-    emu_listener listeners[EMU_MAX_LISTENERS];
-    grid.listeners = emu_listeners_of(launch, listeners);
-    grid.code = emu_code_version_of(launch->kernel->module, grid.allocation.wave_size, grid.listeners);
-    grid.find_op = emu_code_find;
-    grid.entry = emu_entry_create(launch, &error);
-    if (grid.entry)
-        grid.first_op = emu_code_find(grid.code, emu_entry_address(launch->kernel), 0, &kind, &error);
-    if (grid.first_op) {
-        pthread_mutex_init(&grid.lock, NULL);
-        run_workers(&grid);
-        pthread_mutex_destroy(&grid.lock);
-    } else {
+    grid->listeners = emu_listeners_of(launch, grid->listener_list);
+    grid->code = emu_code_version_of(launch->kernel->module, grid->allocation.wave_size, grid->listeners);
+    grid->find_op = emu_code_find;
+    grid->entry = emu_entry_create(launch, &error);
+    if (grid->entry)
+        grid->first_op = emu_code_find(grid->code, emu_entry_address(launch->kernel), 0, &kind, &error);
+    if (!grid->first_op) {
+        grid->stopped = true;
         emu_refuse_launch(launch, kind, error.message);
     }
-    free(grid.reported.items);
-    free(grid.entry);
-    return grid.first_op && !grid.stopped;
+    return grid;
+}
+
+emu_progress emu_grid_run(emu_grid *grid) {
+    emu_worker *workers = grid->workers;
+    unsigned started = 1;
+    while (started < grid->worker_count &&
+           pthread_create(&workers[started].thread, NULL, work, &workers[started]) == 0)
+        started++;
+    work(&workers[0]);
+    bool progressed = false;
+    for (unsigned i = 0; i < grid->worker_count; i++) {
+        if (i >= started)
+            work(&workers[i]);
+        else if (i > 0)
+            pthread_join(workers[i].thread, NULL);
+        progressed |= workers[i].progressed;
+        workers[i].progressed = false;
+    }
+    if (grid->stopped || grid->groups_finished == grid->group_count)
+        return EMU_DONE;
+    return progressed ? EMU_UNDER_WAY : EMU_STUCK;
+}
+
+static void give_up(emu_worker *worker, const char *evidence) {
+    if (!setjmp(worker->escape))
+        emu_resident_fault_endless(worker->seats.items[0].resident, evidence);
+}
+
+void emu_grid_give_up(emu_grid *grid, const char *evidence) {
+    unsigned i = 0;
+    while (i < grid->worker_count && !grid->workers[i].seats.count)
+        i++;
+    if (i < grid->worker_count)
+        give_up(&grid->workers[i], evidence);
+}
+
+void emu_grid_free(emu_grid *grid) {
+    for (emu_worker *worker = grid->workers; worker < grid->workers + grid->worker_count; worker++) {
+        for (size_t i = 0; i < worker->seats.count; i++)
+            emu_resident_free(worker->seats.items[i].resident);
+        free(worker->seats.items);
+        emu_resident_free(worker->spare);
+    }
+    free(grid->workers);
+    emu_order_free(grid->order);
+    pthread_mutex_destroy(&grid->lock);
+    free(grid->reported.items);
+    free(grid->entry);
+    free(grid);
 }

@@ -99,7 +99,8 @@ typedef struct shown_registers {
 
 static bool is_pointer(const emu_wave *wave, const wc_operand *held) {
     return held->kind == WC_OPERAND_SGPR &&
-           emu_memory_find(emu_scalar_pair(wave, held->first), &(emu_region){0});
+           emu_memory_find(wave->group->launch->accessor, emu_scalar_pair(wave, held->first),
+                           &(emu_region){0});
 }
 
 /* Shows the value that starts at `held`, and returns how many registers it takes. */
@@ -186,7 +187,8 @@ void emu_append_access(wc_text *text, const emu_wave *wave, const emu_op *op, co
     /* Counted from the start of the allocation, an address shows its index, and is the same in every run. */
     emu_region region = {0};
     if (event->space == EMU_SPACE_GLOBAL &&
-        emu_memory_find(event->base + event->offsets[emu_first_lane(event->lanes)], &region))
+        emu_memory_find(wave->group->launch->accessor,
+                        event->base + event->offsets[emu_first_lane(event->lanes)], &region))
         wc_text_printf(text, " 0x%" PRIx64, region.start);
     wc_text_printf(text, " + ");
     emu_lane_values offsets = {.lanes = event->lanes, .reading = {.type = WC_TYPE_u64, .is_offset = true}};

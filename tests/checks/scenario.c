@@ -114,9 +114,9 @@ static const char *launch(emu_module *module, const char *name, unsigned waves, 
                                    .grid = {2 * (uint64_t)work_items, 1, 1},
                                    .block = {work_items, 1, 1},
                                    .arguments = (void *[]){(void *)&memory},
-                                   .checks = WC_CHECK_SET_DEFAULT,
-                                   .threads = 1,
-                                   .seed = seed,
+                                   .settings.checks = WC_CHECK_SET_DEFAULT,
+                                   .settings.threads = 1,
+                                   .settings.seed = seed,
                                    .on_finding = receive,
                                    .context = seen};
     *seen = (outcome){0};

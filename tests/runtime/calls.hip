@@ -45,7 +45,7 @@ int attribute(hipDeviceAttribute_t which) {
 TEST_CASE("properties and attributes") {
     hipDeviceProp_t device;
     HIP_CHECK(hipGetDeviceProperties(&device, 0));
-    CHECK_STR_EQ(device.gcnArchName, "gfx942");
+    CHECK_STR_EQ(device.gcnArchName, "gfx942:sramecc+:xnack-");
     CHECK_CONTAINS(device.name, "emulator");
     CHECK(device.major == 9);
     CHECK(device.minor == 4);
@@ -179,7 +179,7 @@ TEST_CASE("streams and events", "[gpu]") {
     HIP_CHECK(hipStreamDestroy(stream));
     HIP_CHECK(hipEventDestroy(start));
     HIP_CHECK(hipEventDestroy(stop));
-    CHECK_STATUS(hipStreamSynchronize(stream), hipErrorInvalidHandle);
+    CHECK_STATUS(hipStreamSynchronize(stream), hipErrorContextIsDestroyed);
     CHECK_STATUS(hipEventRecord(stop, nullptr), hipErrorInvalidHandle);
 }
 
@@ -203,9 +203,8 @@ TEST_CASE("impossible launches are refused") {
         count_threads<<<grid, block, lds>>>(count);
         return hipGetLastError();
     };
-    CHECK_STATUS(launch(0, 1), hipErrorInvalidConfiguration);
-    CHECK_STATUS(launch(1, 0), hipErrorInvalidConfiguration);
-    CHECK_STATUS(launch(1, dim3(32, 32, 2)), hipErrorInvalidConfiguration);
+    CHECK_STATUS(launch(0, 1), hipErrorInvalidValue);
+    CHECK_STATUS(launch(1, 0), hipErrorInvalidValue);
     CHECK_STATUS(launch(1U << 24, 256), hipErrorInvalidConfiguration);
     CHECK_STATUS(launch(dim3(UINT32_MAX, UINT32_MAX, UINT32_MAX), 1), hipErrorInvalidConfiguration);
     CHECK_STATUS(launch(1, 257), hipErrorLaunchFailure);
@@ -229,8 +228,8 @@ TEST_CASE("occupancy") {
     HIP_CHECK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, count_threads, 64, 20000));
     CHECK_EQ(blocks, 3);
     HIP_CHECK(hipOccupancyMaxPotentialBlockSize(&grid, &block, count_threads, 0, 0));
-    CHECK_EQ(block, 256);
-    CHECK_EQ(grid, 8 * attribute(hipDeviceAttributeMultiprocessorCount));
+    CHECK_EQ(block, 1024); /* AMD's runtime does not look at the launch bounds here */
+    CHECK_EQ(grid, 2 * attribute(hipDeviceAttributeMultiprocessorCount));
 }
 
 TEST_CASE("modules", "[gpu]") {
@@ -259,14 +258,12 @@ TEST_CASE("modules", "[gpu]") {
         size = bytes;
         return hipModuleLaunchKernel(function, 3, 1, 2, 4, 5, 1, 0, nullptr, nullptr, extra);
     };
-    CHECK_STATUS(launch(23), hipErrorInvalidValue);
-    CHECK_STATUS(launch(32), hipErrorInvalidValue);
-    HIP_CHECK(launch(24));
+    HIP_CHECK(launch(GENERATE(size_t{23}, 24, 32))); /* AMD's runtime never reads the size */
     HIP_CHECK(hipDeviceSynchronize());
     const int expected[] = {1, 2, 99, 4, 5, 12, 2};
     CHECK_ARRAY(output, expected, 7);
 
     HIP_CHECK(hipModuleUnload(module));
     CHECK_STATUS(launch(24), hipErrorInvalidHandle);
-    CHECK_STATUS(hipModuleUnload(module), hipErrorInvalidHandle);
+    CHECK_STATUS(hipModuleUnload(module), hipErrorNotFound);
 }

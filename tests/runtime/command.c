@@ -66,8 +66,7 @@ TEST_CASE("exec.a kernel with no code for the target fails a program that looks 
 TEST_CASE("exec.a rejected launch fails a program that never asks for the error") {
     enter_scratch_folder();
     CHECK_CONTAINS(EXEC(1, "--arch", FIRST_ARCH, PROGRAM, "oversize").errors, "1 that could not run");
-    CHECK_STR_EQ(EXEC(0, "--arch", FIRST_ARCH, PROGRAM, "oversize", "ask").output,
-                 "hipErrorInvalidConfiguration\n");
+    CHECK_STR_EQ(EXEC(0, "--arch", FIRST_ARCH, PROGRAM, "oversize", "ask").output, "hipErrorInvalidValue\n");
 }
 
 TEST_CASE("exec.a launch call that is refused fails a program that waits for it unawares") {
@@ -110,6 +109,7 @@ TEST_CASE("exec.refuses bad options") {
     CHECK_CONTAINS(EXEC(2, "--", "true").errors, "name a target");
     CHECK_CONTAINS(EXEC(2, "--arch", "gfx942").errors, "and a program");
     CHECK_CONTAINS(EXEC(2, "--arch", "gfx9420", "true").errors, "gfx942");
+    CHECK_CONTAINS(EXEC(2, "--arch", "gfx942:xnack+", "true").errors, "xnack");
     CHECK_CONTAINS(EXEC(2, "--arch", "sm_90", "true").errors, "cannot be emulated");
     CHECK_CONTAINS(EXEC(2, "--arch", "gfx942", "--checks", "some", "true").errors, "--checks: ");
     CHECK_CONTAINS(EXEC(2, "--arch", "gfx942", "--suppressions", "absent.json", "true").errors,
@@ -118,14 +118,14 @@ TEST_CASE("exec.refuses bad options") {
 
 TEST_CASE("exec.names a call that is not supported") {
     enter_scratch_folder();
-    const program_result result = EXEC(0, "--arch", FIRST_ARCH, PROGRAM, "graph");
+    const program_result result = EXEC(0, "--arch", FIRST_ARCH, PROGRAM, "array");
     CHECK_STR_EQ(result.output, "hipErrorNotSupported\n");
-    CHECK_CONTAINS(result.errors, "hipGraphCreate is not supported");
+    CHECK_CONTAINS(result.errors, "hipFreeArray is not supported");
 }
 
 TEST_CASE("exec.a launch that is not supported fails a program that ignores it") {
     enter_scratch_folder();
-    CHECK_CONTAINS(EXEC(1, "--arch", FIRST_ARCH, PROGRAM, "graph-launch").errors, "1 that could not run");
+    CHECK_CONTAINS(EXEC(1, "--arch", FIRST_ARCH, PROGRAM, "old-launch").errors, "1 that could not run");
 }
 
 TEST_CASE("exec.synchronises a cooperative grid") {

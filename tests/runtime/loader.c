@@ -82,8 +82,8 @@ TEST_CASE_TABLE("loader.runs", "", whole_images) {
     const emu_dispatch dispatch = {.kernel = kernel,
                                    .grid = {10, 3, 4},
                                    .block = {5, 3, 1},
-                                   .checks = WC_CHECK_SET_DEFAULT,
-                                   .threads = 1,
+                                   .settings.checks = WC_CHECK_SET_DEFAULT,
+                                   .settings.threads = 1,
                                    .arguments =
                                        (void *[]){&(signed char){-7}, (void *)&output, &(double){1e6}},
                                    .on_finding = reject_finding,
@@ -117,7 +117,9 @@ TEST_CASE("loader.chooses by target") {
     check_refusal(read_image("v5.co"), "gfx950", EMU_WRONG_TARGET, "is for gfx942, not gfx950");
     check_refusal(read_image("generic.co"), "gfx1201", EMU_WRONG_TARGET, "is for gfx11-generic, not gfx1201");
     check_refusal(read_image("compressed3.bundle"), "gfx90a", EMU_WRONG_TARGET,
-                  "no code for gfx90a, only for gfx1100, gfx942:xnack+, gfx942:xnack-");
+                  "no code for gfx90a:sramecc+:xnack-, only for gfx1100, gfx942:xnack+, gfx942:xnack-");
+    check_refusal(read_image("xnack+.co"), "gfx942", EMU_WRONG_TARGET, "xnack+");
+    check_refusal(read_image("sramecc-.co"), "gfx942", EMU_WRONG_TARGET, "sramecc-");
 }
 
 TEST_CASE("loader.offers the nearest name") {

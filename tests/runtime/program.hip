@@ -91,7 +91,6 @@ void use_memory(const std::string &how) {
 
 int main(int argc, char **argv) {
     const std::string what = argc > 1 ? argv[1] : "";
-    hipGraph_t graph = nullptr;
     if (what == "variables") {
         variables();
     } else if (what == "printf") {
@@ -113,11 +112,11 @@ int main(int argc, char **argv) {
         return hipDeviceSynchronize();
     } else if (what == "bad-calls") {
         (void)hipSetDevice(99);
-        (void)hipFree(&graph);
-    } else if (what == "graph-launch") {
-        (void)hipGraphLaunch(nullptr, nullptr);
-    } else if (what == "graph") {
-        show(hipGraphCreate(&graph, 0));
+        (void)hipFree(&argc);
+    } else if (what == "old-launch") {
+        (void)hipLaunchByPtr(nullptr);
+    } else if (what == "array") {
+        show(hipFreeArray(nullptr));
     } else {
         use_memory(what);
     }

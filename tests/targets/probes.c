@@ -151,5 +151,8 @@ const char *const unprobed_capabilities[] = {
     "HasSignedVectorOffset",
     "DppInactiveSourceDisputed",
     "WrapsCoalescedRanks",
+    "Multiprocessors",
+    "MaxThreadsPerMultiprocessor",
+    "HasTargetFeatures",
     NULL,
 };

@@ -9,13 +9,16 @@ enum { WC_IMAGE_LIMIT = 0x7fffffff };
 
 typedef enum wc_extraction { WC_EXTRACTED, WC_IMAGE_IS_INVALID, WC_IMAGE_LACKS_TARGET } wc_extraction;
 
-/* Copies out the code object for `processor`: the image itself, or the best entry of a bundle. */
-wc_extraction wc_extract_code_object(const uint8_t *image, size_t length, const char *processor,
-                                     wc_text *file, wc_error *error);
+/* Copies out the code object for `device`, a processor or a target id: the image itself, or the best entry of
+ * a bundle. */
+wc_extraction wc_extract_code_object(const uint8_t *image, size_t length, const char *device, wc_text *file,
+                                     wc_error *error);
 bool wc_is_bundle(const uint8_t *image, size_t length);
-/* How well code built for a target id ("gfx90a:xnack-", "gfx11-generic") suits a processor: 0 if not at all.
+/* How well code built for a target id ("gfx90a:xnack-", "gfx11-generic") suits a device: 0 if not at all.
  */
-int wc_target_affinity(const char *target, const char *processor);
+int wc_target_affinity(const char *target, const char *device);
+/* False if one target id has a feature on that the other has off. */
+bool wc_features_agree(const char *one, const char *other);
 
 /* The metadata of the code object that wc_extract_code_object would give. Free it either way. */
 bool wc_metadata_of_image(const void *image, size_t length, const char *processor, wc_metadata *metadata,

@@ -23,6 +23,8 @@ enum { WC_EMULATOR_VERSION = 2 };
 #define WC_ENVIRONMENT_MUTATION "WAVECHECK_EMULATOR_MUTATION" /* as `mutation` */
 #define WC_ENVIRONMENT_SUPPRESSIONS "WAVECHECK_EMULATOR_SUPPRESSIONS" /* paths, one to a line */
 #define WC_ENVIRONMENT_LOOP_LIMIT "WAVECHECK_EMULATOR_LOOP_LIMIT"     /* instructions for each workgroup */
+#define WC_ENVIRONMENT_DEVICES "WAVECHECK_EMULATOR_DEVICES"           /* a number */
+#define WC_ENVIRONMENT_DEADLOCK_TIMEOUT "WAVECHECK_EMULATOR_DEADLOCK_TIMEOUT" /* whole seconds */
 #define WC_ENVIRONMENT_COUNTS "WAVECHECK_EMULATOR_COUNTS" /* a file of one wc_emulator_counts, to add to */
 
 typedef struct wc_emulator_settings {
@@ -50,6 +52,7 @@ typedef struct wc_emulator_counts {
     uint64_t refused_launches;
     /* From version 2 on: `counts` writes these only for a caller that has configured with such a version. */
     uint64_t failed_calls; /* HIP calls that returned an error; an answer such as hipErrorNotReady is none */
+    uint64_t pending_launches; /* issued, and not finished */
 } wc_emulator_counts;
 
 typedef struct wc_emulator_argument {

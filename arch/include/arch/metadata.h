@@ -18,6 +18,7 @@ typedef struct wc_hidden_argument {
 
 typedef WC_LIST(wc_emulator_argument) wc_explicit_arguments;
 typedef WC_LIST(wc_hidden_argument) wc_hidden_arguments;
+typedef WC_LIST(char *) wc_printf_formats;
 
 typedef struct wc_kernel_metadata {
     char *name;
@@ -29,9 +30,10 @@ typedef struct wc_kernel_metadata {
     uint32_t kernarg_alignment;
     uint32_t wave_size; /* or 0 */
     uint32_t most_work_items;
-    uint32_t required_block[3];    /* zeros if any shape will do */
-    bool needs_uniform_workgroups; /* the grid must be a whole number of them */
-    wc_resources usage;            /* hardware goes by the descriptor */
+    uint32_t required_block[3];       /* zeros if any shape will do */
+    bool needs_uniform_workgroups;    /* the grid must be a whole number of them */
+    wc_resources usage;               /* hardware goes by the descriptor */
+    wc_printf_formats printf_formats; /* amdhsa.printf, for a kernel that has a printf buffer */
 } wc_kernel_metadata;
 
 typedef WC_LIST(wc_kernel_metadata) wc_metadata;

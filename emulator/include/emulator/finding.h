@@ -33,6 +33,7 @@ typedef struct emu_callers {
 
 typedef struct emu_finding {
     emu_finding_kind kind;
+    bool of_call; /* it is about a HIP call and no kernel: `kernel` is the call's name */
     const char *kernel;
     uint64_t address;          /* as the code object's disassembly shows it */
     const char *instruction;   /* empty if decoding itself failed */

@@ -4,10 +4,21 @@
 
 #include "arch/check_set.h"
 #include "emulator/finding.h"
+#include "emulator/memory.h"
 #include "emulator/module.h"
 
 /* A flat address with one of these upper halves is in LDS or in scratch. No host address has them. */
 enum { EMU_SHARED_APERTURE = 0x01000000, EMU_PRIVATE_APERTURE = 0x02000000 };
+
+/* What the user has asked for. It is passed whole from the session to the engine. */
+typedef struct emu_launch_settings {
+    wc_check_set checks;
+    unsigned threads; /* 0: one for each processor */
+    uint64_t seed;    /* of the garbage in registers and LDS, and of the order of workgroups and waves */
+    uint64_t instruction_limit; /* per workgroup, past which a loop counts as endless; 0: the default */
+    /* Or null. A module's code is lowered once, so all of its launches must name the same mutation. */
+    struct emu_mutation *mutation;
+} emu_launch_settings;
 
 /* The caller has checked all of this against the target's limits. */
 typedef struct emu_launch {
@@ -18,11 +29,8 @@ typedef struct emu_launch {
     uint32_t scratch_bytes; /* per work-item, a dynamic stack included */
     uint64_t kernarg, dispatch_packet, queue; /* device addresses */
 
-    wc_check_set checks;
-    unsigned threads;              /* 0: one for each processor */
-    uint64_t seed;                 /* of the garbage in registers and LDS, and of the order of waves */
-    uint64_t instruction_limit;    /* per workgroup, past which a loop counts as endless; 0: the default */
-    struct emu_mutation *mutation; /* or null */
+    emu_accessor accessor;
+    emu_launch_settings settings;
     const struct emu_listener *extra_listener; /* or null: one more observer, such as a test's */
 
     /* Both are called by one thread at a time. A finding lives only as long as the call, and one of the
@@ -33,9 +41,21 @@ typedef struct emu_launch {
     void *context;
 } emu_launch;
 
-/* Runs the whole grid. False if a finding ended it early. A workgroup that waits for another is set aside
- * while others start, so a cooperative launch needs nothing more. */
-bool emu_run(const emu_launch *launch);
+typedef enum emu_progress {
+    EMU_DONE,      /* or a finding has ended it */
+    EMU_UNDER_WAY, /* it has got on, and may now be waiting for something else to run */
+    EMU_STUCK,     /* it is where it was: only a write from outside can help it */
+} emu_progress;
+
+/* A launch in progress. `launch` must outlive it. */
+typedef struct emu_grid emu_grid;
+emu_grid *emu_grid_create(const emu_launch *launch);
+/* Runs until it is done, or every workgroup has had a turn and none finished. A workgroup that waits for
+ * another is set aside while others start, so a cooperative launch needs nothing more. */
+emu_progress emu_grid_run(emu_grid *grid);
+/* Ends a grid that is stuck, with a finding that points at a wave that loops. */
+void emu_grid_give_up(emu_grid *grid, const char *evidence);
+void emu_grid_free(emu_grid *grid);
 
 /* The functions of a module, decoded on first use. */
 struct emu_code *emu_code_create(const emu_module *module);

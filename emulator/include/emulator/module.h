@@ -33,6 +33,8 @@ typedef struct emu_module {
     uint64_t base;
     emu_function *functions; /* sorted by address */
     size_t function_count;
+    const emu_variable *variables; /* sorted by name */
+    size_t variable_count;
     /* The engine's: emu_code_create() after loading, emu_code_free() before unloading. */
     struct emu_code *code;
     WC_LIST(struct emu_kernel) kernels;
@@ -40,6 +42,7 @@ typedef struct emu_module {
     bool has_line_table;
     struct emu_coverage *coverage; /* null unless its lines are being counted */
     struct emu_image *image;       /* the loader's own */
+    void *owner;                   /* the runtime's own */
 } emu_module;
 
 typedef struct emu_kernel {
@@ -57,16 +60,20 @@ typedef struct emu_kernel {
     uint32_t required_block[3]; /* zeros if any shape will do */
     bool needs_uniform_workgroups;
     wc_resources usage;
+    wc_printf_formats printf_formats;
     bool uses_dynamic_stack;
 } emu_kernel;
 
-enum { EMU_IMAGE_LIMIT = WC_IMAGE_LIMIT, EMU_KERNARG_LIMIT = 1 << 20 };
+enum { EMU_IMAGE_LIMIT = WC_IMAGE_LIMIT, EMU_KERNARG_LIMIT = 1 << 20, EMU_TARGET_ID_CAPACITY = 128 };
 
 /* `image` is a code object or an offload bundle, plain or compressed, and is copied. It may end before
  * `length`. `arch` must outlive the module. */
 emu_status emu_module_load(const void *image, size_t length, const wc_arch *arch, emu_module **module,
                            wc_error *error);
 void emu_module_unload(emu_module *module);
+
+/* "gfx942:sramecc+:xnack-". A device has XNACK off, as cards do by default. */
+void emu_target_id(const wc_arch *arch, char *text, size_t capacity);
 
 /* A `length` for an image that came without one: how far memory can be read from there. */
 size_t emu_readable_length(const void *start);

@@ -1,5 +1,5 @@
 /* What a process has asked of the emulator, and what has come of it: settings, findings and counts.
- * The caller lets one thread in at a time. */
+ * Any thread may count and report; for the rest, the caller lets one in at a time. */
 #ifndef EMULATOR_SESSION_H
 #define EMULATOR_SESSION_H
 
@@ -15,13 +15,17 @@ size_t emu_session_take_findings(void (*receive)(const wc_emulator_finding *find
                                  void *context);
 void emu_session_counts(wc_emulator_counts *counts);
 
-/* Runs a dispatch under the session's settings. `ending` becomes the kind of finding that cut it short, which
- * `error` then describes, or else EMU_FINDING_KINDS. */
-emu_status emu_session_dispatch(emu_dispatch dispatch, emu_finding_kind *ending, wc_error *error);
-void emu_session_count_refusal(void);
-void emu_session_withdraw_refusal(void);
-/* Counts a call that returns the status `code`, and explains it: as a finding if the `api` check is on. */
-void emu_session_call_failed(const char *call, unsigned code, const char *status_name, const char *reason);
+/* These hold once emu_session_arch() has answered. */
+unsigned emu_session_devices(void);
+double emu_session_deadlock_seconds(void);
+emu_launch_settings emu_session_settings(void);
+/* The same, with the seed of the next launch. */
+emu_launch_settings emu_session_next_launch(void);
+
+/* Adds to each count; (uint64_t)-1 takes one away. */
+void emu_session_count(wc_emulator_counts change);
+/* Shows a finding, or keeps it for a harness, and counts it. `module` holds its addresses, or is null. */
+void emu_session_report(const emu_finding *finding, const emu_module *module);
 
 /* Tells the user on stderr, unless a harness has configured the session and reports for itself. */
 void emu_session_note(const char *format, ...) WC_PRINTF(1);

@@ -193,7 +193,7 @@ const emu_region *emu_region_of(emu_wave *wave, uint64_t address, unsigned bytes
         if (holds(&wave->recent[i], address, bytes))
             return &wave->recent[i];
     emu_region region;
-    if (!emu_memory_find(address, &region) || !holds(&region, address, bytes))
+    if (!emu_memory_find(wave->group->launch->accessor, address, &region) || !holds(&region, address, bytes))
         return NULL;
     memmove(wave->recent + 1, wave->recent, sizeof wave->recent - sizeof region);
     wave->recent[0] = region;
@@ -203,9 +203,10 @@ const emu_region *emu_region_of(emu_wave *wave, uint64_t address, unsigned bytes
 void emu_fault_stray(const emu_wave *wave, const emu_op *op, int lane, const char *noun, uint64_t address,
                      unsigned bytes) {
     emu_region region;
-    const bool starts_inside = emu_memory_find(address, &region);
+    const bool starts_inside = emu_memory_find(wave->group->launch->accessor, address, &region);
     char place[256];
-    emu_memory_describe(starts_inside ? region.start + region.size : address, place, sizeof place);
+    emu_memory_describe(wave->group->launch->accessor, starts_inside ? region.start + region.size : address,
+                        place, sizeof place);
     emu_fault(wave, op, EMU_STRAY_ACCESS, lane, "a %u-byte %s at 0x%" PRIx64 "%s %s", bytes, noun, address,
               starts_inside ? " reaches" : ":", place);
 }

@@ -4,9 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "code/module.h"
+#include "device/device.h"
 #include "emulator/debugging.h"
-#include "emulator/memory.h"
-#include "hip.h"
+#include "memory/allocation.h"
 
 enum { WRAPPER_MAGIC = 0x48495046 };
 
@@ -19,13 +20,13 @@ typedef struct registration {
     const void *host_address; /* the tree's key */
     struct fat_binary *binary;
     const char *name;
-    const emu_kernel *kernel; /* once it has been looked up */
-    emu_variable managed;     /* its storage, which host and device both reach through a pointer */
+    size_t kernel_number; /* in its module, from 1, once it has been looked up */
+    emu_variable managed; /* its storage, which host and device both reach through a pointer */
 } registration;
 
 typedef struct fat_binary {
     const fat_binary_wrapper *wrapper;
-    emu_module *module;
+    emu_module *modules[EMU_DEVICE_LIMIT];
     WC_LIST(registration *) members;
     bool is_covered;
     struct fat_binary *next;
@@ -76,10 +77,12 @@ void __hipRegisterVar(fat_binary *binary, const void *host_variable, const char 
 
 void __hipRegisterManagedVar(fat_binary *binary, void **host_pointer, const void *initial_value,
                              const char *name, size_t size) {
+    HIP_LOCK();
     wc_error error;
-    *host_pointer = emu_memory_allocate(size, EMU_MEMORY_RUNTIME, 0, &error);
-    if (!*host_pointer)
+    const hip_allocation *allocation = hip_allocate(size, EMU_MEMORY_MANAGED, 0, &error);
+    if (!allocation)
         wc_panic("managed variable %s: %s", name, error.message);
+    *host_pointer = allocation->start;
     memcpy(*host_pointer, initial_value, size);
     /* Host code names the variable by its storage in some releases, and by the pointer in others. */
     const emu_variable storage = {name, *host_pointer, size};
@@ -98,22 +101,16 @@ void hip_cover_fat_binaries(void) {
     }
 }
 
-static void unload(fat_binary *binary) {
-    if (binary->module)
-        hip_unload_module(binary->module);
-    binary->module = NULL;
-    for (size_t i = 0; i < binary->members.count; i++)
-        binary->members.items[i]->kernel = NULL;
-}
+/* Textures and surfaces are refused when they are used, so a program that only declares one still runs. */
+void __hipRegisterTexture(void) {}
 
-void hip_unload_registered_modules(void) {
-    for (fat_binary *binary = binaries; binary; binary = binary->next)
-        unload(binary);
-}
+void __hipRegisterSurface(void) {}
 
-/* The storage of managed variables stays: destructors that run later may still read it. */
+/* AMD's runtime waits first, since a host function may be in the library that is going. The storage of
+ * managed variables stays: destructors that run later may still read it. */
 void __hipUnregisterFatBinary(const fat_binary *handle) {
     HIP_LOCK();
+    hip_finish_all();
     hip_cover_fat_binaries();
     fat_binary **link = &binaries;
     while (*link && *link != handle)
@@ -122,7 +119,9 @@ void __hipUnregisterFatBinary(const fat_binary *handle) {
     if (!binary)
         return;
     *link = binary->next;
-    unload(binary);
+    for (size_t device = 0; device < EMU_DEVICE_LIMIT; device++)
+        if (binary->modules[device])
+            hip_unload_module(binary->modules[device]);
     for (size_t i = 0; i < binary->members.count; i++) {
         registration *member = binary->members.items[i];
         if (registered_at(member->host_address) == member)
@@ -133,55 +132,72 @@ void __hipUnregisterFatBinary(const fat_binary *handle) {
     free(binary);
 }
 
-static hip_status load(fat_binary *binary) {
-    if (binary->module)
+static hip_status load(fat_binary *binary, const hip_device *device, const emu_module **loaded) {
+    emu_module **module = &binary->modules[device->ordinal];
+    *loaded = *module;
+    if (*module)
         return hipSuccess;
     hip_cover_fat_binaries();
     if (binary->wrapper->magic != WRAPPER_MAGIC)
-        return HIP_FAIL(hipErrorInvalidImage, "the program's device code is not a fat binary");
-    HIP_TRY(hip_load_module(&binary->module, binary->wrapper->bundle,
-                            emu_readable_length(binary->wrapper->bundle)));
+        return HIP_FAIL(HIP_BAD_IMAGE, "the program's device code is not a fat binary");
+    HIP_TRY(hip_load_module(module, binary->wrapper->bundle, emu_readable_length(binary->wrapper->bundle),
+                            device));
     for (size_t i = 0; i < binary->members.count; i++) {
         const emu_variable *storage = &binary->members.items[i]->managed;
         const emu_variable *pointer =
-            storage->address ? emu_module_variable(binary->module, storage->name, NULL) : NULL;
+            storage->address ? emu_module_variable(*module, storage->name, NULL) : NULL;
         if (pointer && pointer->size == sizeof storage->address)
             memcpy(pointer->address, (const void *)&storage->address, pointer->size);
     }
+    *loaded = *module;
     return hipSuccess;
 }
 
-hip_status hip_registered_kernel(const void *host_function, const emu_kernel **kernel) {
+bool hip_is_registered(const void *host_address) {
+    return registered_at(host_address) != NULL;
+}
+
+hip_status hip_registered_kernel(const void *host_function, const hip_device *device,
+                                 const emu_kernel **kernel) {
     registration *member = registered_at(host_function);
+    const emu_module *module = NULL;
     if (!member)
-        return HIP_FAIL(hipErrorInvalidDeviceFunction, "%p is not a kernel", host_function);
-    HIP_TRY(load(member->binary));
+        return HIP_FAIL(HIP_NOT_A_KERNEL, "%p is not a kernel", host_function);
+    HIP_TRY(load(member->binary, device, &module));
+    const size_t number = member->kernel_number;
+    /* A device that was first used under another target has other code, perhaps in another order. */
+    if (number && number <= module->kernels.count &&
+        strcmp(module->kernels.items[number - 1].name, member->name) == 0) {
+        *kernel = &module->kernels.items[number - 1];
+        return hipSuccess;
+    }
     wc_error error;
-    if (!member->kernel)
-        member->kernel = emu_module_kernel(member->binary->module, member->name, &error);
-    *kernel = member->kernel;
-    return *kernel ? hipSuccess : HIP_FAIL(hipErrorInvalidDeviceFunction, "%s", error.message);
+    *kernel = emu_module_kernel(module, member->name, &error);
+    if (!*kernel)
+        return HIP_FAIL(HIP_NOT_A_KERNEL, "%s", error.message);
+    member->kernel_number = (size_t)(*kernel - module->kernels.items) + 1;
+    return hipSuccess;
 }
 
 hip_status hip_registered_variable(const void *host_variable, emu_variable *variable) {
     const registration *member = registered_at(host_variable);
+    const emu_module *module = NULL;
     if (!member)
-        return HIP_FAIL(hipErrorInvalidSymbol, "%p is not a device variable", host_variable);
-    HIP_TRY(load(member->binary));
+        return HIP_FAIL(HIP_NOT_A_VARIABLE, "%p is not a device variable", host_variable);
+    HIP_TRY(load(member->binary, hip_current_device(), &module));
     wc_error error;
-    const emu_variable *found = member->managed.address
-                                    ? &member->managed
-                                    : emu_module_variable(member->binary->module, member->name, &error);
+    const emu_variable *found =
+        member->managed.address ? &member->managed : emu_module_variable(module, member->name, &error);
     if (!found)
-        return HIP_FAIL(hipErrorInvalidSymbol, "%s", error.message);
+        return HIP_FAIL(HIP_NOT_A_VARIABLE, "%s", error.message);
     *variable = *found;
     return hipSuccess;
 }
 
 hip_status hipGetFuncBySymbol(const emu_kernel **kernel, const void *host_function) {
     HIP_CALL();
-    HIP_NEED(kernel != NULL);
-    return hip_registered_kernel(host_function, kernel);
+    HIP_NEED_OR(HIP_NOT_A_KERNEL, kernel != NULL);
+    return hip_registered_kernel(host_function, hip_current_device(), kernel);
 }
 
 const char *hipKernelNameRefByPtr(const void *host_function) {

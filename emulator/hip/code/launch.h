@@ -1,0 +1,38 @@
+/* From the many ways to launch a kernel, to checked work. Calls and graph nodes share this. */
+#ifndef EMULATOR_HIP_CODE_LAUNCH_H
+#define EMULATOR_HIP_CODE_LAUNCH_H
+
+#include "code/module.h"
+
+typedef struct hip_launch_request {
+    const void *function; /* a host function, or a hipFunction_t */
+    bool is_module_call;  /* it must be the second, and some statuses differ */
+    hip_dim3 grid, block;
+    bool grid_counts_threads, cooperative;
+    emu_multi_grid multi_grid;
+    size_t dynamic_lds_bytes;
+    void **arguments, **extra;
+    hip_stream *stream;
+    hip_event *start, *stop;
+} hip_launch_request;
+
+/* It has its own copy of the arguments, and a reference to the module. */
+typedef struct hip_launch {
+    hip_object object;
+    const void *function; /* as the program named it */
+    hip_device *device;
+    emu_dispatch dispatch;
+    /* A graph's node shows its arguments in the form in which it was given them; one of these is null. */
+    void **arguments, **extra;
+    void *extra_items[5];
+    _Alignas(max_align_t) uint8_t segment[];
+} hip_launch;
+
+/* The stream and the events are not read. The caller has the result's one reference. */
+hip_status hip_prepare_launch(const hip_launch_request *request, hip_device *device, hip_launch **launch);
+/* All of a launch call. */
+hip_status hip_launch_kernel(const hip_launch_request *request);
+/* Whether the next launch is written with <<<>>>, which returns no status. Asking clears it. */
+bool hip_launch_drops_status(void);
+
+#endif

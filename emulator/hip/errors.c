@@ -1,0 +1,184 @@
+/* Failures: their statuses, the last error, and the launches whose failure nobody noticed. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "hip.h"
+
+static _Thread_local struct {
+    hip_status of_latest_call, latest_failure;
+    wc_error reason;
+    /* A launch that was refused, and whose error the program has not asked for. */
+    enum { NO_REFUSAL, REFUSAL_RETURNED, REFUSAL_COUNTED } refusal;
+    hip_status of_refusal;
+} this_thread;
+
+typedef struct error_row {
+    hip_status status;
+    const char *name, *text;
+} error_row;
+
+static const error_row *row_of_error(hip_status status) {
+    static const error_row rows[] = {
+        {hipSuccess, "hipSuccess", "no error"},
+#define HIP_ERROR(code, name, text) {hipError##name, "hipError" #name, text},
+#include "errors.def"
+#undef HIP_ERROR
+    };
+    const error_row *unknown = rows;
+    for (const error_row *row = rows; row < rows + WC_COUNT(rows); row++) {
+        if (row->status == status)
+            return row;
+        if (row->status == hipErrorUnknown)
+            unknown = row;
+    }
+    return unknown;
+}
+
+hip_status hip_status_of(hip_condition condition) {
+#define hipErrorNone hipSuccess
+    static const hip_status statuses[][3] = {
+#define HIP_CONDITION(name, hip5, hip6, hip7, source) {hipError##hip5, hipError##hip6, hipError##hip7},
+#include "conditions.def"
+#undef HIP_CONDITION
+    };
+    return statuses[condition][hip_major_version - 5];
+}
+
+hip_status hip_fail_quietly(hip_status status, const char *reason) {
+    this_thread.of_latest_call = this_thread.latest_failure = status;
+    wc_error_set(&this_thread.reason, "%s", reason);
+    return status;
+}
+
+/* Returns whether it has become a finding. */
+static bool count_failure(const char *call, hip_status status, const char *reason) {
+    emu_session_count((wc_emulator_counts){.failed_calls = 1});
+    if (!(emu_session_settings().checks & WC_CHECK_API))
+        return false;
+    emu_session_report(&(emu_finding){.kind = EMU_FAILED_CALL,
+                                      .of_call = true,
+                                      .kernel = call,
+                                      .address = status, /* so that another status is no repeat */
+                                      .instruction = row_of_error(status)->name,
+                                      .lane = EMU_NO_LANE,
+                                      .message = reason},
+                       NULL);
+    return true;
+}
+
+hip_status hip_fail(hip_condition condition, const char *format, ...) {
+    const hip_status status = hip_status_of(condition);
+    const char *call = hip_running_call();
+    wc_error reason;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason.message, sizeof reason.message, format, arguments);
+    va_end(arguments);
+    if (call && !count_failure(call, status, reason.message))
+        emu_session_note("%s returns %s: %s", call, row_of_error(status)->name, reason.message);
+    return hip_fail_quietly(status, reason.message);
+}
+
+hip_status hip_not_ready(void) {
+    return this_thread.of_latest_call = hipErrorNotReady;
+}
+
+void hip_forget_latest_status(void) {
+    this_thread.of_latest_call = hipSuccess;
+}
+
+const char *hip_last_failure(void) {
+    return this_thread.reason.message;
+}
+
+/* Each such call is named once, however many other notes there have been. */
+hip_status hip_unsupported(const char *call) {
+    static WC_LIST(const char *) named;
+    HIP_LOCK();
+    wc_error reason;
+    wc_error_set(&reason, "%s is not supported by the emulator", call);
+    /* A program may probe for a feature and do without it, but work that never ran is no pass. */
+    if (emu_session_arch(NULL) && strstr(call, "Launch"))
+        emu_session_count((wc_emulator_counts){.refused_launches = 1});
+    count_failure(call, hipErrorNotSupported, reason.message);
+    if (!HIP_REMOVE(&named, call))
+        fprintf(stderr, "wavecheck: %s\n", reason.message);
+    WC_PUSH(&named, call);
+    return hip_fail_quietly(hipErrorNotSupported, reason.message);
+}
+
+hip_status hip_note_launch(hip_status status, bool returned) {
+    if (status == hipErrorNoBinaryForGpu || status == hipErrorInvalidImage ||
+        status == hipErrorNotSupported) {
+        emu_session_count((wc_emulator_counts){.refused_launches = 1});
+    } else if (status != hipSuccess) {
+        this_thread.of_refusal = status;
+        this_thread.refusal = REFUSAL_RETURNED;
+        if (!returned)
+            hip_note_wait();
+    }
+    return status;
+}
+
+void hip_note_wait(void) {
+    if (this_thread.refusal != REFUSAL_RETURNED)
+        return;
+    emu_session_count((wc_emulator_counts){.refused_launches = 1});
+    this_thread.refusal = REFUSAL_COUNTED;
+}
+
+void hip_forget_refusal(void) {
+    this_thread.refusal = NO_REFUSAL;
+}
+
+static hip_status read_error(hip_status status) {
+    if (status != this_thread.of_refusal)
+        return status;
+    if (this_thread.refusal == REFUSAL_COUNTED)
+        emu_session_count((wc_emulator_counts){.refused_launches = (uint64_t)-1});
+    this_thread.refusal = NO_REFUSAL;
+    return status;
+}
+
+/* Before HIP 7 each call replaced the last error, even with success. Since then only failures do. */
+hip_status hipPeekAtLastError(void) {
+    return read_error(hip_major_version >= 7 ? this_thread.latest_failure : this_thread.of_latest_call);
+}
+
+hip_status hipExtGetLastError(void) {
+    const hip_status status = read_error(this_thread.of_latest_call);
+    this_thread.of_latest_call = hipSuccess;
+    return status;
+}
+
+hip_status hipGetLastError(void) {
+    const hip_status status = hipPeekAtLastError();
+    this_thread.of_latest_call = this_thread.latest_failure = hipSuccess;
+    return status;
+}
+
+/* A program that has a launch's status put into words has seen it. */
+static const error_row *put_into_words(hip_status status) {
+    return row_of_error(this_thread.refusal == REFUSAL_RETURNED ? read_error(status) : status);
+}
+
+const char *hipGetErrorName(hip_status status) {
+    return put_into_words(status)->name;
+}
+
+const char *hipGetErrorString(hip_status status) {
+    return put_into_words(status)->text;
+}
+
+hip_status hipDrvGetErrorName(hip_status status, const char **name) {
+    HIP_CALL();
+    HIP_NEED(row_of_error(status)->status == status);
+    HIP_ANSWER(name, hipGetErrorName(status));
+}
+
+hip_status hipDrvGetErrorString(hip_status status, const char **text) {
+    HIP_CALL();
+    HIP_NEED(row_of_error(status)->status == status);
+    HIP_ANSWER(text, hipGetErrorString(status));
+}
