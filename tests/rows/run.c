@@ -221,14 +221,19 @@ static void launch(run *r, const emu_kernel *kernel) {
                               .scratch_bytes = SCRATCH_BYTES,
                               .grid = {work_items, 1, 1},
                               .block = {work_items, 1, 1},
-                              .checks = first->finding ? WC_CHECK_SET_DEFAULT : 0,
-                              .threads = 1,
+                              .settings = {.checks = first->finding ? WC_CHECK_SET_DEFAULT : 0, .threads = 1},
                               .extra_listener = &(emu_listener){&observer, r},
                               .on_finding = on_finding,
                               .context = r};
     r->entry = NULL;
     r->has_finding = false;
-    emu_run(&whole);
+    emu_grid *grid = emu_grid_create(&whole);
+    emu_progress progress = EMU_UNDER_WAY;
+    while (progress == EMU_UNDER_WAY)
+        progress = emu_grid_run(grid);
+    if (progress == EMU_STUCK)
+        emu_grid_give_up(grid, "nothing changes");
+    emu_grid_free(grid);
     if (first->finding && *first->finding && !r->has_finding)
         wc_text_printf(failure(r), "there is no %s finding", first->finding);
     if (!first->finding && r->has_finding)

@@ -1,18 +1,15 @@
 /* The runtime's calls, through the installed HIP's own declarations: these test the layouts and the codes
  * too. */
-#include <hip/hip_runtime.h>
+#include "calls.h"
 
 #include <hip/hip_ext.h>
-#include <wavecheck/wavecheck.h>
 
 #include <array>
 #include <numeric>
 #include <thread>
 #include <vector>
 
-/* The harness fails a case that leaves an error unread. */
-#define CHECK_STATUS(call, status) \
-    (CHECK_STR_EQ(hipGetErrorName(call), #status), static_cast<void>(hipGetLastError()))
+__device__ int on_device;
 
 __global__ __launch_bounds__(256) void count_threads(unsigned *count) {
     atomicAdd(count, 1);
@@ -26,13 +23,6 @@ __global__ void reverse_through_lds(int *values) {
 }
 
 namespace {
-
-template <class T> T *allocate_managed(size_t count) {
-    T *memory = nullptr;
-    HIP_CHECK(hipMallocManaged(&memory, count * sizeof(T)));
-    HIP_CHECK(hipMemset(memory, 0, count * sizeof(T)));
-    return memory;
-}
 
 int attribute(hipDeviceAttribute_t which) {
     int value = -1;
@@ -48,6 +38,8 @@ TEST_CASE("properties and attributes") {
     CHECK_STR_EQ(device.gcnArchName, "gfx942:sramecc+:xnack-");
     CHECK_CONTAINS(device.name, "emulator");
     CHECK(device.major == 9);
+    CHECK(device.concurrentKernels == 1);
+    CHECK(device.multiProcessorCount == 304);
     CHECK(device.minor == 4);
     CHECK(device.arch.hasWarpShuffle == 1U);
     CHECK(device.arch.hasSurfaceFuncs == 0U);
@@ -214,6 +206,12 @@ TEST_CASE("impossible launches are refused") {
     CHECK_STATUS(hipLaunchKernel(reinterpret_cast<const void *>(count_threads), 1, 1, nullptr, 0, nullptr),
                  hipErrorInvalidValue);
     CHECK_EQ(*count, 0);
+}
+
+TEST_CASE("a symbol cannot be the host's end of a copy") {
+    int value = 0;
+    CHECK_STATUS(hipMemcpyToSymbol(HIP_SYMBOL(on_device), &value, sizeof value, 0, hipMemcpyDeviceToHost),
+                 hipErrorInvalidMemcpyDirection);
 }
 
 TEST_CASE("occupancy") {

@@ -1,24 +1,11 @@
 /* The three libraries, as the dynamic linker sees them, and where their ABIs differ. */
-#include <common/scratch.h>
-#include <dlfcn.h>
 #include <string.h>
 
-#include "arch/emulator_extension.h"
+#include "library.h"
 #include "support/text.h"
 
 WC_SUITE_OPTION(other_runtime, "--hip-library", "FILE",
                 "AMD's libamdhip64 to compare with, if not the installed one");
-
-static const char *library_path(int major) {
-    return wc_sprintf(WC_BINARY_DIR "/lib/wavecheck/libamdhip64.so.%d", major);
-}
-
-static void *open_library(const char *path) {
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!library)
-        FAIL("%s", dlerror());
-    return library;
-}
 
 /* Lines of "name@@version". */
 static char *exports_of(const char *path) {
@@ -64,12 +51,8 @@ TEST_CASE("exports.are HIP's and the extension table alone") {
 TEST_CASE("exports.each library behaves as its version does") {
     enum { INVALID_VALUE = 1, INVALID_DEVICE = 101 };
     const int major = GENERATE(5, 6, 7);
-    void *library = open_library(library_path(major));
+    void *library = open_emulator(major, "MI300X");
     const wc_emulator_extension *emulator = dlsym(library, WC_EMULATOR_SYMBOL);
-    wc_error error;
-    REQUIRE_OK(emulator->configure(&(wc_emulator_settings){.version = WC_EMULATOR_VERSION, .arch = "MI300X"},
-                                   &error),
-               error);
     CHECK_STR_EQ(emulator->arch_name(), "gfx942");
 
     int version = 0;
@@ -92,7 +75,7 @@ TEST_CASE("exports.each library behaves as its version does") {
 
 TEST_CASE("exports.are found by name") {
     enum { INVALID_VALUE = 1, NOT_FOUND = 1 };
-    void *library = open_library(library_path(GENERATE(6, 7))), *function = NULL;
+    void *library = open_emulator(GENERATE(6, 7), "gfx942"), *function = NULL;
     const wc_emulator_extension *emulator = dlsym(library, WC_EMULATOR_SYMBOL);
     REQUIRE(emulator->configure(&(wc_emulator_settings){.version = 1, .arch = "gfx942"}, NULL));
     int result = -1;

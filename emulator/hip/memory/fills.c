@@ -6,7 +6,7 @@
 hip_status hip_check_fill(const hip_fill *fill) {
     const hip_allocation *allocation = hip_allocation_at(fill->to.start);
     HIP_NEED(fill->to.pitch >= fill->extent.width || fill->extent.height == 1);
-    if (allocation && allocation->pitch == fill->to.pitch)
+    if (allocation && allocation->pitch && allocation->pitch == fill->to.pitch)
         HIP_NEED(fill->extent.height <= allocation->rows);
     return hip_check_device_range(fill->to.start, hip_span(fill->to, fill->extent), true);
 }

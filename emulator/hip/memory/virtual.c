@@ -2,6 +2,7 @@
  * another view of the same pages. What is reserved and not mapped is in no table, so a kernel's access there
  * strays. */
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "device/device.h"
@@ -16,6 +17,21 @@ typedef struct physical_properties {
     void *windows_metadata;
     uint32_t flags;
 } physical_properties;
+
+/* The same in HIP 5.2. Its type lies where the later layout has a pointer that is null on Linux. */
+typedef struct early_properties {
+    unsigned char compression;
+    hip_location location;
+    int handle_type, allocation_type;
+} early_properties;
+
+static physical_properties in_later_layout(const physical_properties *given) {
+    early_properties early;
+    memcpy(&early, given, sizeof early);
+    if (hip_major_version > 5 || early.allocation_type != HIP_ALLOCATION_PINNED)
+        return *given;
+    return (physical_properties){early.allocation_type, early.handle_type, early.location, NULL, 0};
+}
 
 typedef struct physical {
     hip_object object;
@@ -122,9 +138,11 @@ hip_status hipMemAddressFree(const void *pointer, size_t size) {
     return hipSuccess;
 }
 
-static hip_status check_properties(const physical_properties *properties) {
-    HIP_NEED(properties != NULL && properties->allocation_type == HIP_ALLOCATION_PINNED);
-    HIP_NEED(hip_is_device_location(properties->location));
+static hip_status check_properties(const physical_properties *given) {
+    HIP_NEED(given != NULL);
+    const physical_properties properties = in_later_layout(given);
+    HIP_NEED(properties.allocation_type == HIP_ALLOCATION_PINNED);
+    HIP_NEED(hip_is_device_location(properties.location));
     return hipSuccess;
 }
 
@@ -146,8 +164,9 @@ hip_status hipMemCreate(physical **handle, size_t size, const physical_propertie
     HIP_CALL();
     HIP_NEED(handle != NULL && size > 0 && flags == 0);
     HIP_TRY(check_properties(properties));
-    HIP_NEED_OR(HIP_UNSUPPORTED, properties->handle_type == 0 || properties->handle_type == POSIX_DESCRIPTOR);
-    HIP_NEED_OR(HIP_OUT_OF_MEMORY, size <= emu_memory_available((unsigned)properties->location.id));
+    const physical_properties wanted = in_later_layout(properties);
+    HIP_NEED_OR(HIP_UNSUPPORTED, wanted.handle_type == 0 || wanted.handle_type == POSIX_DESCRIPTOR);
+    HIP_NEED_OR(HIP_OUT_OF_MEMORY, size <= emu_memory_available((unsigned)wanted.location.id));
     HIP_NEED(size % GRANULE == 0);
     void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     HIP_NEED_OR(HIP_OUT_OF_MEMORY, pages != MAP_FAILED);
@@ -198,7 +217,7 @@ hip_status hipMemMap(char *start, size_t size, size_t offset, physical *memory, 
     const emu_block block = {.start = start,
                              .size = size,
                              .kind = EMU_MEMORY_MAPPED,
-                             .device = (unsigned)memory->properties.location.id};
+                             .device = (unsigned)in_later_layout(&memory->properties).location.id};
     if (!emu_memory_register(block, &error))
         return HIP_FAIL(HIP_BAD_RANGE, "%s", error.message);
     if (mremap(memory->pages, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, start) == MAP_FAILED) {
