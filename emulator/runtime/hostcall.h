@@ -22,6 +22,6 @@ size_t emu_print_message(const uint64_t *words, size_t count, bool to_stderr);
 /* Code built with -mprintf-kind=buffered writes its messages to a buffer instead, which is printed and freed
  * when the kernel ends. Null if memory has run out. */
 void *emu_printf_buffer_create(void);
-void emu_printf_buffer_finish(void *buffer, wc_printf_formats formats);
+void emu_printf_buffer_finish(void *memory, wc_printf_formats formats);
 
 #endif

@@ -82,6 +82,8 @@ TEST_CASE("pools.count what is in use, and free in the order of the stream", "[g
     HIP_CHECK(hipMallocFromPoolAsync(reinterpret_cast<void **>(&memory), 4096, pool, stream));
     HIP_CHECK(hipMemPoolGetAttribute(pool, hipMemPoolAttrUsedMemCurrent, &used));
     CHECK_EQ(used, 4096);
+    CHECK_STATUS(hipMemPoolSetAttribute(pool, hipMemPoolAttrUsedMemCurrent, reinterpret_cast<void *>(1)),
+                 hipErrorInvalidValue);
     HIP_CHECK(hipMemsetAsync(memory, 0, sizeof *memory, stream));
     append_digit<<<1, 1, 0, stream>>>(memory, 7);
     HIP_CHECK(hipMemcpyAsync(result, memory, sizeof *memory, hipMemcpyDefault, stream));

@@ -270,9 +270,9 @@ hip_status hipMemPoolSetAttribute(hip_pool *pool, pool_attribute attribute, cons
         pool->reuse_policies[attribute - FOLLOWS_EVENTS] = *(const int *)value & 1;
         return hipSuccess;
     }
+    HIP_NEED(attribute == RELEASE_THRESHOLD || attribute == MOST_RESERVED || attribute == MOST_USED);
     const uint64_t number = *(const uint64_t *)value;
-    HIP_NEED(attribute == RELEASE_THRESHOLD ||
-             ((attribute == MOST_RESERVED || attribute == MOST_USED) && number == 0));
+    HIP_NEED(attribute == RELEASE_THRESHOLD || number == 0);
     *counter_of(pool, attribute) = number;
     return hipSuccess;
 }
