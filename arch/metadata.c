@@ -91,6 +91,9 @@ static bool read_kernel(wc_kernel_metadata *kernel, const msgpack_object *map, w
     const msgpack_object *required = member(map, ".reqd_workgroup_size", MSGPACK_OBJECT_ARRAY);
     for (uint32_t axis = 0; required && required->via.array.size == 3 && axis < 3; axis++)
         kernel->required_block[axis] = number_or(&required->via.array.ptr[axis], 0);
+    const msgpack_object *cluster = member(map, ".cluster_dims", MSGPACK_OBJECT_ARRAY);
+    for (uint32_t axis = 0; cluster && axis < cluster->via.array.size; axis++)
+        kernel->needs_clusters |= number_or(&cluster->via.array.ptr[axis], 1) > 1;
     kernel->needs_uniform_workgroups = number_member(map, ".uniform_work_group_size", 0) != 0;
     kernel->usage = (wc_resources){
         .vgprs = number_member(map, ".vgpr_count", 0),

@@ -66,6 +66,8 @@ static bool add_kernel(emu_module *module, const wc_kernel_metadata *stated, wc_
     memcpy(kernel.required_block, stated->required_block, sizeof kernel.required_block);
     if (!read_descriptor(&kernel, stated->symbol, error))
         return false;
+    if (stated->needs_clusters)
+        strcpy(kernel.descriptor.refusal, "clusters of workgroups (.cluster_dims) are not modelled");
     if (kernel.kernarg_size == WC_UNSTATED)
         kernel.kernarg_size = kernel.descriptor.kernarg_size;
     WC_PUSH(&module->kernels, kernel);

@@ -1,4 +1,6 @@
 /* gfx1250's named barriers and its copies through LDS, between four waves. */
+#include <string.h>
+
 #include "scenario.h"
 
 #define IN_WAVE(number, text) "s_cmp_lg_u32 s4, " #number ";s_cbranch_scc1 9f;" text ";9:;"
@@ -60,4 +62,19 @@ TEST_CASE("barrier.state_and_first_signal", "[checks]") {
     CHECK_STR_EQ(run_scenario(&counted, &word), "");
     /* One block is allocated; two signals, three members, valid; and only the first signal was the first. */
     CHECK_EQ(word, 1 << 24 | 2 << 16 | 3 << 4 | 1 | 2);
+}
+
+TEST_CASE("barrier.clusters_are_refused", "[checks]") {
+    scenario meeting = {"cluster", .arch = "gfx1250", "s_barrier_signal -3;s_barrier_wait -3",
+                        .metadata = ".cluster_dims: [1, 1, 1],"};
+    CHECK_STR_EQ(run_scenario(&meeting, &(uint32_t){0}), "");
+    meeting.metadata = ".cluster_dims: [1, 2, 1],";
+    CHECK_CONTAINS(run_scenario(&meeting, &(uint32_t){0}), "clusters of workgroups");
+}
+
+TEST_CASE("lds.gfx1250_takes_twenty_bits_of_m0", "[checks]") {
+    const char *arch = GENERATE("gfx1201", "gfx1250");
+    const scenario far = {"far", .arch = arch, "s_mov_b32 m0, 0x10000;ds_store_addtid_b32 v0"};
+    CHECK_EQ(strstr(run_scenario(&far, &(uint32_t){0}), "LDS address 65536") != NULL,
+             strcmp(arch, "gfx1250") == 0);
 }

@@ -56,14 +56,15 @@ static void append_kernel(wc_text *listing, const scenario *row, const wc_genera
     wc_text_printf(listing, ".end_amdhsa_kernel\n");
 }
 
-static void append_metadata(wc_text *listing, const wc_generated *kernel, const char *name) {
+static void append_metadata(wc_text *listing, const scenario *row, const wc_generated *kernel,
+                            const char *name) {
     wc_text_printf(
         listing,
         "  - {.name: %s, .symbol: %s.kd, .kernarg_segment_size: 8, .kernarg_segment_align: 8,\n"
         "     .group_segment_fixed_size: %d, .private_segment_fixed_size: 0, .wavefront_size: %u,\n"
         "     .sgpr_count: 32, .vgpr_count: 64, .max_flat_workgroup_size: 1024,\n"
-        "     .args: [{.size: 8, .offset: 0, .value_kind: global_buffer}]}\n",
-        name, name, MEMORY_BYTES, kernel->wave_size);
+        "     %s .args: [{.size: 8, .offset: 0, .value_kind: global_buffer}]}\n",
+        name, name, MEMORY_BYTES, kernel->wave_size, row->metadata ? row->metadata : "");
 }
 
 static void unload(void *module) {
@@ -79,8 +80,8 @@ static emu_module *build(const scenario *row) {
     append_kernel(&listing, row, &kernel, "wrong", row->weak ? row->weak : "");
     append_kernel(&listing, row, &kernel, "right", row->mend ? row->mend : row->remedy ? row->remedy : "");
     wc_text_printf(&listing, ".amdgpu_metadata\n---\namdhsa.version: [1, 2]\namdhsa.kernels:\n");
-    append_metadata(&listing, &kernel, "wrong");
-    append_metadata(&listing, &kernel, "right");
+    append_metadata(&listing, row, &kernel, "wrong");
+    append_metadata(&listing, row, &kernel, "right");
     wc_text_printf(&listing, "...\n.end_amdgpu_metadata\n");
     kernel.listing = wc_text_take(&listing);
     wc_defer(free, kernel.listing);
@@ -102,8 +103,8 @@ static void receive(void *context, const emu_finding *finding) {
 }
 
 /* Two workgroups on one thread, so that the second meets whatever the first left behind. */
-static const char *launch(emu_module *module, const char *name, unsigned waves, uint64_t seed,
-                          outcome *seen) {
+static const char *launch(const scenario *row, emu_module *module, const char *name, unsigned waves,
+                          uint64_t seed, outcome *seen) {
     wc_error error;
     const emu_kernel *kernel = NULL;
     REQUIRE_OK(kernel = emu_module_kernel(module, name, &error), error);
@@ -114,7 +115,7 @@ static const char *launch(emu_module *module, const char *name, unsigned waves, 
                                    .grid = {2 * (uint64_t)work_items, 1, 1},
                                    .block = {work_items, 1, 1},
                                    .arguments = (void *[]){(void *)&memory},
-                                   .settings.checks = WC_CHECK_SET_DEFAULT,
+                                   .settings.checks = WC_CHECK_SET_DEFAULT | row->more_checks,
                                    .settings.threads = 1,
                                    .settings.seed = seed,
                                    .on_finding = receive,
@@ -134,10 +135,10 @@ void check_scenario(const scenario *row, emu_finding_kind kind, unsigned waves) 
     for (uint64_t seed = 0; seed < (waves > 1 ? SEEDS : 2); seed++) {
         CAPTURE(seed);
         outcome seen;
-        REQUIRE_STR_EQ(launch(module, "right", waves, seed, &seen), "");
+        REQUIRE_STR_EQ(launch(row, module, "right", waves, seed, &seen), "");
         if (!row->remedy)
             continue;
-        const char *messages = launch(module, "wrong", waves, seed, &seen);
+        const char *messages = launch(row, module, "wrong", waves, seed, &seen);
         REQUIRE_CONTAINS(messages, row->remedy);
         CHECK_STR_EQ(emu_finding_kind_name(seen.kind), emu_finding_kind_name(kind));
         for (size_t i = 0; i < WC_COUNT(row->mentions) && row->mentions[i]; i++)
@@ -150,7 +151,7 @@ void check_scenario(const scenario *row, emu_finding_kind kind, unsigned waves) 
 
 const char *run_scenario(const scenario *row, uint32_t *word) {
     outcome seen;
-    const char *messages = launch(build(row), "right", 1, 0, &seen);
+    const char *messages = launch(row, build(row), "right", 1, 0, &seen);
     *word = seen.first_word;
     return messages;
 }

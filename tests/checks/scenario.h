@@ -4,6 +4,7 @@
 
 #include <wavecheck/wavecheck.h>
 
+#include "arch/check_set.h"
 #include "emulator/finding.h"
 #include "emulator/module.h"
 
@@ -21,7 +22,9 @@ typedef struct scenario {
     const char *mend;        /* what goes at the @, if the remedy alone does not */
     unsigned wave_size;      /* 0 for the target's default */
     bool xnack;
+    wc_check_set more_checks; /* beyond the default ones */
     const char *descriptor; /* directives, parted by semicolons, in place of those for the registers above */
+    const char *metadata;   /* more of the kernel's, each member followed by a comma */
 } scenario;
 
 /* Under several orders of the waves. */

@@ -1,6 +1,10 @@
 /* Banks of VGPRs, skipped vector instructions, the expert scheduling mode, and encodings that LLVM rejects.
  */
+#include <string.h>
+
+#include "emulator/launch.h"
 #include "scenario.h"
+#include "support/text.h"
 
 /* The body leaves its result in v3. */
 typedef struct example {
@@ -80,6 +84,55 @@ TEST_CASE_TABLE("setting", "[checks]", examples) {
     check_example(row, "", "", NULL);
 }
 
+static void list_text(void *context, const char *mnemonic, const char *text, const char *refusal) {
+    (void)mnemonic;
+    wc_text_printf(context, "%s\n%s", text, refusal ? "refused\n" : "");
+}
+
+/* What `wavecheck coverage` is told. */
+static const char *survey(const scenario *row) {
+    wc_text listed = {0};
+    CHECK(emu_code_survey(scenario_kernel(row)->module, list_text, &listed, NULL));
+    const char *text = wc_sprintf("%s", wc_text_string(&listed));
+    wc_text_free(&listed);
+    return text;
+}
+
+/* The numbers on the right are those of llvm-objdump's comments. */
+TEST_CASE("banks.as_llvm_assigns_them", "[checks]") {
+    static const char *const forms[][2] = {
+        {"ds_store_2addr_b32 v1, v2, v3", " v257, v514, v771"},
+        {"ds_bpermute_b32 v1, v2, v3", " v1, v258, v515"},
+        {"ds_store_addtid_b32 v1", " v513"},
+        {"global_store_b32 v1, v2, s[0:1]", " v257, v514,"},
+        {"global_atomic_add_u32 v0, v1, v2, s[0:1] th:TH_ATOMIC_RETURN", " v0, v257, v514,"},
+        {"global_load_async_to_lds_b32 v1, v2, s[0:1]", " v1, v258,"},
+        {"global_store_async_from_lds_b32 v1, v2, s[0:1]", " v257, v514,"},
+        {"scratch_store_b32 off, v1, off", " off, v513,"},
+        {"buffer_store_b32 v1, v2, s[0:3], null offen", " v1, v258,"},
+        {"v_cmpx_eq_u32_e32 v1, v2", " v257, v514"},
+        {"v_swap_b32 v1, v2", " v1, v258"},
+        {"v_readlane_b32 s0, v1, s2", " s0, v257,"},
+        {"v_wmma_scale_f32_16x16x128_f8f6f4 v[0:7], v[8:23], v[24:39], v[40:47], v1, v2",
+         " v[0:7], v[264:279], v[536:551], v[808:815], v1, v2"},
+        {"v_swmmac_f32_16x16x64_f16 v[24:31], v[0:7], v[8:23], v32",
+         " v[24:31], v[256:263], v[520:535], v800"},
+    };
+    const char *body = BANKS(0x39);
+    for (size_t i = 0; i < WC_COUNT(forms); i++)
+        body = wc_sprintf("%s%s;", body, forms[i][0]);
+    const char *listed = survey(&(scenario){"forms", .arch = "gfx1250", body});
+    for (size_t i = 0; i < WC_COUNT(forms); i++)
+        CHECK_CONTAINS(listed,
+                       wc_sprintf("%.*s%s", (int)strcspn(forms[i][0], " "), forms[i][0], forms[i][1]));
+}
+
+TEST_CASE("setting.a_rejected_instruction_is_one_cause", "[checks]") {
+    /* No opcode has this number, and its second word would be v_illegal. */
+    const char *listed = survey(&(scenario){"rejected", .arch = "gfx1100", ".long 0xd7ff0000, 0"});
+    CHECK_CONTAINS(listed, ".long 0xd7ff0000\nrefused\ns_endpgm");
+}
+
 TEST_CASE("setting.an_operand_is_never_mended", "[checks]") {
     /* v_add_f32_e64 whose second source is a reserved number. */
     const scenario rejected = {"rejected", .arch = "gfx942", ".long 0xd1010003, 0x0001a501"};
@@ -116,6 +169,8 @@ static const scenario waits[] = {
     {"expert.done_is_read", .arch = "gfx1201", EXPERT LOAD("v3") "@;v_mov_b32 v1, 0", .remedy = VM_VSRC(0), .mend = "s_wait_loadcnt 0"},
     {"expert.left_again", .arch = "gfx1201", EXPERT "s_setreg_imm32_b32 hwreg(26, 0, 2), 0;v_mov_b32 v4, 1;ds_store_b32 v2, v4"},
     {"expert.matrix_result", .arch = "gfx1250", EXPERT "v_wmma_f32_16x16x32_f16 v[8:15], v[16:23], v[24:31], 0;@;ds_store_b32 v2, v8", .remedy = VA_VDST(0)},
+    {"expert.asked_for", .arch = "gfx1250", EXPERT "v_mov_b32 v4, 1;@;ds_store_b32 v2, v4", .remedy = VA_VDST(0),
+     .more_checks = WC_CHECK_EXPERT_MODE},
     {"expert.as_shipped", .arch = "gfx1250", EXPERT "v_mov_b32 v4, 1;ds_store_b32 v2, v4;v_mov_b32 v4, 2"},
 };
 /* clang-format on */

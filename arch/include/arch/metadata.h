@@ -32,6 +32,7 @@ typedef struct wc_kernel_metadata {
     uint32_t most_work_items;
     uint32_t required_block[3];       /* zeros if any shape will do */
     bool needs_uniform_workgroups;    /* the grid must be a whole number of them */
+    bool needs_clusters;              /* of more than one workgroup */
     wc_resources usage;               /* hardware goes by the descriptor */
     wc_printf_formats printf_formats; /* amdhsa.printf, for a kernel that has a printf buffer */
 } wc_kernel_metadata;

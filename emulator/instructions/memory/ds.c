@@ -9,10 +9,9 @@ typedef struct emu_ds_plan {
     uint16_t address;
     unsigned address_count; /* ds_read2 and ds_write2 have two offsets */
     uint32_t offsets[2];
-    bool doubts_m0; /* ds_append and ds_consume */
+    uint32_t m0_bits; /* that count towards an address */
+    bool doubts_m0;   /* ds_append and ds_consume */
 } emu_ds_plan;
-
-enum { M0_ADDRESS = 0xffff };
 
 EMU_INLINE void find_addresses(const emu_wave *wave, const emu_ds_plan *plan, emu_vgpr *addresses) {
     const uint32_t *base = wave->v[plan->address];
@@ -71,7 +70,7 @@ static void run_by_lane(emu_wave *wave, const emu_op *op) {
     const emu_access access = emu_access_begin(wave, op, &plan->memory);
     emu_vgpr addresses;
     for (unsigned lane = 0; lane < EMU_MAX_LANES; lane++)
-        addresses[lane] = (wave->s[WC_SGPR_M0] & M0_ADDRESS) + plan->offsets[0] + 4 * lane;
+        addresses[lane] = (wave->s[WC_SGPR_M0] & plan->m0_bits) + plan->offsets[0] + 4 * lane;
     emu_access_lds(&access, addresses, emu_exec(wave));
 }
 
@@ -79,7 +78,7 @@ static void run_by_lane(emu_wave *wave, const emu_op *op) {
 static void run_append(emu_wave *wave, const emu_op *op) {
     const emu_ds_plan *plan = op->plan.ds;
     const uint64_t exec = emu_exec(wave);
-    const uint32_t base = wave->s[WC_SGPR_M0] & M0_ADDRESS;
+    const uint32_t base = wave->s[WC_SGPR_M0] & plan->m0_bits;
     if (!exec)
         return;
     if (base && plan->doubts_m0)
@@ -131,6 +130,7 @@ static emu_ds_plan *new_plan(emu_lowering *lowering) {
     emu_ds_plan *plan = EMU_NEW_PLAN(lowering, ds);
     emu_lower_memory(lowering, &plan->memory);
     lower_offsets(lowering, plan);
+    plan->m0_bits = emu_generation_of(lowering->arch) == EMU_GFX125 ? 0xfffff : 0xffff;
     return plan;
 }
 
