@@ -47,6 +47,7 @@ static void spell_with_banks(const wc_instruction *instruction, uint32_t setting
 
 /* It takes its turn to issue, but touches no register and joins no queue. */
 static void skip(emu_routine *routine, emu_op *op, const char *text) {
+    /* NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the sets of flags are empty */
     static const wc_opcode skipped = {.name = "", .unit = WC_UNIT_CONTROL, .form = WC_FORM_HINT};
     wc_instruction *instruction = emu_routine_alloc(routine, sizeof *instruction);
     *instruction =

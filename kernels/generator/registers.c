@@ -113,7 +113,9 @@ void wc_check_allocated(wc_emitter *e, const wc_instruction *instruction) {
     for (unsigned i = 0; i < instruction->explicit_count; i++) {
         const wc_operand *operand = &instruction->operands[i];
         wc_reg_file file = file_of(operand);
-        if (file && count_taken(&e->files[file], operand->first, operand->count) != operand->count)
+        if (file && operand->first + operand->count > REGISTERS_PER_FILE) /* the emitter switches no banks */
+            wc_emitter_fail(e, "there is no register %.*s", (int)operand->text.length, operand->text.start);
+        else if (file && count_taken(&e->files[file], operand->first, operand->count) != operand->count)
             wc_emitter_fail(e, "`%s` uses %.*s, which is not allocated", instruction->text,
                             (int)operand->text.length, operand->text.start);
     }

@@ -72,7 +72,7 @@ static const struct {
     {"call", NULL, "s_setpc_b64 s[0:1]", "cannot follow calls"},
     {"unallocated", NULL, "v_mov_b32 v0, v9",
      "k on gfx942: `v_mov_b32 v0, v9` uses v9, which is not allocated"},
-    {"no_such_register", NULL, "v_mov_b32 v1024, 0", "there is no register v1024"},
+    {"no_such_register", NULL, "v_mov_b32 v300, 0", "there is no register v300"},
     {"missing_label", NULL, "s_branch .Lnowhere", "is emitted 0 times"},
 };
 
