@@ -221,9 +221,9 @@ wc_hazard_profile wc_hazard_profile_of(const wc_hazard_model *model, const wc_in
         profile.wait_states += (unsigned)(instruction->operands[0].integer & 15);
     if (opcode->form == WC_FORM_DEPENDENCY_WAIT)
         profile.traits |= dependency_waits(instruction);
-    if (profile.traits & IS_MFMA)
+    if (opcode->matrix && opcode->matrix->is_mfma)
         describe_mfma(model, instruction, &profile);
-    if (profile.traits & IS_WMMA)
+    else if (opcode->matrix)
         describe_wmma(instruction, &profile);
     if (profile.traits & IS_DOT)
         profile.identity = (uint32_t)(opcode - wc_opcodes) + 1;

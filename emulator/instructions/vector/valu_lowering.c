@@ -201,6 +201,8 @@ static bool lower_operands(const part *of) {
     unsigned next = of->first;
     if (plan->result.type != WC_TYPE_none && !lower_result(of, next++))
         return false;
+    if (plan->result.type == WC_TYPE_none) /* it only makes a comparison signal an exception on a NaN */
+        emu_take(lowering, "clamp");
     if (plan->flags & WC_FLAG_OUT && !of->is_scalar && operands[next].written &&
         !emu_lower_sgprs(lowering, next++, lowering->routine->wave_size / 32, &plan->flag_out))
         return false;
