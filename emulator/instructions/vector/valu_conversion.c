@@ -2,9 +2,15 @@
 #include "instructions/vector/narrowing.h"
 #include "instructions/vector/valu.h"
 
-/* By halves, since a compiler's own sequence may make -0 of 0 when the host rounds downwards. */
+/* The sequence that clang has for an unsigned value makes -0 of 0 when the host rounds downwards. */
 EMU_INLINE float from_unsigned(uint32_t value) {
-    return (float)(int32_t)(value >> 16) * 0x1p16F + (float)(int32_t)(value & 0xffff);
+#if defined(__clang__)
+    const uint32_t is_large = (uint32_t)((int32_t)value >> 31);
+    const uint32_t halved = (value >> (is_large & 1)) | (value & 1); /* rounded to odd */
+    return emu_from_f32(emu_to_f32((float)(int32_t)halved) + (is_large & 1U << 23));
+#else
+    return (float)value;
+#endif
 }
 
 EMU_INLINE uint32_t to_i16(float value) {
