@@ -1,183 +1,156 @@
-/* The dense matrix rows. Shapes and types are read from their names, and the layouts are formulas that agree
- * with AMD's Matrix Instruction Calculator, not the rows' strings. A product cannot show the order of K
- * within A and B, which tests/gemm/layouts.c checks. */
-#include "arch/matrix.h"
+/* Every matrix row, plain and then under each of its modifiers. */
+#include "product.h"
 
-#include <stdlib.h>
+#define EACH_PRODUCT(p) \
+    product p;          \
+    for (size_t cursor = 0; next_product(list, &cursor, &(p));)
 
-#include "numbers.h"
-#include "support/text.h"
-#include "trial.h"
-
-enum { A = 0, B = 16, C = 32, D = 64, VGPRS = 96, MAX_ELEMENTS = 64 };
-
-typedef struct product {
-    unsigned size, k, blocks;
-    type a, b, d;
-    unsigned lanes;
-    unsigned shares;  /* how many groups of `size` lanes share one block's K */
-    unsigned run;     /* how many successive rows of D a lane holds */
-    unsigned d_pitch; /* in bits */
-    unsigned d_file;  /* 0 or FIRST_AGPR */
-    bool is_replicated, has_crossed_quarters;
-} product;
-
-static uint64_t element(const machine *state, unsigned first, unsigned lane, unsigned bit) {
-    return vgpr_pair(state, first + bit / 32, lane) >> bit % 32;
+/* For an instruction whose modifiers say which factors are signed. */
+static const char *with_signs(product *p, unsigned signs) {
+    const bool is_bytes = bits_of(p->a.of) == 8;
+    const type types[] = {is_bytes ? u8 : u4, is_bytes ? i8 : i4};
+    p->a.of = types[signs % 2];
+    p->b.of = types[signs / 2];
+    return wc_sprintf("neg_lo:[%u,%u,0]", signs % 2, signs / 2);
 }
 
-static void set_element(machine *state, unsigned first, unsigned lane, unsigned bit, type of,
-                        uint64_t value) {
-    const uint64_t mask = low_bits(bits_of(of)) << bit % 32, old = vgpr_pair(state, first + bit / 32, lane);
-    set_vgpr_pair(state, first + bit / 32, lane, (old & ~mask) | (value << bit % 32 & mask));
+static bool takes_signs(const product *p) {
+    return strstr(p->row, "_iu");
 }
 
-static double value_of(type of, uint64_t bits) {
-    return is_float(of) ? decode(of, bits) : (double)integer_of(of, bits);
-}
-
-static unsigned d_elements(const product *p) {
-    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a wave has lanes */
-    return p->blocks * p->size * p->size / p->lanes;
-}
-
-static void fill_input(const product *p, machine *state, unsigned first, type of) {
-    for (unsigned lane = 0; lane < p->lanes; lane++)
-        for (unsigned bit = 0; bit < p->k / p->shares * bits_of(of); bit += bits_of(of))
-            set_element(state, first, lane, bit, of,
-                        p->is_replicated && lane >= p->size ? element(state, first, lane - p->size, bit)
-                                                            : small_input(of));
-}
-
-static void arrange(const void *data, machine *state) {
-    const product *p = data;
-    fill_input(p, state, A, p->a);
-    fill_input(p, state, B, p->b);
-    for (unsigned lane = 0; lane < p->lanes; lane++)
-        for (unsigned i = 0; i < d_elements(p); i++)
-            set_element(state, p->d_file + C, lane, i * p->d_pitch, p->d, small_input(p->d));
-}
-
-/* The row of D that an element is in, counting on through the blocks. Rows are dealt to the groups of lanes
- * in runs, with two exceptions. */
-static unsigned row_of(const product *p, unsigned lane, unsigned index) {
-    const unsigned groups = p->lanes / p->size;
-    unsigned group = lane / p->size;
-    if (p->d == f64 && p->blocks > 1)
-        return group % 4 * 4 + group / 4;
-    if (p->has_crossed_quarters)
-        group = group % 2 * 2 + group / 2;
-    return (index / p->run * groups + group) * p->run + index % p->run;
-}
-
-PREDICTOR(predict) {
-    const product *p = data;
-    const unsigned elements = p->k / p->shares;
-    static double a[MAX_LANES][MAX_ELEMENTS], b[MAX_LANES][MAX_ELEMENTS];
-    for (unsigned lane = 0; lane < p->lanes; lane++) {
-        for (unsigned i = 0; i < elements; i++) {
-            a[lane][i] = value_of(p->a, element(before, A, lane, i * bits_of(p->a)));
-            b[lane][i] = value_of(p->b, element(before, B, lane, i * bits_of(p->b)));
-        }
-    }
-    for (unsigned n = 0; n < p->lanes * d_elements(p); n++) {
-        const unsigned lane = n % p->lanes, index = n / p->lanes, row = row_of(p, lane, index);
-        const unsigned column = row - row % p->size + lane % p->size;
-        double sum = value_of(p->d, element(before, p->d_file + C, lane, index * p->d_pitch));
-        for (unsigned k = 0; k < p->k; k++) {
-            /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no shape is empty */
-            const unsigned share = k / elements * p->blocks * p->size;
-            sum += a[share + row][k % elements] * b[share + column][k % elements];
-        }
-        set_element(after, p->d_file + D, lane, index * p->d_pitch, p->d,
-                    is_float(p->d) ? encode(p->d, sum) : (uint64_t)(int64_t)sum);
-    }
-}
-
-/* Reads the type that `*text` starts with, after any underscore; `otherwise` if there is none. */
-static type read_type(const char **text, bool has_fnuz, type otherwise) {
-    static const struct {
-        const char *name;
-        type ocp, fnuz;
-    } names[] = {{"f16", f16},
-                 {"bf16", bf16},
-                 {"f32", f32},
-                 {"xf32", f32},
-                 {"f64", f64},
-                 {"i8", i8},
-                 {"iu8", i8},
-                 {"iu4", i4},
-                 {"i32", i32},
-                 {"f8f6f4", e4m3},
-                 {"fp8", e4m3, e4m3_fnuz},
-                 {"bf8", e5m2, e5m2_fnuz}};
-    *text += **text == '_';
-    for (size_t i = 0; i < WC_COUNT(names); i++) {
-        if (wc_starts_with(*text, names[i].name)) {
-            *text += strlen(names[i].name);
-            return has_fnuz && names[i].fnuz ? names[i].fnuz : names[i].ocp;
-        }
-    }
-    return otherwise;
-}
-
-/* v_mfma_f32_32x32x4_2b_f16, v_wmma_f32_16x16x16_fp8_bf8. False for a name of any other shape. */
-static bool read_name(const char *name, bool has_fnuz, product *p) {
-    if (!wc_starts_with(name, "v_mfma_") && !wc_starts_with(name, "v_wmma_"))
-        return false;
-    const char *at = name + strlen("v_mfma_");
-    char *rest = NULL;
-    p->d = read_type(&at, has_fnuz, none);
-    p->size = (unsigned)strtoul(at + 1, &rest, 10);
-    if (!p->d || *rest != 'x' || strtoul(rest + 1, &rest, 10) != p->size)
-        return false;
-    p->k = (unsigned)strtoul(rest + 1, &rest, 10);
-    at = rest;
-    if (*at == '_' && at[1] >= '1' && at[1] <= '9') {
-        p->blocks = (unsigned)strtoul(at + 1, &rest, 10);
-        at = rest + 1;
-    } else {
-        p->blocks = strcmp(at, "bf16") == 0 && p->k == 2 ? 64 / p->size : 1; /* gfx908's names do not say */
-    }
-    p->a = read_type(&at, has_fnuz, none);
-    p->b = read_type(&at, has_fnuz, p->a);
-    return p->a && !*at;
-}
-
-static void add_product(trial_list *list, const char *row, product p, const char *modifiers) {
-    const unsigned inputs = p.k / p.shares * bits_of(p.a) / 32, outputs = d_elements(&p) * p.d_pitch / 32;
-    const char file = p.d_file ? 'a' : 'v';
-    add_trial(
-        list,
-        (trial){row,
-                wc_sprintf("@ %s, %s, %s, %s %s", registers(file, D, outputs), registers('v', A, inputs),
-                           registers('v', B, inputs), registers(file, C, outputs), modifiers),
-                arrange, predict, KEEP(p), .rounds = 3, .vgprs = VGPRS, .agprs = p.d_file ? VGPRS : 0,
-                .needs_all_lanes = true, .merges_result = p.d_pitch > bits_of(p.d)});
-}
-
-FAMILY(dense_matrices) {
-    const bool is_mfma = wc_arch_has(list->arch, "HasMFMA");
-    for (const wc_opcode *row = wc_opcodes; row < wc_opcodes + wc_opcode_count; row++) {
-        product p = {.lanes = list->lanes,
-                     .is_replicated = wc_arch_has(list->arch, "HasWMMAReplicatedOperands")};
-        /* LLVM assembles gfx1201's shapes for gfx1250, which lacks them. */
-        if (row->is_not_modelled || !read_name(row->name, wc_arch_has(list->arch, "HasNaNoo"), &p) ||
-            !wc_arch_has(list->arch, row->matrix->capability))
-            continue;
-        p.shares = p.is_replicated ? 1 : WC_MIN(p.lanes / p.size / p.blocks, p.k * bits_of(p.a) / 32);
-        p.run = p.is_replicated || p.d == f64 ? 1 : p.lanes == 64 ? 4 : 8;
-        p.has_crossed_quarters = !is_mfma && !p.is_replicated && p.lanes == 64;
-        p.d_pitch = p.is_replicated ? 32 : bits_of(p.d);
-        if (strstr(row->name, "_iu")) {
-            add_product(list, row->name, p, "neg_lo:[1,1,0]");
-            p.b = p.b == i8 ? u8 : u4;
-            add_product(list, row->name, p, "neg_lo:[1,0,0]");
-            p.a = p.b;
-        }
-        add_product(list, row->name, p, "");
+FAMILY(matrices) {
+    EACH_PRODUCT(p) {
+        add_product(list, p, takes_signs(&p) ? with_signs(&p, 3) : "");
         p.d_file = FIRST_AGPR;
-        if (is_mfma)
-            add_product(list, row->name, p, "");
+        if (p.is_mfma)
+            add_product(list, p, "");
+    }
+}
+
+FAMILY(matrix_signs_and_clamp) {
+    EACH_PRODUCT(p) {
+        for (unsigned form = 0; takes_signs(&p) && form < 8; form++) {
+            const char *signs = with_signs(&p, form % 4);
+            p.clamps = form >= 4;
+            add_product(list, p, wc_sprintf("%s%s", signs, p.clamps ? " clamp" : ""));
+        }
+    }
+}
+
+static const char *list_of(const char *name, unsigned bits) {
+    return bits ? wc_sprintf(" %s:[%u,%u,%u]", name, bits & 1, bits >> 1 & 1, bits >> 2) : "";
+}
+
+/* One bit at a time, and then both of C's. LLVM rejects those that an instruction lacks. */
+FAMILY(matrix_negation) {
+    static const struct {
+        unsigned low, high;
+    } forms[] = {{1, 0}, {2, 0}, {4, 0}, {0, 1}, {0, 2}, {0, 4}, {4, 4}};
+    EACH_PRODUCT(p) {
+        const bool has_halves = bits_of(p.a.of) == 16;
+        for (size_t i = 0; is_float(p.d) && (!p.is_mfma || p.d == f64) && i < WC_COUNT(forms); i++) {
+            const unsigned low = forms[i].low, high = forms[i].high, odd = has_halves ? high : low;
+            p.a.negates[0] = low & 1;
+            p.a.negates[1] = odd & 1;
+            p.b.negates[0] = low & 2;
+            p.b.negates[1] = odd & 2;
+            p.negates_c = low & 4;
+            p.takes_absolute_c = high & 4;
+            if (has_halves || !(high & 3))
+                add_product(
+                    list, p,
+                    wc_sprintf("%s%s", list_of(p.is_mfma ? "neg" : "neg_lo", low), list_of("neg_hi", high)));
+        }
+    }
+}
+
+FAMILY(matrix_overflow) {
+    EACH_PRODUCT(p) {
+        p.overflows = true;
+        if (p.d == f16)
+            add_product(list, p, "");
+    }
+}
+
+FAMILY(matrix_broadcasts) {
+    EACH_PRODUCT(p) {
+        if (!p.is_mfma || p.d == f64)
+            continue;
+        for (p.cbsz = 1; 1U << p.cbsz <= p.blocks; p.cbsz++) {
+            p.abid = p.cbsz == 1 ? 1 : (unsigned)(random_bits() % (1U << p.cbsz));
+            add_product(list, p, wc_sprintf("cbsz:%u abid:%u", p.cbsz, p.abid));
+        }
+        p.cbsz = p.abid = 0;
+        const bool takes_pattern = p.blocks > 1 || !wc_arch_has(list->arch, "HasSMFMAC") ||
+                                   (p.a.of == f32 && !strstr(p.row, "xf32"));
+        for (p.blgp = 1; takes_pattern && p.blgp < 8; p.blgp++)
+            add_product(list, p, wc_sprintf("blgp:%u", p.blgp));
+    }
+}
+
+FAMILY(matrix_index_sets) {
+    EACH_PRODUCT(p) {
+        const unsigned sets = p.is_sparse ? 16 * p.index.shares / p.index.count : 0;
+        const char *signs = takes_signs(&p) ? with_signs(&p, 3) : "";
+        if (p.is_sparse && p.is_mfma)
+            add_product(list, p, "cbsz:1 abid:1"); /* with cbsz, abid does not count */
+        for (p.index_set = 1; p.index_set < sets; p.index_set++)
+            add_product(list, p,
+                        wc_sprintf("%s:%u %s", p.is_mfma ? "abid" : "index_key", p.index_set, signs));
+    }
+}
+
+static const char *with_formats(product *p, unsigned of_a, unsigned of_b) {
+    static const type formats[] = {e4m3, e5m2, e2m3, e3m2, e2m1};
+    set_format(&p->a, formats[of_a]);
+    set_format(&p->b, formats[of_b]);
+    return wc_sprintf(p->is_mfma ? "cbsz:%u blgp:%u" : "matrix_a_fmt:%u matrix_b_fmt:%u", of_a, of_b);
+}
+
+FAMILY(matrix_formats) {
+    EACH_PRODUCT(p) {
+        for (unsigned pair = 0; strstr(p.row, "f8f6f4") && pair < 25; pair++) {
+            const char *formats = with_formats(&p, pair % 5, pair / 5);
+            add_product(list, p, formats);
+        }
+    }
+}
+
+static void add_mfma_scales(trial_list *list, product p) {
+    for (unsigned byte = 0; byte < 4; byte++) {
+        const unsigned of_a = p.a.scale.byte = byte, of_b = p.b.scale.byte = (byte + 1) % 4;
+        add_product(
+            list, p,
+            wc_sprintf("op_sel:[%u,%u,0] op_sel_hi:[%u,%u,0]", of_a % 2, of_b % 2, of_a / 2, of_b / 2));
+    }
+}
+
+static void add_wmma_scales(trial_list *list, product p) {
+    const char *fp4 = p.is_tall ? "" : with_formats(&p, 4, 4);
+    for (unsigned form = 0; form < 9; form++) {
+        const unsigned a_row = p.is_tall ? 0 : form % 2, b_row = form / 2 % 2;
+        p.a.scale = (scaling){form % 3, .first_lane = 16 * a_row};
+        p.b.scale = (scaling){form / 3, .first_lane = 16 * b_row};
+        add_product(
+            list, p,
+            wc_sprintf("%s matrix_a_scale:%u matrix_b_scale:%u matrix_a_scale_fmt:%u matrix_b_scale_fmt:%u",
+                       fp4, a_row, b_row, form % 3, form / 3));
+    }
+    for (unsigned form = 1; form < 9; form++) {
+        p.a.scale = (scaling){E8M0, .place = form % 3};
+        p.b.scale = (scaling){E8M0, .place = form / 3};
+        add_product(list, p, fp4);
+    }
+}
+
+FAMILY(matrix_scales) {
+    EACH_PRODUCT(p) {
+        if (!p.scale_k)
+            continue;
+        (p.is_mfma ? add_mfma_scales : add_wmma_scales)(list, p);
+        /* Either scale alone would leave f32's range. */
+        p.a.scale.exponent = 126;
+        p.b.scale.exponent = -126;
+        add_product(list, p, "");
     }
 }

@@ -8,7 +8,7 @@ static const struct format {
     bool is_signed;
     unsigned fraction; /* its bits; 0 for an integer */
     int bias;
-    enum { IEEE, ONLY_NAN, UNSIGNED_ZERO } specials;
+    enum { IEEE, ONLY_NAN, UNSIGNED_ZERO, ALL_FINITE } specials;
     type element;
 } formats[TYPES] = {
     [u4] = {4},
@@ -29,6 +29,9 @@ static const struct format {
     [e5m2] = {8, .fraction = 2, .bias = 15},
     [e4m3_fnuz] = {8, .fraction = 3, .bias = 8, .specials = UNSIGNED_ZERO},
     [e5m2_fnuz] = {8, .fraction = 2, .bias = 16, .specials = UNSIGNED_ZERO},
+    [e2m1] = {4, .fraction = 1, .bias = 1, .specials = ALL_FINITE},
+    [e2m3] = {6, .fraction = 3, .bias = 1, .specials = ALL_FINITE},
+    [e3m2] = {6, .fraction = 2, .bias = 3, .specials = ALL_FINITE},
     [u16x2] = {32, .element = u16},
     [i16x2] = {32, .element = i16},
     [u32x2] = {64, .element = u32},

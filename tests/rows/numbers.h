@@ -13,7 +13,7 @@ __extension__ typedef __int128 wide;
 typedef enum type {
     none,
     u4, i4, u8, i8, u16, i16, u32, i32, u64, i64,
-    f16, bf16, f32, f64, e4m3, e5m2, e4m3_fnuz, e5m2_fnuz,
+    f16, bf16, f32, f64, e4m3, e5m2, e4m3_fnuz, e5m2_fnuz, e2m1, e2m3, e3m2,
     u16x2, i16x2, u32x2, f16x2, bf16x2, f32x2, e4m3x2, e5m2x2,
     TYPES,
 } type;

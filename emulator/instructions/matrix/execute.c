@@ -101,6 +101,16 @@ EMU_INLINE void fill_with_constant(const emu_matrix_plan *plan, emu_matrix_value
     }
 }
 
+static void keep_finite(const wc_matrix_operand *d, unsigned lanes, emu_matrix_values *sums) {
+    const float largest = (float)wc_number_max(d->type);
+    for (size_t element = 0; element < d->elements; element++) {
+        float *values = &sums->f32[element * EMU_MAX_LANES];
+        for (size_t lane = 0; lane < lanes; lane++)
+            if (__builtin_isfinite(values[lane]) && __builtin_fabsf(values[lane]) > largest)
+                values[lane] = __builtin_copysignf(largest, values[lane]);
+    }
+}
+
 EMU_INLINE void write_result(emu_wave *wave, const emu_matrix_operand *d, const emu_matrix_values *sums) {
     wc_number_type type = d->layout.type;
     for (size_t element = 0; element < d->layout.elements; element++) {
@@ -138,16 +148,20 @@ EMU_INLINE size_t sparse_k(const emu_matrix_plan *plan, const emu_matrix_values 
                          const emu_matrix_values *index, const type *a, const type *b, const type *c, \
                          type *d) {                                                                   \
         const size_t size = plan->size;                                                               \
-        for (size_t run = 0; run < plan->blocks * size; run++) {                                      \
-            const size_t row = run % size, start = (run / size * plan->a.layout.along) + slice.first; \
+        for (size_t block = 0; block < plan->blocks; block++) {                                       \
+            const size_t start = (block * plan->a.layout.along) + slice.first;                        \
             const uint16_t *a_runs = plan->a.runs + start, *b_runs = plan->b.runs + start;            \
-            type *sums = d + plan->d.runs[run];                                                       \
-            memmove(sums, c + plan->d.runs[run], size * sizeof(type));                                \
-            for (size_t k = 0; k < slice.depth; k++) {                                                \
-                const type left = a[a_runs[k] + row];                                                 \
-                const type *right = b + b_runs[index ? sparse_k(plan, index, row, k) : k];            \
-                EMU_INDEPENDENT for (size_t column = 0; column < size; column++) sums[column] =       \
-                    multiply_add(left, right[column], sums[column]);                                  \
+            for (size_t row = 0; row < size; row++) {                                                 \
+                const size_t run = plan->d.runs[(block * size) + row];                                \
+                type *sums = d + run;                                                                 \
+                if (c != d)                                                                           \
+                    memcpy(sums, c + run, size * sizeof(type));                                       \
+                for (size_t k = 0; k < slice.depth; k++) {                                            \
+                    const type left = a[a_runs[k] + row];                                             \
+                    const type *right = b + b_runs[index ? sparse_k(plan, index, row, k) : k];        \
+                    EMU_INDEPENDENT for (size_t column = 0; column < size; column++) sums[column] =   \
+                        multiply_add(left, right[column], sums[column]);                              \
+                }                                                                                     \
             }                                                                                         \
         }                                                                                             \
     }
@@ -310,6 +324,8 @@ EMU_INLINE void run_matrix(emu_wave *wave, const emu_op *op) {
     } else {
         multiply(wave, plan, &a, &b, &sums, &sums);
     }
+    if (wave->mode.bits & EMU_MODE_FP16_OVFL && wc_number_bits(plan->d.layout.type) == 16)
+        keep_finite(&plan->d.layout, wave->lanes, &sums);
     write_result(wave, &plan->d, &sums);
 }
 
