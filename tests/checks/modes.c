@@ -114,7 +114,6 @@ static const refusal refusals[] = {
     {"lds_in_a_split_workgroup", NULL, "gfx942", ".amdhsa_tg_split 1", "", "TG_SPLIT", false},
     {"scratch_not_enabled", NULL, "gfx942", ".amdhsa_private_segment_fixed_size 16", "s_mov_b32 s6, 0;scratch_store_dword off, v0, s6", "does not enable", false},
     {"reserved_scale_sel", NULL, "gfx1250", "", "v_cvt_scale_pk8_f16_fp8 v[8:11], v[4:5], v6 scale_sel:12", "scale_sel:12", true},
-    {"saturating_wmma", NULL, "gfx1201", SATURATES, "v_wmma_f16_16x16x16_f16 v[8:11], v[12:15], v[16:19], 0", "under FP16_OVFL", false},
     {"indexed_swap", NULL, "gfx942", "", INDEXED("DST", "v_swap_b32 v10, v12"), "under s_set_gpr_idx_on", false},
     {"indexed_mfma", NULL, "gfx942", "", INDEXED("DST", "v_mfma_f32_16x16x4_f32 v[20:23], v10, v11, 0"), "under s_set_gpr_idx_on", false},
 };

@@ -33,6 +33,7 @@ EMU_AVX2 EMU_INLINE void multiply_panel(const uint16_t *a_runs, const uint16_t *
         left[row] = _mm256_load_ps(c + outputs[row]);
         right[row] = _mm256_load_ps(c + outputs[row] + WIDTH);
     }
+#pragma GCC unroll 4
     for (size_t k = 0; k < depth; k++) {
         const size_t a_run = a_runs[k], b_run = b_runs[k];
         __m256 b_left = _mm256_load_ps(b + b_run);
@@ -54,9 +55,9 @@ EMU_AVX2 EMU_INLINE void multiply_panel(const uint16_t *a_runs, const uint16_t *
 EMU_AVX2 EMU_INLINE void multiply_blocks(const emu_matrix_plan *plan, const uint16_t *a_runs,
                                          const uint16_t *b_runs, size_t depth, const float *a, const float *b,
                                          const float *c, float *d) {
-    const size_t size = plan->size, k = plan->a.layout.along;
+    const size_t size = plan->size, blocks = plan->blocks, k = plan->a.layout.along;
     const uint16_t *outputs = plan->d.runs;
-    for (size_t block = 0; block < plan->blocks; block++) {
+    for (size_t block = 0; block < blocks; block++) {
         for (size_t row = 0; row < size; row += PANEL_ROWS) {
             for (size_t column = 0; column < size; column += 2UL * WIDTH)
                 multiply_panel(&a_runs[block * k], &b_runs[block * k], depth, &outputs[(block * size) + row],

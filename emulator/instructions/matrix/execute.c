@@ -41,12 +41,27 @@ EMU_INLINE void widen_element(const emu_matrix_operand *operand, const emu_vgpr 
     }
 }
 
+EMU_INLINE void widen_bf16(const emu_vgpr *vgprs, unsigned registers, unsigned lanes, uint32_t *values) {
+    for (size_t index = 0; index < registers; index++) {
+        uint32_t *low = &values[2 * index * EMU_MAX_LANES];
+        EMU_FOR_LANES(lane, lanes) {
+            const uint32_t pair = vgprs[index][lane];
+            low[lane] = pair << 16;
+            low[EMU_MAX_LANES + lane] = pair & 0xffff0000U;
+        }
+    }
+}
+
 EMU_INLINE void widen(const emu_wave *wave, const emu_matrix_plan *plan, const emu_matrix_operand *operand,
                       uint32_t kept_bits, emu_matrix_values *values) {
     const wc_matrix_operand *layout = &operand->layout;
     const emu_vgpr *vgprs = &wave->v[operand->vgpr];
     if (HAS_AVX2_LOOPS && plan->use_avx2 && layout->type == WC_NUMBER_F16 && layout->pitch_bits == 16) {
         emu_matrix_widen_f16_avx2(vgprs, layout->registers, wave->lanes, values->f32);
+        return;
+    }
+    if (layout->type == WC_NUMBER_BF16 && layout->pitch_bits == 16) {
+        widen_bf16(vgprs, layout->registers, wave->lanes, values->u32);
         return;
     }
     for (size_t element = 0; element < layout->elements; element++) {
@@ -286,9 +301,6 @@ EMU_INLINE void run_matrix(emu_wave *wave, const emu_op *op) {
                   "a matrix instruction is modelled only with every lane active, and EXEC is 0x%llx",
                   (unsigned long long)emu_exec(wave));
     emu_refuse_indexing(wave, op);
-    if (wave->mode.bits & EMU_MODE_FP16_OVFL && wc_number_bits(plan->d.layout.type) == 16)
-        emu_fault(wave, op, EMU_NOT_MODELLED, EMU_NO_LANE, "%s is not modelled under FP16_OVFL",
-                  op->instruction->mnemonic);
     require_equal_copies(wave, op, &plan->a, 'A');
     require_equal_copies(wave, op, &plan->b, 'B');
     emu_matrix_values a;
