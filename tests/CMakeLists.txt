@@ -34,4 +34,15 @@ function(wavecheck_add_self_test name)
     PREFIX self/${name}/ LABELS self ${name} ${arg_LABELS} ARGS ${arg_ARGS})
 endfunction()
 
+# Triton's package also holds the headers of HIP 7.
+function(has_triton valid python)
+  execute_process(COMMAND "${python}" -c "import ml_dtypes, numpy, pytest, triton.backends.amd"
+    RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  if(failed)
+    set(${valid} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(WAVECHECK_TRITON_PYTHON python3 HINTS ENV Triton_ROOT PATH_SUFFIXES bin VALIDATOR has_triton
+  DOC "A Python that has triton, numpy, ml_dtypes and pytest, for the tests that use them")
+
 add_areas()

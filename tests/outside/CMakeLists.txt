@@ -1,4 +1,4 @@
-# AMD's own libraries, as Debian packages them, run under `wavecheck exec` with the checks on.
+# AMD's own libraries, as Debian packages them, and Triton, run under `wavecheck exec` with the checks on.
 # The programs are not instrumented, so they cannot load a sanitized emulator.
 if(NOT WAVECHECK_EMULATOR OR WAVECHECK_SANITIZE)
   return()
@@ -28,5 +28,9 @@ endforeach()
 add_outside_program(rocprim_unoptimised rocprim_look_back rocprim/rocprim.hpp -O0 -gline-tables-only)
 add_custom_target(outside-programs DEPENDS ${programs})
 
-wavecheck_add_self_test(outside SOURCES libraries.c LIBRARIES test_common
-  DEPENDS outside-programs wavecheck-cli wavecheck_hip)
+set(python "")
+if(WAVECHECK_TRITON_PYTHON)
+  set(python "${WAVECHECK_TRITON_PYTHON}")
+endif()
+wavecheck_add_self_test(outside SOURCES libraries.c triton.c LIBRARIES test_common
+  DEPENDS outside-programs wavecheck-cli wavecheck_hip DEFINITIONS "TRITON_PYTHON=\"${python}\"")
