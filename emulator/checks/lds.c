@@ -120,7 +120,7 @@ static void add_to(emu_lds_footprint *footprint, const emu_lds_access *access) {
     *(emu_lds_use_changes(access->use) ? &footprint->changed : &footprint->read) |= access->blocks;
 }
 
-static bool has_rival(const emu_lds_footprint *footprint, const emu_lds_access *access) {
+static bool may_conflict(const emu_lds_footprint *footprint, const emu_lds_access *access) {
     return access->blocks & (footprint->changed | (emu_lds_use_changes(access->use) ? footprint->read : 0));
 }
 
@@ -138,7 +138,7 @@ static bool reaches(const emu_lds_access *access, uint32_t low, uint32_t high) {
 }
 
 /* Forgets the accesses that every wave knows to be over, and records those that reach between the bounds. */
-static void sift(emu_group *group, emu_lds_list *list, uint32_t low, uint32_t high) {
+static void flush_deferred(emu_group *group, emu_lds_list *list, uint32_t low, uint32_t high) {
     const struct emu_group_check *check = group->check;
     size_t kept = 0;
     list->blocks = 0;
@@ -157,8 +157,8 @@ static void sift(emu_group *group, emu_lds_list *list, uint32_t low, uint32_t hi
 }
 
 /* Records the waiting accesses that `access` could meet, if there is any by a wave other than `ignored`. */
-static void record_rivals(emu_group *group, emu_lds_list *list, const emu_lds_access *access,
-                          unsigned ignored) {
+static void record_conflicting(emu_group *group, emu_lds_list *list, const emu_lds_access *access,
+                               unsigned ignored) {
     /* Clearing whole blocks spares the next access another search of a long list. */
     const uint32_t slack = list->accesses.count > LONG_LIST ? (1U << group->check->lds.block_shift) - 1 : 0;
     bool has_any = slack > 0;
@@ -166,7 +166,7 @@ static void record_rivals(emu_group *group, emu_lds_list *list, const emu_lds_ac
         has_any = reaches(&list->accesses.items[i], access->low, access->high) &&
                   list->accesses.items[i].wave != ignored;
     if (has_any)
-        sift(group, list, access->low & ~slack, (access->high + slack) & ~slack);
+        flush_deferred(group, list, access->low & ~slack, (access->high + slack) & ~slack);
 }
 
 /* The queue whose wait proves that the instruction is done with LDS. */
@@ -190,8 +190,8 @@ static uint32_t *make_room(emu_group *group) {
     if (!lds->addresses)
         lds->addresses = wc_realloc(NULL, ADDRESS_CAPACITY, sizeof *lds->addresses);
     if (lds->address_count == ADDRESS_CAPACITY) {
-        sift(group, &lds->reads, 0, UINT32_MAX);
-        sift(group, &lds->changes, 0, UINT32_MAX);
+        flush_deferred(group, &lds->reads, 0, UINT32_MAX);
+        flush_deferred(group, &lds->changes, 0, UINT32_MAX);
     }
     if (lds->reads.accesses.count + lds->changes.accesses.count == 0)
         lds->address_count = 0;
@@ -199,17 +199,19 @@ static uint32_t *make_room(emu_group *group) {
 }
 
 /* Compares an access with whatever it could meet. False if it has been recorded, and so need not wait. */
-__attribute__((noinline)) static bool meet_rivals(emu_wave *wave, const emu_op *op, emu_lds_access access) {
+__attribute__((noinline)) static bool check_conflicts(emu_wave *wave, const emu_op *op,
+                                                      emu_lds_access access) {
     emu_group *group = wave->group;
     emu_group_lds *lds = &group->check->lds;
     /* A wave's reads cannot race with its own writes, though those bear on a race with another's. */
     const bool reads = !emu_lds_use_changes(access.use);
-    const unsigned own = lds->has_copies || has_rival(&lds->recorded, &access) ? EMU_MAX_WAVES : wave->index;
+    const unsigned own =
+        lds->has_copies || may_conflict(&lds->recorded, &access) ? EMU_MAX_WAVES : wave->index;
     if (access.blocks & lds->changes.blocks)
-        record_rivals(group, &lds->changes, &access, reads ? own : EMU_MAX_WAVES);
+        record_conflicting(group, &lds->changes, &access, reads ? own : EMU_MAX_WAVES);
     if (!reads && access.blocks & lds->reads.blocks)
-        record_rivals(group, &lds->reads, &access, own);
-    if (!has_rival(&lds->recorded, &access))
+        record_conflicting(group, &lds->reads, &access, own);
+    if (!may_conflict(&lds->recorded, &access))
         return true;
     emu_lds_compare(wave, op, &access);
     if (!reads)
@@ -347,7 +349,7 @@ void emu_check_lds(emu_wave *wave, const emu_op *op, const uint32_t *addresses, 
 
     const emu_lds_footprint all = {lds->reads.blocks | lds->recorded.read,
                                    lds->changes.blocks | lds->recorded.changed};
-    const bool waits = !has_rival(&all, &access) || meet_rivals(wave, op, access);
+    const bool waits = !may_conflict(&all, &access) || check_conflicts(wave, op, access);
     const bool changes = emu_lds_use_changes(access.use);
     own->news |= WC_CLASS_BIT(queue);
     lds->queues |= WC_CLASS_BIT(queue);
@@ -416,8 +418,8 @@ static void settle(emu_group *group, uint64_t barrier) {
         lds->recorded.read |= other->recorded.read;
         lds->recorded.changed |= other->recorded.changed;
     }
-    sift(group, &lds->reads, 0, 0);
-    sift(group, &lds->changes, 0, 0);
+    flush_deferred(group, &lds->reads, 0, 0);
+    flush_deferred(group, &lds->changes, 0, 0);
 }
 
 void emu_check_barrier_pass(emu_wave *wave) {

@@ -113,7 +113,8 @@ typedef struct emu_group_lds {
     uint64_t disjoint_patterns[EMU_PATTERNS_KEPT];
     uint8_t *lane_at;
 
-    /* Most accesses come near no rival before the next barrier, so they wait here and never reach the cells.
+    /* Most accesses come near no conflicting one before the next barrier, so they wait here and never reach
+     * the cells.
      */
     emu_lds_list reads, changes;
     uint32_t *addresses; /* theirs */

@@ -20,7 +20,7 @@ typedef struct held_lock {
     uint32_t address, value_when_free;
 } held_lock;
 
-/* A clock is a row of tickets for each wave: those that are known to be over. */
+/* A clock is a list of tickets for each wave: those that are known to be over. */
 struct emu_handover {
     uint64_t stamps[HISTORY]; /* from each on, stores in its queue hand over the clock of that index */
     tickets *history;

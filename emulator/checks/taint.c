@@ -42,7 +42,7 @@ emu_taint emu_taint_of_sources(emu_register_taint *registers, const wc_instructi
 }
 
 /* Every lane gets what any of `lanes` has. */
-static emu_taint spread(emu_taint taint, uint64_t lanes) {
+static emu_taint broadcast(emu_taint taint, uint64_t lanes) {
     for (unsigned origin = 0; origin < EMU_ORIGINS; origin++)
         taint.lanes[origin] = taint.lanes[origin] & lanes ? UINT64_MAX : 0;
     return taint;
@@ -59,7 +59,7 @@ static void set_results(emu_register_taint *registers, const wc_operand *first, 
         for (unsigned i = 0; i < operand->count; i++) {
             emu_taint *result = &taint_of(registers, operand)[i];
             if (operand->kind == WC_OPERAND_SGPR)
-                *result = spread(taint, lanes);
+                *result = broadcast(taint, lanes);
             else if (operand->half) /* the other half keeps its own */
                 for (unsigned origin = 0; origin < EMU_ORIGINS; origin++)
                     result->lanes[origin] |= taint.lanes[origin] & lanes;
@@ -99,7 +99,7 @@ void emu_taint_follow(emu_register_taint *registers, const emu_wave *wave,
         set_results(registers, first, end, of_sources(registers, first + 1, end),
                     selected_lane(wave, first + 2));
         break;
-    case EMU_ACROSS_LANES: set_results(registers, first, end, spread(sources, lanes), lanes); break;
+    case EMU_ACROSS_LANES: set_results(registers, first, end, broadcast(sources, lanes), lanes); break;
     default: set_results(registers, first, end, sources, lanes);
     }
 }

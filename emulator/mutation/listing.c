@@ -56,7 +56,8 @@ static void list_mutants(const struct emu_mutation *mutation, const emu_wave *wa
     for (unsigned i = 0; i < mutants.count; i++) {
         const emu_mutant *mutant = &mutants.items[i];
         wc_text_printf(&lines, "%" PRIx64 ".%tx.%x.%" PRIx64 ".%x\t%s\t%s\t%s+0x%" PRIx64 "\t%s\t%s\n",
-                       routine->mutation->hash, op - routine->ops, i, random, used_bits, mutant->kind,
+                       routine->mutation->hash, op - routine->ops, i, random, used_bits,
+                       wc_mutant_kinds[mutant->kind].name,
                        effects & (mutant->effects ? mutant->effects : EMU_HAS_EFFECT) ? "live" : "idle",
                        routine->function->name, op->address - routine->function->address,
                        op->instruction->text, mutant->change);

@@ -22,7 +22,7 @@ static bool is(const target *at, wc_form form) {
     return at->instruction->opcode->form == form;
 }
 
-static emu_mutant *add(target *at, const char *kind, emu_mutant_action action, const char *change) {
+static emu_mutant *add(target *at, wc_mutant_kind kind, emu_mutant_action action, const char *change) {
     if (at->list->count == EMU_MOST_MUTANTS)
         wc_panic("too many mutants of %s", at->instruction->text);
     emu_mutant *mutant = &at->list->items[at->list->count++];
@@ -33,7 +33,7 @@ static emu_mutant *add(target *at, const char *kind, emu_mutant_action action, c
 
 /* The instruction's text, with something else in the place of `span`. */
 WC_PRINTF(4)
-static emu_mutant *add_rewrite(target *at, const char *kind, wc_span span, const char *format, ...) {
+static emu_mutant *add_rewrite(target *at, wc_mutant_kind kind, wc_span span, const char *format, ...) {
     char replacement[160];
     va_list arguments;
     va_start(arguments, format);
@@ -68,18 +68,18 @@ static void add_wait_mutants(target *at) {
     const wc_wait_traits traits = wc_wait_traits_of(&model, instruction);
     if (!traits.is_wait)
         return;
-    add(at, "wait-dropped", EMU_MUTANT_REMOVE, "dropped")->effects = (1U << WC_CNT_COUNT) - 1;
+    add(at, WC_MUTANT_WAIT_DROPPED, EMU_MUTANT_REMOVE, "dropped")->effects = (1U << WC_CNT_COUNT) - 1;
     int64_t count = 0;
     for (unsigned i = 0; i < instruction->modifier_count && i < WC_CNT_COUNT; i++) {
         if (wc_span_integer(instruction->modifiers[i].value, &count)) {
-            add_rewrite(at, "wait-weakened", instruction->modifiers[i].value, "%" PRId64, count + 1);
+            add_rewrite(at, WC_MUTANT_WAIT_WEAKENED, instruction->modifiers[i].value, "%" PRId64, count + 1);
             keep_if_weaker(at, &model, &traits);
         }
     }
     const wc_operand *operand = last_operand(instruction);
     const int64_t last_step = __builtin_popcount(instruction->opcode->counters) == 2 ? 0x100 : 1;
     for (int64_t step = 1; instruction->explicit_count && step <= last_step; step <<= 8) {
-        add_rewrite(at, "wait-weakened", operand->text, "0x%" PRIx64, operand->integer + step);
+        add_rewrite(at, WC_MUTANT_WAIT_WEAKENED, operand->text, "0x%" PRIx64, operand->integer + step);
         keep_if_weaker(at, &model, &traits);
     }
 }
@@ -88,13 +88,13 @@ static void add_nop_mutants(target *at) {
     const wc_instruction *instruction = at->instruction;
     if (!wc_opcode_is_separator(instruction->opcode))
         return;
-    add(at, "nop-dropped", EMU_MUTANT_REMOVE, "dropped");
+    add(at, WC_MUTANT_NOP_DROPPED, EMU_MUTANT_REMOVE, "dropped");
     if (is(at, WC_FORM_S_NOP) && instruction->operands[0].integer > 0)
-        add_rewrite(at, "nop-weakened", instruction->operands[0].text, "%" PRId64,
+        add_rewrite(at, WC_MUTANT_NOP_WEAKENED, instruction->operands[0].text, "%" PRId64,
                     instruction->operands[0].integer - 1);
     for (unsigned i = 0; instruction->modifier_count > 1 && i < instruction->modifier_count && i < 8; i++) {
         const wc_modifier *field = &instruction->modifiers[i];
-        add_rewrite(at, "nop-weakened",
+        add_rewrite(at, WC_MUTANT_NOP_WEAKENED,
                     (wc_span){field->name.start, field->name.length + field->value.length + 2}, "%s", "");
     }
 }
@@ -107,7 +107,8 @@ static void add_store_mutant(target *at) {
         return;
     const bool is_local = instruction->unit == WC_UNIT_DS || instruction->unit == WC_UNIT_SCRATCH ||
                           access == WC_ACCESS_LOAD_TO_LDS;
-    add(at, is_local ? "local-store-dropped" : "store-dropped", EMU_MUTANT_SILENCE, "dropped");
+    add(at, is_local ? WC_MUTANT_LOCAL_STORE_DROPPED : WC_MUTANT_STORE_DROPPED, EMU_MUTANT_SILENCE,
+        "dropped");
 }
 
 static bool is_among(wc_span modifier, const char *const *names) {
@@ -121,17 +122,17 @@ static void add_dpp_mutant(target *at, const wc_modifier *control) {
         {"row_mirror", "row_half_mirror"}, {"wave_shl", "wave_shr"}, {"wave_rol", "wave_ror"}};
     for (size_t i = 0; i < 2 * WC_COUNT(opposites); i++)
         if (wc_span_equals(control->name, opposites[i / 2][i % 2]))
-            add_rewrite(at, "selector-changed", control->name, "%s", opposites[i / 2][!(i % 2)]);
+            add_rewrite(at, WC_MUTANT_SELECTOR_CHANGED, control->name, "%s", opposites[i / 2][!(i % 2)]);
 
     int64_t value = 0;
     if (is_among(control->name, (const char *[]){"quad_perm", "dpp8", NULL}) && control->value.length > 2) {
         const char *digit =
             control->value.start + 1 + 2 * (wc_next_random(&at->random) % (control->value.length / 2));
-        add_rewrite(at, "selector-changed", (wc_span){digit, 1}, "%c", *digit ^ 1);
+        add_rewrite(at, WC_MUTANT_SELECTOR_CHANGED, (wc_span){digit, 1}, "%c", *digit ^ 1);
     } else if (is_among(control->name, (const char *[]){"row_shl", "row_shr", "row_share", "row_ror",
                                                         "row_xmask", "row_bcast", "row_newbcast", NULL}) &&
                wc_span_integer(control->value, &value)) {
-        add_rewrite(at, "selector-changed", control->value, "%" PRId64,
+        add_rewrite(at, WC_MUTANT_SELECTOR_CHANGED, control->value, "%" PRId64,
                     wc_span_equals(control->name, "row_bcast") ? value ^ 16 : value % 15 + 1);
     }
 }
@@ -145,10 +146,10 @@ static void add_swizzle_mutant(target *at) {
                                                                         : 1;
     const wc_modifier *offset = wc_instruction_modifier(at->instruction, "offset");
     if (offset)
-        add_rewrite(at, "selector-changed", offset->value, "%u", pattern ^ bit);
+        add_rewrite(at, WC_MUTANT_SELECTOR_CHANGED, offset->value, "%u", pattern ^ bit);
 }
 
-static void shift_offset(target *at, const char *kind, const char *name, int64_t step) {
+static void shift_offset(target *at, wc_mutant_kind kind, const char *name, int64_t step) {
     const wc_modifier *offset = wc_instruction_modifier(at->instruction, name);
     const char *text = at->instruction->text;
     if (offset)
@@ -166,15 +167,15 @@ static void add_selector_mutants(target *at) {
     if (is(at, WC_FORM_SWIZZLE))
         add_swizzle_mutant(at);
     if (is(at, WC_FORM_PERMUTE) || is(at, WC_FORM_BPERMUTE))
-        shift_offset(at, "selector-changed", "offset", 4);
+        shift_offset(at, WC_MUTANT_SELECTOR_CHANGED, "offset", 4);
     if (!is(at, WC_FORM_READLANE) && !is(at, WC_FORM_WRITELANE) && !is(at, WC_FORM_PERMLANE16) &&
         !is(at, WC_FORM_PERMLANE16_VAR))
         return;
     if (selector->kind == WC_OPERAND_INTEGER)
-        add_rewrite(at, "selector-changed", selector->text, "%" PRId64, selector->integer ^ 1);
+        add_rewrite(at, WC_MUTANT_SELECTOR_CHANGED, selector->text, "%" PRId64, selector->integer ^ 1);
     else if (wc_operand_is_register(selector))
-        add(at, "selector-changed", EMU_MUTANT_FLIP_SOURCE, "lowest bit of the selector flipped")->operand =
-            2;
+        add(at, WC_MUTANT_SELECTOR_CHANGED, EMU_MUTANT_FLIP_SOURCE, "lowest bit of the selector flipped")
+            ->operand = 2;
 }
 
 static void add_offset_mutant(target *at) {
@@ -183,11 +184,11 @@ static void add_offset_mutant(target *at) {
         return;
     const wc_operand *last = last_operand(instruction);
     if (instruction->unit == WC_UNIT_SMEM && last->kind == WC_OPERAND_INTEGER)
-        add_rewrite(at, "offset-changed", last->text, "%" PRId64, last->integer + 4);
+        add_rewrite(at, WC_MUTANT_OFFSET_CHANGED, last->text, "%" PRId64, last->integer + 4);
     else if (instruction->opcode->has_two_addresses)
-        shift_offset(at, "offset-changed", "offset0", 1);
+        shift_offset(at, WC_MUTANT_OFFSET_CHANGED, "offset0", 1);
     else /* by a whole element, which keeps the access aligned */
-        shift_offset(at, "offset-changed", "offset",
+        shift_offset(at, WC_MUTANT_OFFSET_CHANGED, "offset",
                      instruction->opcode->bytes > 8 ? 16 : WC_MAX(instruction->opcode->bytes, 4));
 }
 
@@ -213,7 +214,7 @@ static void add_swap_mutant(target *at) {
     if (WC_MAX(left->count, 1) != WC_MAX(right->count, 1) ||
         (a.length == b.length && !memcmp(a.start, b.start, a.length)))
         return;
-    add_rewrite(at, "operands-swapped", (wc_span){a.start, (unsigned)(b.start + b.length - a.start)},
+    add_rewrite(at, WC_MUTANT_OPERANDS_SWAPPED, (wc_span){a.start, (unsigned)(b.start + b.length - a.start)},
                 "%.*s, %.*s", (int)b.length, b.start, (int)a.length, a.start)
         ->effects = EMU_ORDER_MATTERS;
 }
@@ -231,7 +232,7 @@ static void add_flip_mutant(target *at) {
         result->half ||
         (is(at, WC_FORM_VALU) && wc_type_is_narrow(opcode->operation->result) && !opcode->is_packed);
     const unsigned bits = WC_MIN(is_narrow ? 16U : 32U, WC_MAX(at->used_bits, 1U));
-    emu_mutant *mutant = add(at, "bit-flipped", EMU_MUTANT_FLIP_RESULT, "");
+    emu_mutant *mutant = add(at, WC_MUTANT_BIT_FLIPPED, EMU_MUTANT_FLIP_RESULT, "");
     mutant->lane = wc_next_random(&at->random) % at->routine->wave_size;
     mutant->bit = wc_next_random(&at->random) % result->count * 32 + (result->half == WC_HALF_HIGH ? 16 : 0);
     mutant->bit += wc_next_random(&at->random) % bits;
@@ -252,7 +253,7 @@ void emu_mutants_of(const emu_routine *routine, const emu_op *op, uint64_t rando
     if (is(&at, WC_FORM_BARRIER) ||
         (is(&at, WC_FORM_BARRIER_SIGNAL) && !op->instruction->opcode->implicit_writes &&
          wc_instruction_barrier(op->instruction) == WC_BARRIER_WORKGROUP))
-        add(&at, "barrier-dropped", EMU_MUTANT_REMOVE, "dropped");
+        add(&at, WC_MUTANT_BARRIER_DROPPED, EMU_MUTANT_REMOVE, "dropped");
     add_store_mutant(&at);
     add_offset_mutant(&at);
     add_swap_mutant(&at);

@@ -2,6 +2,7 @@
 #ifndef EMULATOR_MUTATION_MUTANTS_H
 #define EMULATOR_MUTATION_MUTANTS_H
 
+#include "arch/mutant_kind.h"
 #include "machine/wave.h"
 
 typedef enum emu_mutant_action {
@@ -16,7 +17,7 @@ typedef enum emu_mutant_action {
 enum { EMU_ORDER_MATTERS = 1 << 28, EMU_HAS_EFFECT = 1 << 29, EMU_HAS_RUN = 1 << 30 };
 
 typedef struct emu_mutant {
-    const char *kind;
+    wc_mutant_kind kind;
     emu_mutant_action action;
     char change[256];
     /* It is a fault only if the instruction shows one of these; 0 stands for any effect at all. */

@@ -1,4 +1,5 @@
-/* Triton's own compiler, driver and launcher, on the emulator. The kernels and their references are in triton/. */
+/* Triton's own compiler, driver and launcher, on the emulator. The kernels and their references are in
+ * triton/. */
 #include <common/scratch.h>
 
 static void use_triton(void) {
@@ -22,7 +23,8 @@ static const struct triton_target {
 
 TEST_CASE_TABLE("triton", "", triton_targets) {
     use_triton();
-    const program_result result = PYTEST(row->findings > 0, row->name, "-p", "conftest", SOURCE_FILE("tests/outside/triton"));
+    const program_result result =
+        PYTEST(row->findings > 0, row->name, "-p", "conftest", SOURCE_FILE("tests/outside/triton"));
     INFO("%s%s", result.output, result.errors);
     CHECK_CONTAINS(result.output, " passed");
     CHECK_EQ(count_occurrences(result.output, "FAILED") + count_occurrences(result.output, "ERROR"), 0);

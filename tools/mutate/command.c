@@ -43,8 +43,8 @@ typedef struct tally {
 
 typedef struct campaign {
     unsigned kinds;
-    tally by_kind[MUTANT_KINDS];
-    size_t idle[MUTANT_KINDS];
+    tally by_kind[WC_MUTANT_KIND_COUNT];
+    size_t idle[WC_MUTANT_KIND_COUNT];
     size_t mutated_cases, skipped_cases;
     wc_flag_values weak_cases, broken_cases;
 } campaign;
@@ -96,7 +96,8 @@ static verdict run_mutant(const mutate_run *run, const mutant *fault, wc_error *
 static verdict judge(mutate_run run, const mutant *fault, wc_error *why) {
     run.mutation = fault->id;
     run.checks = false;
-    const verdict alone = mutant_kinds[fault->kind].changes_values ? run_mutant(&run, fault, why) : SURVIVED;
+    const verdict alone =
+        wc_mutant_kinds[fault->kind].changes_values ? run_mutant(&run, fault, why) : SURVIVED;
     run.checks = true;
     return alone == SURVIVED ? run_mutant(&run, fault, why) : alone;
 }
@@ -111,7 +112,7 @@ static void show_progress(const char *name, size_t done, size_t count) {
 
 static void describe(wc_text *text, const mutant *fault, verdict found, const wc_error *why) {
     wc_text_printf(text, "    %s: %s at %s [%s]\n        %s  ->  %s\n", verdict_names[found],
-                   mutant_kinds[fault->kind].name, fault->place, fault->id, fault->instruction,
+                   wc_mutant_kinds[fault->kind].name, fault->place, fault->id, fault->instruction,
                    fault->change);
     if (found == UNDECIDED)
         wc_text_printf(text, "        %.*s\n", (int)strcspn(why->message, "\n"), why->message);
@@ -131,7 +132,7 @@ static void try_sample(campaign *all, const char *name, const mutant_sample *sam
         const verdict found = judge(run, fault, &why);
         own.verdicts[found]++;
         all->by_kind[fault->kind].verdicts[found]++;
-        changed_values |= mutant_kinds[fault->kind].changes_values;
+        changed_values |= wc_mutant_kinds[fault->kind].changes_values;
         if (found >= SURVIVED || shows_caught)
             describe(&details, fault, found, &why);
     }
@@ -169,7 +170,7 @@ static void mutate_case(campaign *all, const char *name, size_t index, size_t co
     wc_text_printf(&heading, "[%zu/%zu] %s: ", index + 1, count, name);
     if (surveyed && result.status == WC_STATUS_PASSED && sample.listing.length) {
         mutate_draw(&sample, all->kinds, budget, wc_hash_string(seed, name));
-        for (unsigned kind = 0; kind < MUTANT_KINDS; kind++)
+        for (unsigned kind = 0; kind < WC_MUTANT_KIND_COUNT; kind++)
             all->idle[kind] += sample.idle[kind];
         try_sample(all, name, &sample, wc_text_string(&heading));
     } else if (surveyed && result.status != WC_STATUS_FAILED && result.status != WC_STATUS_NOT_RUN) {
@@ -213,8 +214,8 @@ static int conclude(const campaign *all) {
     size_t idle = 0;
     printf("\n%-20s  %s  %s  %s  %s  caught  idle\n", "", verdict_names[BY_CASE], verdict_names[BY_EMULATOR],
            verdict_names[SURVIVED], verdict_names[UNDECIDED]);
-    for (unsigned kind = 0; kind < MUTANT_KINDS; kind++) {
-        print_row(mutant_kinds[kind].name, &all->by_kind[kind], all->idle[kind]);
+    for (unsigned kind = 0; kind < WC_MUTANT_KIND_COUNT; kind++) {
+        print_row(wc_mutant_kinds[kind].name, &all->by_kind[kind], all->idle[kind]);
         for (verdict column = 0; column < VERDICTS; column++)
             total.verdicts[column] += all->by_kind[kind].verdicts[column];
         idle += all->idle[kind];
@@ -250,7 +251,7 @@ static int mutate_cases(unsigned kinds, char *const *specs) {
 
 static int run(int operand_count, char **operands) {
     wc_error error;
-    unsigned kinds = (1U << MUTANT_KINDS) - 1;
+    unsigned kinds = (1U << WC_MUTANT_KIND_COUNT) - 1;
     if (kind_list && !mutate_parse_kinds(kind_list, &kinds, &error))
         return wc_command_fail("%s", error.message);
     char seed_text[24];

@@ -5,17 +5,10 @@
 
 #include "support/random.h"
 
-const mutant_kind mutant_kinds[MUTANT_KINDS] = {
-    {"store-dropped", true},   {"bit-flipped", true},      {"selector-changed", true},
-    {"offset-changed", true},  {"operands-swapped", true}, {"local-store-dropped", true},
-    {"barrier-dropped", true}, {"wait-dropped", false},    {"wait-weakened", false},
-    {"nop-dropped", false},    {"nop-weakened", false},
-};
-
 static bool refuse_kind(const char *word, size_t length, wc_error *error) {
     wc_text names = {0};
-    for (unsigned kind = 0; kind < MUTANT_KINDS; kind++)
-        wc_text_printf(&names, "%s%s", kind ? ", " : "", mutant_kinds[kind].name);
+    for (unsigned kind = 0; kind < WC_MUTANT_KIND_COUNT; kind++)
+        wc_text_printf(&names, "%s%s", kind ? ", " : "", wc_mutant_kinds[kind].name);
     wc_error_set(error, "no kind of mutant begins with '%.*s'; there are %s", (int)length, word,
                  wc_text_string(&names));
     wc_text_free(&names);
@@ -27,8 +20,8 @@ bool mutate_parse_kinds(const char *list, unsigned *kinds, wc_error *error) {
     for (const char *word = list;; word++) {
         const size_t length = strcspn(word, ",");
         unsigned matches = 0;
-        for (unsigned kind = 0; length && kind < MUTANT_KINDS; kind++)
-            matches |= (unsigned)(strncmp(mutant_kinds[kind].name, word, length) == 0) << kind;
+        for (unsigned kind = 0; length && kind < WC_MUTANT_KIND_COUNT; kind++)
+            matches |= (unsigned)(strncmp(wc_mutant_kinds[kind].name, word, length) == 0) << kind;
         if (!matches)
             return refuse_kind(word, length, error);
         *kinds |= matches;
@@ -47,8 +40,8 @@ static void read_line(mutant_sample *sample, char *line, unsigned kinds) {
     if (fields[KIND] && strcmp(fields[ID], "instructions") == 0 &&
         wc_parse_unsigned(fields[KIND], UINT64_MAX, &count))
         sample->instructions = WC_MAX(sample->instructions, count);
-    for (unsigned kind = 0; fields[CHANGE] && kind < MUTANT_KINDS; kind++)
-        if (kinds >> kind & 1 && strcmp(fields[KIND], mutant_kinds[kind].name) == 0)
+    for (unsigned kind = 0; fields[CHANGE] && kind < WC_MUTANT_KIND_COUNT; kind++)
+        if (kinds >> kind & 1 && strcmp(fields[KIND], wc_mutant_kinds[kind].name) == 0)
             WC_PUSH(&sample->mutants, (mutant){fields[ID], fields[PLACE], fields[INSTRUCTION], fields[CHANGE],
                                                kind, strcmp(fields[STATE], "idle") == 0});
 }
@@ -100,7 +93,7 @@ void mutate_draw(mutant_sample *sample, unsigned kinds, uint64_t budget, uint64_
         swap(&mutants[i - 1], &mutants[wc_next_random(&seed) % i]);
     const size_t wanted = WC_MIN(budget, sample->possible);
     size_t drawn = 0;
-    for (unsigned kind = 0; drawn < wanted; kind = (kind + 1) % MUTANT_KINDS) {
+    for (unsigned kind = 0; drawn < wanted; kind = (kind + 1) % WC_MUTANT_KIND_COUNT) {
         size_t next = drawn;
         while (next < sample->possible && mutants[next].kind != kind)
             next++;

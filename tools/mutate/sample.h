@@ -2,31 +2,24 @@
 #ifndef TOOLS_MUTATE_SAMPLE_H
 #define TOOLS_MUTATE_SAMPLE_H
 
+#include "arch/mutant_kind.h"
 #include "command.h"
 
-typedef struct mutant_kind {
-    const char *name;
-    /* The emulator runs in order, so a fault of timing alone never changes what a case compares. */
-    bool changes_values;
-} mutant_kind;
-
-enum { MUTANT_KINDS = 11 };
-extern const mutant_kind mutant_kinds[MUTANT_KINDS];
-
-/* A list such as "wait,store-dropped", as bits of mutant_kinds. A word stands for every kind that it begins.
+/* A list such as "wait,store-dropped", as bits of wc_mutant_kinds. A word stands for every kind that it
+ * begins.
  */
 bool mutate_parse_kinds(const char *list, unsigned *kinds, wc_error *error);
 
 typedef struct mutant {
     const char *id, *place, *instruction, *change;
-    unsigned kind;
+    wc_mutant_kind kind;
     bool is_idle; /* its instruction never had anything to do */
 } mutant;
 
 typedef struct mutant_sample {
     wc_text listing; /* the emulator's, which the mutants point into */
     WC_LIST(mutant) mutants;
-    size_t possible, idle[MUTANT_KINDS];
+    size_t possible, idle[WC_MUTANT_KIND_COUNT];
     uint64_t instructions; /* at least half of those that the case ran */
 } mutant_sample;
 

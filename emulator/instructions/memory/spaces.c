@@ -118,10 +118,10 @@ void emu_deposit_in_lds(const emu_access *load, const uint32_t *addresses, unsig
     emu_access_lds(&deposit, addresses, active);
 }
 
-void emu_collect_from_lds(const emu_access *store, emu_vgpr *rows, const uint32_t *addresses,
+void emu_collect_from_lds(const emu_access *store, emu_vgpr *staging, const uint32_t *addresses,
                           uint64_t active) {
     const emu_transfer load = {.access = WC_ACCESS_LOAD, .bytes = store->transfer->bytes};
-    const emu_access collection = {store->wave, store->op, &load, store->move, {.result = rows}};
+    const emu_access collection = {store->wave, store->op, &load, store->move, {.result = staging}};
     emu_access_lds(&collection, addresses, active);
 }
 

@@ -70,12 +70,12 @@ void emu_access_lds(const emu_access *access, const uint32_t *addresses, uint64_
 void emu_access_scratch(const emu_access *access, const uint32_t *offsets, uint64_t active);
 void emu_access_global(const emu_access *access, const emu_addresses *addresses, uint64_t active);
 
-/* The second half of a load to LDS, whose first half loaded into `rows`. */
+/* The second half of a load to LDS, whose first half loaded into `staging`. */
 void emu_deposit_in_lds(const emu_access *load, const uint32_t *addresses, unsigned bytes, uint64_t active);
 /* The same, for the forms that write lane after lane, from M0 + `offset`. */
 void emu_deposit_at_m0(const emu_access *load, uint32_t offset);
-/* The first half of a store from LDS, whose second half stores `rows`. */
-void emu_collect_from_lds(const emu_access *store, emu_vgpr *rows, const uint32_t *addresses,
+/* The first half of a store from LDS, whose second half stores `staging`. */
+void emu_collect_from_lds(const emu_access *store, emu_vgpr *staging, const uint32_t *addresses,
                           uint64_t active);
 
 /* The region that holds all of [address, address + bytes), or null. */

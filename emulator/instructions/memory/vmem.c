@@ -98,11 +98,11 @@ static void run_global_to_lds(emu_wave *wave, const emu_op *op) {
 
 static void run_global_from_lds(emu_wave *wave, const emu_op *op) {
     const emu_vmem_plan *plan = op->plan.vmem;
-    emu_vgpr rows[4] = {{0}}, lds_addresses;
+    emu_vgpr staging[4] = {{0}}, lds_addresses;
     emu_access access = emu_access_begin(wave, op, &plan->memory);
-    access.vgprs.data = (const emu_vgpr *)rows;
+    access.vgprs.data = (const emu_vgpr *)staging;
     find_lds_addresses(wave, plan, lds_addresses);
-    emu_collect_from_lds(&access, rows, lds_addresses, emu_exec(wave));
+    emu_collect_from_lds(&access, staging, lds_addresses, emu_exec(wave));
     emu_addresses addresses;
     find_addresses(wave, plan, &addresses);
     emu_access_global(&access, &addresses, emu_exec(wave));
