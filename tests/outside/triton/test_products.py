@@ -66,11 +66,24 @@ def matmul_by_descriptors(a, b, c, k, TILE: tl.constexpr):
     c.store([row, column], total)
 
 
-def test_tensor_descriptors():
+@triton.jit
+def describe_and_multiply(a, b, c, m, n, k, TILE: tl.constexpr):
+    left = tl.make_tensor_descriptor(a, [m, k], [k, 1], [TILE, TILE])
+    right = tl.make_tensor_descriptor(b, [k, n], [n, 1], [TILE, TILE])
+    matmul_by_descriptors(left, right, tl.make_tensor_descriptor(c, [m, n], [n, 1], [TILE, TILE]), k, TILE)
+
+
+@pytest.mark.parametrize("made_by", ["kernel", "host"])
+def test_tensor_descriptors(made_by):
+    if made_by == "host" and ARCH == "gfx1250":
+        pytest.skip("Triton 3.6 cannot assemble a kernel with so many preloaded arguments")
     a, b = small_integers((72, 136), np.float16), small_integers((136, 40), np.float16)
     c = Tensor((72, 40), np.float32)
-    descriptors = (TensorDescriptor.from_tensor(tensor, [32, 32]) for tensor in (to_device(a), to_device(b), c))
-    matmul_by_descriptors[(3, 2)](*descriptors, 136, TILE=32)
+    tensors = to_device(a), to_device(b), c
+    if made_by == "host":
+        matmul_by_descriptors[(3, 2)](*(TensorDescriptor.from_tensor(t, [32, 32]) for t in tensors), 136, TILE=32)
+    else:
+        describe_and_multiply[(3, 2)](*tensors, 72, 40, 136, TILE=32)
     np.testing.assert_array_equal(c.numpy(), a.astype(np.float64) @ b.astype(np.float64))
 
 

@@ -1,6 +1,7 @@
 """Rows reduced, scanned and sorted, and atomics: the kernels that go through LDS and lane exchanges."""
 
 import numpy as np
+import pytest
 import triton
 import triton.language as tl
 from hip_device import Tensor, to_device
@@ -49,11 +50,26 @@ def test_scan_and_sort():
 
 
 @triton.jit
-def tally(x, counts, totals, largest, lock, guarded, BLOCK: tl.constexpr):
+def tally(x, counts, totals, largest, BLOCK: tl.constexpr):
     values = tl.load(x + tl.program_id(0) * BLOCK + tl.arange(0, BLOCK))
     tl.atomic_add(counts + values % 16, 1)
     tl.atomic_add(totals + values % 16, values.to(tl.float32))
     tl.atomic_max(largest, tl.max(values))
+
+
+def test_atomics():
+    x = random.integers(0, 1000, size=(9, 256), dtype=np.int32)
+    counts, largest = (to_device(np.zeros(size, np.int32)) for size in (16, 1))
+    totals = to_device(np.zeros(16, np.float32))
+    tally[(9,)](to_device(x), counts, totals, largest, BLOCK=256)
+    np.testing.assert_array_equal(counts.numpy(), np.bincount(x.ravel() % 16))
+    np.testing.assert_array_equal(totals.numpy(), np.bincount(x.ravel() % 16, x.ravel()))
+    np.testing.assert_array_equal(largest.numpy(), [x.max()])
+
+
+@triton.jit
+def add_under_lock(x, lock, guarded, BLOCK: tl.constexpr):
+    values = tl.load(x + tl.program_id(0) * BLOCK + tl.arange(0, BLOCK))
     while tl.atomic_cas(lock, 0, 1) == 1:
         pass
     tl.store(guarded + tl.arange(0, BLOCK), tl.load(guarded + tl.arange(0, BLOCK)) + values)
@@ -61,12 +77,10 @@ def tally(x, counts, totals, largest, lock, guarded, BLOCK: tl.constexpr):
     tl.atomic_xchg(lock, 0)
 
 
-def test_atomics_and_a_lock():
+def test_a_lock():
+    if triton.runtime.driver.active.get_current_target().arch == "gfx1250":
+        pytest.skip("Triton 3.6 follows a compare-and-swap with an s_waitcnt, which gfx1250 lacks")
     x = random.integers(0, 1000, size=(9, 256), dtype=np.int32)
-    counts, largest, lock, guarded = (to_device(np.zeros(size, np.int32)) for size in (16, 1, 1, 256))
-    totals = to_device(np.zeros(16, np.float32))
-    tally[(9,)](to_device(x), counts, totals, largest, lock, guarded, BLOCK=256)
-    np.testing.assert_array_equal(counts.numpy(), np.bincount(x.ravel() % 16))
-    np.testing.assert_array_equal(totals.numpy(), np.bincount(x.ravel() % 16, x.ravel()))
-    np.testing.assert_array_equal(largest.numpy(), [x.max()])
+    lock, guarded = (to_device(np.zeros(size, np.int32)) for size in (1, 256))
+    add_under_lock[(9,)](to_device(x), lock, guarded, BLOCK=256)
     np.testing.assert_array_equal(guarded.numpy(), x.sum(0))
