@@ -18,8 +18,8 @@ static void use_triton(void) {
 static const struct triton_target {
     const char *name, *needs;
     int findings; /* those that a test expects */
-} triton_targets[] = {{"gfx90a", NULL, 0},  {"gfx942", NULL, 0},  {"gfx950", NULL, 1},
-                      {"gfx1100", NULL, 0}, {"gfx1201", NULL, 0}, {"gfx1250", NULL, 0}};
+} triton_targets[] = {{"gfx90a", NULL, 0},  {"gfx942", NULL, 0},  {"gfx950", NULL, 2},
+                      {"gfx1100", NULL, 0}, {"gfx1201", NULL, 0}, {"gfx1250", NULL, 2}};
 
 TEST_CASE_TABLE("triton", "", triton_targets) {
     use_triton();

@@ -1,5 +1,6 @@
 """Conversions to and from fp8, and products of block-scaled operands. ml_dtypes is the reference."""
 
+import hip_device
 import ml_dtypes
 import numpy as np
 import pytest
@@ -71,3 +72,7 @@ def test_dot_scaled(a_name, b_name, size):
     kernel = scaled_product[(1,)](*operands, c, A=a_name, B=b_name, SIZE=size, K=128)
     assert "_scale_f32_" in kernel.asm["amdgcn"]
     np.testing.assert_array_equal(c.numpy(), a @ b.T)
+    if (ARCH, a_name) == ("gfx1250", "e5m2"):  # LLVM overlooks the hazards of dual issue; see docs/findings.md.
+        (finding,) = hip_device.take_findings()
+        assert "v_dual_" in finding
+        assert "overwrites a WMMA's A or B" in finding

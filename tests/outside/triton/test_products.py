@@ -44,7 +44,8 @@ def check_matmul(dtype, m, n, k, tile, stages, small=True):
 )
 def test_matmul(dtype, tile, stages, small):
     code = check_matmul(dtype, 150, 144, 320, tile, stages, small)
-    assert "v_mfma" in code or "v_wmma" in code
+    # For gfx1250, Triton 3.6 uses matrix instructions only in tl.dot_scaled.
+    assert ("s_set_vgpr_msb" in code or tile < 128) if ARCH == "gfx1250" else ("v_mfma" in code or "v_wmma" in code)
 
 
 @pytest.mark.skipif(ARCH != "gfx950", reason="the copies are gfx950's")
@@ -114,3 +115,7 @@ def test_flash_attention():
     powers = np.tril(np.exp(q.astype(np.float64) @ k.astype(np.float64).transpose(0, 2, 1) / 8))
     # The weights are rounded to f16, by at most 2^-11 each, and no value is above 5.
     np.testing.assert_allclose(out.numpy(), powers / powers.sum(2, keepdims=True) @ v, atol=5 * 2.0**-11)
+    if ARCH == "gfx1250":  # LLVM overlooks the hazards of dual issue; see docs/findings.md.
+        (finding,) = hip_device.take_findings()
+        assert "v_dual_" in finding
+        assert "overwrites a transcendental's source" in finding
