@@ -1,7 +1,9 @@
+# Each includes only those before it; a test holds them to that.
 set(layers memory loader machine instructions decode checks mutation trace schedule runtime)
-list(TRANSFORM layers APPEND /*.c)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layers})
+list(TRANSFORM layers APPEND /*.c OUTPUT_VARIABLE patterns)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
 add_library(wavecheck_emulator STATIC ${sources})
+set_target_properties(wavecheck_emulator PROPERTIES layers "${layers}")
 target_include_directories(wavecheck_emulator PUBLIC include PRIVATE .)
 target_link_libraries(wavecheck_emulator PUBLIC wavecheck_arch PkgConfig::LIBELF Threads::Threads m)
 # Results must be the hardware's, bit for bit, so the compiler may not fuse operations; nothing reads errno or

@@ -107,7 +107,7 @@ typedef struct resident {
 } resident;
 
 static size_t bytes_on_disk(size_t length) {
-    return (length + BLOCK_BYTES - 1) / BLOCK_BYTES * BLOCK_BYTES;
+    return wc_round_up(length, BLOCK_BYTES);
 }
 
 static int least_recent_first(const void *first, const void *second) {

@@ -1,4 +1,4 @@
-/* bench-emulator: the emulator beside native code, PoCL, Oclgrind and itself. Each time is the best of
+/* bench-emulator: the emulator beside native code, PoCL and itself. Each time is the best of
  * several. */
 #include <math.h>
 #include <stdio.h>
@@ -13,7 +13,7 @@
 #include "support/file.h"
 #include "support/process.h"
 
-enum { ROUNDS = 7, INTEGERS = 1 << 16, STEPS = 2000, GEMM_SIZE = 512, OCLGRIND_SIZE = 128, TILE = 16 };
+enum { ROUNDS = 7, INTEGERS = 1 << 16, STEPS = 2000, GEMM_SIZE = 512, TILE = 16 };
 
 static emu_module *module;
 
@@ -108,18 +108,16 @@ static double time_gemm(unsigned size, unsigned threads, bool checks) {
 }
 
 /* Not a number, after saying why, if the program is not there. */
-static double time_opencl(unsigned size, unsigned threads, bool under_oclgrind) {
+static double time_opencl(unsigned size, unsigned threads) {
     char size_text[16], threads_text[16];
     snprintf(size_text, sizeof size_text, "%u", size);
     snprintf(threads_text, sizeof threads_text, "%u", threads);
     setenv("POCL_MAX_PTHREAD_COUNT", threads_text, true);
-    setenv("OCLGRIND_NUM_THREADS", threads_text, true);
-    const char *const argv[] = {
-        "oclgrind", "--data-races", OPENCL_PROGRAM, size_text, under_oclgrind ? "1" : "7", NULL};
+    const char *const argv[] = {OPENCL_PROGRAM, size_text, "7", NULL};
     wc_process_result result;
     wc_error error;
     double seconds = NAN;
-    if (!wc_process_run(under_oclgrind ? argv : argv + 2, 600, &result, &error))
+    if (!wc_process_run(argv, 600, &result, &error))
         fprintf(stderr, "%s\n", error.message);
     else if (result.exit_code != 0)
         fputs(wc_text_string(&result.errors), stderr);
@@ -131,14 +129,10 @@ static double time_opencl(unsigned size, unsigned threads, bool under_oclgrind) 
 
 static void compare_gemms(void) {
     const double one = time_gemm(GEMM_SIZE, 1, false), two = time_gemm(GEMM_SIZE, 2, false);
-    print_ratio("f32 GEMM 512, 1 thread, checks off", one, "PoCL, 1 thread",
-                time_opencl(GEMM_SIZE, 1, false));
-    print_ratio("f32 GEMM 512, 2 threads, checks off", two, "PoCL, 2 threads",
-                time_opencl(GEMM_SIZE, 2, false));
+    print_ratio("f32 GEMM 512, 1 thread, checks off", one, "PoCL, 1 thread", time_opencl(GEMM_SIZE, 1));
+    print_ratio("f32 GEMM 512, 2 threads, checks off", two, "PoCL, 2 threads", time_opencl(GEMM_SIZE, 2));
     print_ratio("f32 GEMM 512, 2 threads, checks off", two, "1 thread", one);
     print_ratio("f32 GEMM 512, 1 thread, checks on", time_gemm(GEMM_SIZE, 1, true), "checks off", one);
-    print_ratio("f32 GEMM 128, 1 thread, checks on", time_gemm(OCLGRIND_SIZE, 1, true),
-                "Oclgrind --data-races", time_opencl(OCLGRIND_SIZE, 1, true));
 }
 
 /* Last, as it sets the peak of the process's memory. */

@@ -196,10 +196,6 @@ size_t emu_memory_available(unsigned device) {
     return capacity - used;
 }
 
-static size_t round_up(size_t size, size_t unit) {
-    return (size + unit - 1) / unit * unit;
-}
-
 /* The gaps are mapped like the block and never touched. They cost no memory, and neighbouring allocations
  * merge into one mapping, of which Linux allows only 65,530. */
 void *emu_memory_allocate(size_t size, emu_memory_kind kind, unsigned device, wc_error *error) {
@@ -209,15 +205,15 @@ void *emu_memory_allocate(size_t size, emu_memory_kind kind, unsigned device, wc
         return NULL;
     }
     const size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : EMU_PAGE;
-    const size_t gap = round_up(WC_MAX(WC_MIN(size, (size_t)WIDEST_GAP), (size_t)LEAST_GAP), LEAST_GAP);
-    const size_t length = round_up(gap + size + alignment + gap, LEAST_GAP);
+    const size_t gap = wc_round_up(WC_MAX(WC_MIN(size, (size_t)WIDEST_GAP), (size_t)LEAST_GAP), LEAST_GAP);
+    const size_t length = wc_round_up(gap + size + alignment + gap, LEAST_GAP);
     uint8_t *mapping =
         mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapping == MAP_FAILED) {
         wc_error_set(error, "cannot allocate %zu bytes: the host refused to map them", size);
         return NULL;
     }
-    void *start = mapping + (round_up((uintptr_t)mapping + gap, alignment) - (uintptr_t)mapping);
+    void *start = mapping + (wc_round_up((uintptr_t)mapping + gap, alignment) - (uintptr_t)mapping);
     madvise(mapping, length, MADV_NOHUGEPAGE);
     const size_t garbage_mappings = kind == EMU_MEMORY_RUNTIME ? 0 : emu_garbage_spread(start, size);
     if (insert((entry){.footprint = span_of(mapping, length),

@@ -17,8 +17,8 @@ const emu_listener *emu_listeners_of(const emu_launch *launch, emu_listener list
         *next++ = (emu_listener){&emu_coverage_observer, NULL};
     if (launch->settings.checks & ~WC_CHECK_API)
         *next++ = (emu_listener){&emu_checks, NULL};
-    if (launch->extra_listener)
-        *next++ = *launch->extra_listener;
+    if (launch->settings.extra_listener)
+        *next++ = *launch->settings.extra_listener;
     *next = (emu_listener){0};
     return next == list ? NULL : list;
 }

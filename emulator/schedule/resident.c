@@ -32,18 +32,14 @@ uint64_t emu_instruction_limit(const emu_launch *launch) {
     return launch->settings.instruction_limit ? launch->settings.instruction_limit : 1U << 30;
 }
 
-static size_t round_up(size_t size, size_t unit) {
-    return (size + unit - 1) / unit * unit;
-}
-
 emu_resident *emu_resident_create(emu_worker *worker) {
     const emu_launch *launch = worker->grid->launch;
     const unsigned lanes = worker->grid->allocation.wave_size;
     const unsigned waves = (launch->block[0] * launch->block[1] * launch->block[2] + lanes - 1) / lanes;
-    const size_t lane_scratch = round_up(launch->scratch_bytes, 4);
-    const size_t wave_bytes = round_up(sizeof(emu_wave) + lane_scratch * lanes, 64);
+    const size_t lane_scratch = wc_round_up(launch->scratch_bytes, 4);
+    const size_t wave_bytes = wc_round_up(sizeof(emu_wave) + lane_scratch * lanes, 64);
     /* Mapped, so that only the registers and stack that a kernel uses ever take up memory. */
-    const size_t bytes = round_up(waves * wave_bytes + launch->lds_bytes + 4, PAGE);
+    const size_t bytes = wc_round_up(waves * wave_bytes + launch->lds_bytes + 4, PAGE);
     uint8_t *storage =
         mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (storage == MAP_FAILED)

@@ -62,10 +62,6 @@ static inline unsigned workgroup_threads(const wc_emitter *e) {
     return e->kernel.workgroup_size[0] * e->kernel.workgroup_size[1] * e->kernel.workgroup_size[2];
 }
 
-static inline unsigned round_up(unsigned value, unsigned granule) {
-    return (value + granule - 1) / granule * granule;
-}
-
 /* emitter.c. wc_line_parse takes over `text`. */
 bool wc_line_parse(wc_emitter *e, char *text, line *parsed);
 void wc_line_free(line *freed);

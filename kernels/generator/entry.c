@@ -38,7 +38,7 @@ void wc_begin_kernel(wc_emitter *e) {
 
 static wc_reg load_argument(wc_emitter *e, const char *name, unsigned bytes, bool is_pointer) {
     wc_reg value = wc_sgprs(e, bytes / 4);
-    unsigned offset = round_up(e->kernel.argument_bytes, bytes);
+    unsigned offset = wc_round_up(e->kernel.argument_bytes, bytes);
     if (offset + bytes > MAX_ARGUMENT_BYTES)
         wc_emitter_fail(e, "the arguments take more than %d bytes", MAX_ARGUMENT_BYTES);
     if (!wc_emitter_check_name(e, "argument", name))

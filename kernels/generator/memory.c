@@ -40,7 +40,7 @@ void wc_emit_buffer(wc_emitter *e, const char *operation, wc_reg data, wc_buffer
 }
 
 wc_lds wc_allocate_lds(wc_emitter *e, unsigned bytes) {
-    wc_lds array = {round_up(e->kernel.lds_bytes, LDS_ALIGNMENT), bytes};
+    wc_lds array = {wc_round_up(e->kernel.lds_bytes, LDS_ALIGNMENT), bytes};
     int64_t limit = wc_arch_value(e->kernel.arch, "MaxLdsSize");
     if ((int64_t)array.offset + bytes > limit)
         wc_emitter_fail(e, "cannot allocate %u bytes of LDS: %u of %u are in use", bytes, array.offset,

@@ -122,7 +122,7 @@ void wc_check_allocated(wc_emitter *e, const wc_instruction *instruction) {
 }
 
 unsigned wc_accum_offset(const wc_emitter *e) {
-    return round_up(e->kernel.vgprs, ACCUM_OFFSET_GRANULE);
+    return wc_round_up(e->kernel.vgprs, ACCUM_OFFSET_GRANULE);
 }
 
 unsigned wc_vector_register_total(const wc_emitter *e) {
@@ -134,7 +134,7 @@ unsigned wc_vector_register_total(const wc_emitter *e) {
 /* All of a workgroup's waves are resident at once, so they share out the register files. */
 static void check_workgroup_fits(wc_emitter *e) {
     unsigned threads = workgroup_threads(e), wave_size = e->kernel.wave_size;
-    unsigned lanes_per_simd = round_up(threads, wave_size * SIMDS_PER_WORKGROUP) / SIMDS_PER_WORKGROUP;
+    unsigned lanes_per_simd = wc_round_up(threads, wave_size * SIMDS_PER_WORKGROUP) / SIMDS_PER_WORKGROUP;
     unsigned limit = (unsigned)wc_arch_value(e->kernel.arch, "VgprFileSize") / lanes_per_simd;
     if (wc_vector_register_total(e) > limit)
         wc_emitter_fail(e,

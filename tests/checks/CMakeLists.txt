@@ -12,8 +12,10 @@ endforeach()
 _wavecheck_choose_archs(archs)
 list(FILTER archs EXCLUDE REGEX "^sm_")
 list(JOIN archs " " archs)
+get_target_property(layers wavecheck_emulator layers)
+list(JOIN layers " " layers)
 wavecheck_add_self_test(checks SOURCES *.c LIBRARIES wavecheck_emulator wavecheck_generator test_common
-  DEPENDS test-compiled wavecheck-cli wavecheck_hip DEFINITIONS BUILT_ARCHS="${archs}")
+  DEPENDS test-compiled wavecheck-cli wavecheck_hip DEFINITIONS BUILT_ARCHS="${archs}" LAYERS="${layers}")
 target_include_directories(test-checks PRIVATE "${PROJECT_SOURCE_DIR}/emulator")
 
 # One cell of the matrix that calibrate.sh covers. Sanitizers would add nothing to it.

@@ -118,6 +118,7 @@ static const char *launch(const scenario *row, emu_module *module, const char *n
                                    .settings.checks = WC_CHECK_SET_DEFAULT | row->more_checks,
                                    .settings.threads = 1,
                                    .settings.seed = seed,
+                                   .settings.extra_listener = row->listener,
                                    .on_finding = receive,
                                    .context = seen};
     *seen = (outcome){0};

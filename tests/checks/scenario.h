@@ -25,6 +25,7 @@ typedef struct scenario {
     wc_check_set more_checks; /* beyond the default ones */
     const char *descriptor; /* directives, parted by semicolons, in place of those for the registers above */
     const char *metadata;   /* more of the kernel's, each member followed by a comma */
+    const struct emu_listener *listener; /* or null: one more observer */
 } scenario;
 
 /* Under several orders of the waves. */

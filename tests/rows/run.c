@@ -222,7 +222,7 @@ static void launch(run *r, const emu_kernel *kernel) {
                               .grid = {work_items, 1, 1},
                               .block = {work_items, 1, 1},
                               .settings = {.checks = first->finding ? WC_CHECK_SET_DEFAULT : 0, .threads = 1},
-                              .extra_listener = &(emu_listener){&observer, r},
+                              .settings.extra_listener = &(emu_listener){&observer, r},
                               .on_finding = on_finding,
                               .context = r};
     r->entry = NULL;

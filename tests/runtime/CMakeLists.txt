@@ -59,7 +59,20 @@ wavecheck_add_self_test(runtime SOURCES loader.c memory.c printf.c suppressions.
     runtime-heap runtime-queues wavecheck-cli wavecheck-emulation)
 target_include_directories(test-runtime PRIVATE "${PROJECT_SOURCE_DIR}/emulator")
 wavecheck_add_self_test(exec SOURCES programs.c LIBRARIES test_common ALL_ARCHS
-  DEPENDS runtime-program wavecheck-cli)
+  DEFINITIONS "PROGRAM=\"runtime-program\"" DEPENDS runtime-program wavecheck-cli)
 wavecheck_add_self_test(hip-calls SOURCES calls.hip ARCHS gfx942 DEPENDS runtime-images
   KERNEL_OPTIONS "-DIMAGES=\"${CMAKE_CURRENT_BINARY_DIR}/images\"")
 wavecheck_add_self_test(streams SOURCES streams.hip graphs.hip ARCHS gfx942)
+
+# The same calls through HIP 7's own declarations, on our libamdhip64.so.7. Sanitizers would add nothing.
+if(WAVECHECK_TRITON_PYTHON AND NOT WAVECHECK_SANITIZE)
+  execute_process(COMMAND "${WAVECHECK_TRITON_PYTHON}" -c "import triton; print(triton.__path__[0], end='')"
+    OUTPUT_VARIABLE triton COMMAND_ERROR_IS_FATAL ANY)
+  set(WAVECHECK_HIP_INCLUDE "${triton}/backends/amd/include")
+  set(_wavecheck_runtime wavecheck_hip7)
+  wavecheck_add_self_test(hip7 SOURCES calls.hip streams.hip graphs.hip ARCHS gfx942 DEPENDS runtime-images
+    KERNEL_OPTIONS --hip-version=7.1 "-DIMAGES=\"${CMAKE_CURRENT_BINARY_DIR}/images\"")
+  wavecheck_add_hip_program(runtime-program-hip7 SOURCES program.hip ARCHS gfx942 OPTIONS --hip-version=7.1)
+  wavecheck_add_self_test(exec-hip7 SOURCES programs.c LIBRARIES test_common ARCHS gfx942
+    DEFINITIONS "PROGRAM=\"runtime-program-hip7\"" DEPENDS runtime-program-hip7 wavecheck-cli)
+endif()

@@ -2,8 +2,6 @@
  * too. */
 #include "calls.h"
 
-#include <hip/hip_ext.h>
-
 #include <array>
 #include <numeric>
 #include <thread>
@@ -160,7 +158,9 @@ TEST_CASE("streams and events", "[gpu]") {
     HIP_CHECK(hipEventCreate(&start));
     HIP_CHECK(hipEventCreate(&stop));
     CHECK_STATUS(hipEventElapsedTime(&milliseconds, start, stop), hipErrorInvalidHandle);
-    hipExtLaunchKernelGGL(count_threads, dim3(2, 3), dim3(5), 0, stream, start, stop, 0, count);
+    void *arguments[] = {static_cast<void *>(&count)};
+    HIP_CHECK(hipExtLaunchKernel(reinterpret_cast<const void *>(count_threads), dim3(2, 3), dim3(5),
+                                 arguments, 0, stream, start, stop, 0));
     HIP_CHECK(hipStreamAddCallback(
         stream, [](hipStream_t, hipError_t, void *data) { *static_cast<unsigned *>(data) *= 2; }, count, 0));
     HIP_CHECK(hipStreamWaitEvent(nullptr, stop, 0));

@@ -4,7 +4,7 @@
 #define EXEC(status, ...)                                                                               \
     (enter_scratch_folder(),                                                                            \
      RUN_EXPECTING(status, WC_BINARY_DIR "/bin/wavecheck", "exec", "--arch", wc_arch_name(wc_target()), \
-                   "--loop-limit", "1000000", "--", WC_BINARY_DIR "/bin/runtime-program", __VA_ARGS__))
+                   "--loop-limit", "1000000", "--", WC_BINARY_DIR "/bin/" PROGRAM, __VA_ARGS__))
 
 TEST_CASE("device, constant and managed variables") {
     CHECK_STR_EQ(EXEC(0, "variables").output, "hipSuccess\nhipSuccess\n35 -1\n");

@@ -15,9 +15,9 @@ typedef struct emu_launch_settings {
     wc_check_set checks;
     unsigned threads; /* 0: one for each processor */
     uint64_t seed;    /* of the garbage in registers and LDS, and of the order of workgroups and waves */
-    uint64_t instruction_limit; /* per workgroup, past which a loop counts as endless; 0: the default */
-    /* Or null. A module's code is lowered once, so all of its launches must name the same mutation. */
-    struct emu_mutation *mutation;
+    uint64_t instruction_limit;    /* per workgroup, past which a loop counts as endless; 0: the default */
+    struct emu_mutation *mutation; /* or null */
+    const struct emu_listener *extra_listener; /* or null: one more observer, such as a test's */
 } emu_launch_settings;
 
 /* The caller has checked all of this against the target's limits. */
@@ -31,7 +31,6 @@ typedef struct emu_launch {
 
     emu_accessor accessor;
     emu_launch_settings settings;
-    const struct emu_listener *extra_listener; /* or null: one more observer, such as a test's */
 
     /* Both are called by one thread at a time. A finding lives only as long as the call, and one of the
      * checks comes once for each kind and instruction. */

@@ -10,6 +10,10 @@
 #define WC_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define WC_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+static inline size_t wc_round_up(size_t size, size_t unit) {
+    return (size + unit - 1) / unit * unit;
+}
+
 /* Whether `size` bytes at `offset` lie within `length`, whatever the numbers. */
 static inline bool wc_fits(uint64_t offset, uint64_t size, uint64_t length) {
     return offset <= length && size <= length - offset;
