@@ -144,23 +144,17 @@ ROW_COPY_CALLS(FromSymbol, describe_from_symbol,
                (void *to, const void *symbol, size_t size, size_t offset, int direction), to, symbol, size,
                offset, direction)
 
-/* HIP_MEMSET_NODE_PARAMS, which is hipMemsetParams too since HIP 7. The width is in elements. */
+/* hipMemsetParams. The width is in elements. AMD announced another order for HIP 7, but ships this one. */
 typedef struct fill_parameters {
-    void *to;
-    size_t pitch;
-    unsigned value, element_size;
-    size_t width, height;
-} fill_parameters;
-
-typedef struct old_fill_parameters {
     void *to;
     unsigned element_size;
     size_t height, pitch;
     unsigned value;
     size_t width;
-} old_fill_parameters;
+} fill_parameters;
 
-static hip_status describe_fill(const fill_parameters *given, hip_contents *contents) {
+hip_status hip_describe_fill_node(const void *parameters, hip_contents *contents) {
+    const fill_parameters *given = parameters;
     HIP_NEED(given != NULL && given->width > 0 && given->width <= SIZE_MAX / sizeof(uint32_t) &&
              given->height > 0);
     HIP_NEED(given->element_size == 1 || given->element_size == 2 || given->element_size == 4);
@@ -174,15 +168,6 @@ static hip_status describe_fill(const fill_parameters *given, hip_contents *cont
     *contents = (hip_contents){.type = HIP_NODE_FILL, .work = {.kind = HIP_WORK_FILL, .fill = fill}};
     return hipSuccess;
 }
-
-hip_status hip_describe_fill_node(const void *parameters, hip_contents *contents) {
-    const old_fill_parameters *old = parameters;
-    if (hip_major_version >= 7 || !old)
-        return describe_fill(parameters, contents);
-    return describe_fill(
-        &(fill_parameters){old->to, old->pitch, old->value, old->element_size, old->width, old->height},
-        contents);
-}
 HIP_NODE_CALLS(Memset, const void *, hip_describe_fill_node)
 
 hip_status hipGraphMemsetNodeGetParams(const hip_node *node, void *parameters) {
@@ -190,33 +175,45 @@ hip_status hipGraphMemsetNodeGetParams(const hip_node *node, void *parameters) {
     HIP_TRY(hip_check_node_type(node, HIP_NODE_FILL));
     HIP_NEED(parameters != NULL);
     const hip_fill *fill = &node->contents.work.fill;
-    const fill_parameters known = {fill->to.start,
-                                   fill->to.pitch,
-                                   (unsigned)fill->value,
-                                   fill->element_size,
-                                   fill->extent.width / fill->element_size,
-                                   fill->extent.height};
-    if (hip_major_version >= 7)
-        *(fill_parameters *)parameters = known;
-    else
-        *(old_fill_parameters *)parameters = (old_fill_parameters){
-            known.to, known.element_size, known.height, known.pitch, known.value, known.width};
+    *(fill_parameters *)parameters = (fill_parameters){.to = fill->to.start,
+                                                       .element_size = fill->element_size,
+                                                       .height = fill->extent.height,
+                                                       .pitch = fill->to.pitch,
+                                                       .value = (unsigned)fill->value,
+                                                       .width = fill->extent.width / fill->element_size};
     return hipSuccess;
 }
 
+/* HIP_MEMSET_NODE_PARAMS, which the hipDrv calls take before HIP 7. */
+typedef struct driver_fill_parameters {
+    void *to;
+    size_t pitch;
+    unsigned value, element_size;
+    size_t width, height;
+} driver_fill_parameters;
+
+static hip_status describe_driver_fill(const void *parameters, hip_contents *contents) {
+    const driver_fill_parameters *given = parameters;
+    if (hip_major_version >= 7 || !given)
+        return hip_describe_fill_node(parameters, contents);
+    return hip_describe_fill_node(&(fill_parameters){given->to, given->element_size, given->height,
+                                                     given->pitch, given->value, given->width},
+                                  contents);
+}
+
 hip_status hipDrvGraphAddMemsetNode(hip_node **node, hip_graph *graph, hip_node *const *dependencies,
-                                    size_t count, const fill_parameters *parameters) {
+                                    size_t count, const void *parameters) {
     HIP_CALL();
     hip_contents contents;
-    HIP_TRY(describe_fill(parameters, &contents));
+    HIP_TRY(describe_driver_fill(parameters, &contents));
     return hip_add_node(node, graph, dependencies, count, &contents);
 }
 
 hip_status hipDrvGraphExecMemsetNodeSetParams(const hip_executable *executable, const hip_node *node,
-                                              const fill_parameters *parameters) {
+                                              const void *parameters) {
     HIP_CALL();
     hip_contents contents;
-    HIP_TRY(describe_fill(parameters, &contents));
+    HIP_TRY(describe_driver_fill(parameters, &contents));
     return hip_set_executable_node(executable, node, &contents);
 }
 
