@@ -285,8 +285,11 @@ bool emu_lower_lanes(emu_lowering *lowering) {
         [WC_FORM_BPERMUTE] = {run_permute, lower_permute},
         [WC_FORM_SWIZZLE] = {run_fixed, lower_swizzle},
     };
+    const wc_form form = lowering->opcode->form;
+    if (!forms[form].lower)
+        return emu_refuse_mnemonic(lowering);
     emu_lanes_plan *plan = EMU_NEW_PLAN(lowering, lanes);
     plan->map.enabled = UINT64_MAX;
-    lowering->op->run = forms[lowering->opcode->form].run;
-    return forms[lowering->opcode->form].lower(lowering, plan);
+    lowering->op->run = forms[form].run;
+    return forms[form].lower(lowering, plan);
 }

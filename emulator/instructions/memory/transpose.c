@@ -21,7 +21,7 @@ const emu_transposition *emu_lower_transposition(emu_lowering *lowering) {
                                          .columns = columns,
                                          .registers = opcode->bytes / 4U / shares,
                                          .reading_lanes = UINT64_MAX >> (64 - readers)};
-    for (unsigned row = 0; row < columns; row++)
+    for (unsigned row = 0; row < EMU_MOST_ROWS; row++)
         transposition->rows[row] = (uint8_t)spread_over(row, opcode->row_lanes);
     for (unsigned lane = 0; lane < lanes; lane++)
         transposition->readers[lane] =
