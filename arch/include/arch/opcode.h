@@ -152,6 +152,7 @@ typedef enum wc_cache_action { WC_CACHE_INVALIDATE = 1, WC_CACHE_WRITE_BACK = 2 
 
 /* Operands whose register number has an index added; the bits are those of M0 under s_set_gpr_idx_on. */
 typedef enum wc_indexed {
+    WC_NOT_INDEXED = 0,
     WC_INDEXED_SOURCE0 = 1,
     WC_INDEXED_SOURCE1 = 2,
     WC_INDEXED_SOURCE2 = 4,
