@@ -119,8 +119,8 @@ static bool has_own_move(const listing *code) {
     for (size_t i = 0; i + 2 < code->count; i++) {
         const wc_instruction *move = &code->instructions[i];
         if (strcmp(move->mnemonic, "v_mov_b32") == 0 &&
-            wc_operands_overlap(&move->operands[0], &move->operands[1]) && is_nop(move + 1) &&
-            wc_starts_with(move[2].mnemonic, "v_permlane"))
+            wc_operands_overlap(&move->operands[0], &move->operands[1]) &&
+            wc_starts_with(move[is_nop(move + 1) ? 2 : 1].mnemonic, "v_permlane"))
             return true;
     }
     return false;

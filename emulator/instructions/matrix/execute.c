@@ -121,6 +121,7 @@ static void keep_finite(const wc_matrix_operand *d, unsigned lanes, emu_matrix_v
     for (size_t element = 0; element < d->elements; element++) {
         float *values = &sums->f32[element * EMU_MAX_LANES];
         for (size_t lane = 0; lane < lanes; lane++)
+            /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): C filled as many elements */
             if (__builtin_isfinite(values[lane]) && __builtin_fabsf(values[lane]) > largest)
                 values[lane] = __builtin_copysignf(largest, values[lane]);
     }
@@ -269,6 +270,7 @@ EMU_INLINE void add_saturating(const emu_matrix_plan *plan, unsigned lanes, cons
                                emu_matrix_values *sums) {
     for (size_t first = 0; first < (size_t)plan->d.layout.elements * EMU_MAX_LANES; first += EMU_MAX_LANES) {
         for (size_t i = first; i < first + lanes; i++) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): C filled as many elements */
             const int64_t sum = (int64_t)(int32_t)sums->u32[i] + (int32_t)products->u32[i];
             sums->u32[i] = (uint32_t)WC_MAX(WC_MIN(sum, INT32_MAX), INT32_MIN);
         }
