@@ -1,4 +1,5 @@
-/* Runs every trial on every generation, whichever targets the build has kernels for. */
+/* Runs every trial on every generation, whichever targets the build has kernels for, and calls the roll of
+ * the rows. */
 #include <stdlib.h>
 
 #include "arch/table.h"
@@ -42,7 +43,21 @@ static void try_target(const wc_arch *arch, unsigned lanes, const name_set *name
     emu_module_unload(kernel->module);
 }
 
-TEST_CASE("rows.match_their_references", "[rows]") {
+/* Matrix instructions, permlane swaps and transposing loads are defined only for a full EXEC. */
+static bool has_partial_exec(const wc_opcode *row) {
+    return row->unit != WC_UNIT_SALU && row->unit != WC_UNIT_CONTROL && row->unit != WC_UNIT_SMEM &&
+           row->form != WC_FORM_MATRIX && row->form != WC_FORM_PERMLANE_SWAP && !row->element_bits;
+}
+
+static const char *absence(const wc_opcode *row, unsigned sightings) {
+    if (!(sightings & WITH_ALL_LANES))
+        return "with all lanes";
+    if (has_partial_exec(row) && !(sightings & WITH_SOME_LANES))
+        return "with some lanes";
+    return row->operation && row->operation->clamped && !(sightings & WITH_CLAMP) ? "with clamp" : NULL;
+}
+
+TEST_CASE("rows.each_runs_and_matches_its_reference", "[rows]") {
     enter_scratch_folder();
     unsigned *sightings = WC_NEW(unsigned, wc_opcode_count);
     for (size_t i = 0; i < wc_arch_count(); i++) {
@@ -54,6 +69,15 @@ TEST_CASE("rows.match_their_references", "[rows]") {
             try_target(arch, 32, &names, sightings);
         if (wc_arch_has(arch, "HasWave64"))
             try_target(arch, 64, &names, sightings);
+    }
+    for (const wc_opcode *row = wc_opcodes; row < wc_opcodes + wc_opcode_count; row++) {
+        if (row->is_not_modelled || !is_wanted(row) || sightings[row - wc_opcodes] & FAILED)
+            continue;
+        const char *how = absence(row, sightings[row - wc_opcodes]);
+        if (how)
+            FAIL_CHECK("%s has passed no trial %s; tests/rows/trial.h says how to add one", row->name, how);
+        else
+            SUCCEED("%s", row->name);
     }
 }
 
