@@ -62,11 +62,12 @@ static uint64_t run_issuing(emu_wave *wave, void (*issue)(void *, emu_wave *, co
 static uint64_t run_observed(emu_wave *wave) {
     uint64_t count = 0;
     const emu_op *op = wave->next;
-    for (unsigned branches = BRANCHES_PER_SLICE; branches && wave->state == EMU_WAVE_READY; count++) {
+    for (unsigned branches = BRANCHES_PER_SLICE; branches; count++) {
         EMU_NOTIFY(wave->listeners, issue, wave, op);
         op->run(wave, op);
         EMU_NOTIFY(wave->listeners, result, wave, op);
-        branches -= op->transfers_control;
+        if (op->transfers_control)
+            branches = wave->state == EMU_WAVE_READY ? branches - 1 : 0;
         op = op->transfers_control ? wave->next : op + 1;
     }
     return count;

@@ -48,15 +48,26 @@ static void append_float(wc_text *text, uint64_t bits, wc_number_type format) {
     wc_text_printf(text, "%s", digits);
 }
 
+static bool is_signed(wc_type type) {
+    return type == WC_TYPE_i16 || type == WC_TYPE_i32 || type == WC_TYPE_i64;
+}
+
+/* The number that a reader sees: a large unsigned one just below 0 is shown as negative too. */
+static __int128 shown_integer(uint64_t bits, wc_type type) {
+    const int64_t integer = sign_extended(bits, type);
+    const bool has_sign = is_signed(type) || (bits > LARGEST_DECIMAL && integer >= -LARGEST_DECIMAL);
+    return has_sign ? (__int128)integer : (__int128)bits;
+}
+
 static void append_number(wc_text *text, uint64_t bits, wc_type type) {
     const int64_t integer = sign_extended(bits, type);
     if (emu_type_is_float(type))
         append_float(text, bits, format_of(type));
-    else if (type == WC_TYPE_i16 || type == WC_TYPE_i32 || type == WC_TYPE_i64)
+    else if (is_signed(type))
         wc_text_printf(text, "%" PRId64, integer);
     else if (bits <= LARGEST_DECIMAL)
         wc_text_printf(text, "%" PRIu64, bits);
-    else if (integer < 0 && integer >= -LARGEST_DECIMAL)
+    else if (shown_integer(bits, type) < 0)
         wc_text_printf(text, "0x%" PRIx64 " (%" PRId64 ")", bits, integer);
     else
         wc_text_printf(text, "0x%" PRIx64, bits);
@@ -84,6 +95,11 @@ typedef struct run {
     unsigned first, lane_step, count;
 } run;
 
+/* Wide enough that a run ends where it wraps. */
+static bool is_in_line(__int128 first, __int128 second, __int128 next, unsigned steps) {
+    return first + (second - first) * steps == next;
+}
+
 static bool keeps_stride(const emu_lane_values *values, run so_far, unsigned lane) {
     const uint64_t first = values->bits[so_far.first], second = values->bits[so_far.first + so_far.lane_step];
     const uint64_t next = values->bits[lane];
@@ -93,7 +109,8 @@ static bool keeps_stride(const emu_lane_values *values, run so_far, unsigned lan
     if (values->reading.is_pair)
         return false;
     if (!emu_type_is_float(type))
-        return sign_extended(first + (second - first) * so_far.count - next, type) == 0;
+        return is_in_line(shown_integer(first, type), shown_integer(second, type), shown_integer(next, type),
+                          so_far.count);
     const wc_number_type format = format_of(type);
     const double start = wc_number_decode(format, first), step = wc_number_decode(format, second) - start;
     return isfinite(step) && step != 0 && start + step * so_far.count == wc_number_decode(format, next);

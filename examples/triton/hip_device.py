@@ -23,12 +23,22 @@ def _check(status: int) -> None:
         raise RuntimeError(f"HIP: {_hip.hipGetErrorString(status).decode()}")
 
 
+class _TypeName(str):
+    """Triton caches by a type's hash, which most of ml_dtypes' types share. Their names differ."""
+
+    __slots__ = ()
+
+    @property
+    def itemsize(self) -> int:
+        return np.dtype(self).itemsize
+
+
 class Tensor:
     """A dense array in device memory. `small=False` keeps Triton from using buffer instructions on it."""
 
     def __init__(self, shape: tuple[int, ...], dtype: DTypeLike, small: bool = True) -> None:
         self.shape = shape
-        self.dtype = np.dtype(dtype)
+        self.dtype = _TypeName(np.dtype(dtype).name)
         self._bytes = int(np.prod(shape)) * self.dtype.itemsize
         self._small = small
         self._pointer = ctypes.c_void_p()

@@ -167,11 +167,10 @@ static void check_that_work_was_done(void) {
         fault = "the case checked nothing";
     else if (result->launches == 0 && wc_has_tag(wc_run.test, "gpu") && !is_presumed_gpu)
         fault = "the case is tagged [gpu] and launched no kernel";
-    if (!fault)
-        return;
     if (wc_get_options()->sections.count > 0 && result->sections.count == 0)
-        wc_note(NULL, 0, "SKIP", WC_NOTE_SKIP, "the case has no section of the name that --section gives");
-    else
+        wc_note(NULL, 0, fault ? "SKIP" : "WARN", fault ? WC_NOTE_SKIP : WC_NOTE_WARNING,
+                "the case has no section of the name that --section gives");
+    else if (fault)
         wc_record_event(WC_EVENT_FAILURE, (wc_failure){.kind = WC_FAILURE_MISUSE, .message = fault});
 }
 

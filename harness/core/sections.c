@@ -23,7 +23,8 @@ typedef struct node {
     size_t index, count;    /* of a generator */
     size_t record;          /* of a section, as wc_event.section */
     double entered_at;
-    wc_clean_up kept; /* the state of a C++ generator */
+    uint64_t entered_in; /* the pass, until it is reached again in that one */
+    wc_clean_up kept;    /* the state of a C++ generator */
 } node;
 
 static struct {
@@ -31,6 +32,7 @@ static struct {
     node *current;
     bool section_ended; /* in this pass, after which no other is entered */
     bool progressed;
+    uint64_t pass;
     uint64_t draws;  /* of random generators */
     json_t *records; /* from a section's parent, line and name to its wc_event.section */
 } tree;
@@ -127,11 +129,18 @@ wc_section_scope wc_section_enter(const char *file, int line, const char *name) 
     require_case_thread(file, line, "SECTION");
     node *section = find_or_add(file, line, 0, name);
     section->done |= !is_chosen(section);
+    if (section->entered_in == tree.pass) {
+        section->entered_in = 0;
+        wc_note(file, line, "SECTION", WC_NOTE_WARNING,
+                "this section is reached again under the same name, and is not run again; use "
+                "DYNAMIC_SECTION to name each time");
+    }
     if (section->done || tree.section_ended)
         return (wc_section_scope){false, false};
     wc_file_passes();
     wc_run.section = section->record = find_or_add_record(section);
     section->entered_at = wc_now();
+    section->entered_in = tree.pass;
     section->may_hide_children = false;
     tree.current = section;
     return (wc_section_scope){true, true};
@@ -232,6 +241,7 @@ int64_t wc_generate_range(const char *file, int line, int id, int64_t begin, int
 
 void wc_sections_begin_pass(void) {
     tree.current = &tree.root;
+    tree.pass++;
     tree.root.may_hide_children = tree.section_ended = tree.progressed = false;
 }
 

@@ -89,7 +89,14 @@ bool wc_coverage_begin(const char *path, wc_error *error) {
         return wc_error_prefix(error, "--lcov");
     /* A case may change the directory, and a link is to stay one. */
     coverage.path = realpath(path, NULL);
-    return coverage.path || wc_error_set(error, "--lcov: cannot find %s: %s", path, strerror(errno));
+    if (!coverage.path)
+        return wc_error_set(error, "--lcov: cannot find %s: %s", path, strerror(errno));
+    /* The file is replaced whole, by way of another beside it. */
+    char *folder = wc_strndup(coverage.path, (size_t)(strrchr(coverage.path, '/') + 1 - coverage.path));
+    const bool is_writable = access(folder, W_OK) == 0 ||
+                             wc_error_set(error, "--lcov: cannot write in %s: %s", folder, strerror(errno));
+    free(folder);
+    return is_writable;
 }
 
 /* The counts are taken out, so that a second session in this process adds only its own. */

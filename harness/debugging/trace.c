@@ -38,9 +38,14 @@ static bool read_workgroup(char *text, wc_trace_request *request) {
     if (!strchr(text, ','))
         return wc_parse_unsigned(text, UINT64_MAX, &request->number);
     request->workgroups = WC_TRACE_BY_ID;
-    for (size_t axis = 0; text && axis < WC_COUNT(request->id); axis++)
-        if (!wc_parse_unsigned(strsep(&text, ","), UINT32_MAX, &request->id[axis]))
+    for (size_t axis = 0; text && axis < WC_COUNT(request->id); axis++) {
+        char *number = strsep(&text, ",");
+        number += strspn(number, "( "); /* a finding writes (1, 2, 3) */
+        if (wc_ends_with(number, ")"))
+            number[strlen(number) - 1] = '\0';
+        if (!wc_parse_unsigned(number, UINT32_MAX, &request->id[axis]))
             return false;
+    }
     return !text;
 }
 

@@ -65,16 +65,45 @@ char *wc_folder_journal_path(const json_t *header, const wc_session *session) {
     uint64_t hash = 0;
     for (size_t i = 0; i < cases->count; i++)
         hash += wc_hash_string(salt, cases->items[i]->name);
+    const wc_options *options = wc_get_options();
+    for (size_t i = 0; i < options->sections.count; i++)
+        hash = wc_hash_string(hash + 1, options->sections.items[i]);
 
     wc_text path = begin_path();
     append_file_name_part(&path, wc_json_string_or(header, "target", "default"));
     append_file_name_part(&path,
                           cases->count == 1 ? cases->items[0]->name : wc_json_string_or(header, "suite", ""));
-    const wc_options *options = wc_get_options();
     if (options->shard_count > 1)
         wc_text_printf(&path, "%" PRIu64 "of%" PRIu64 "-", options->shard_index, options->shard_count);
     wc_text_printf(&path, "%016" PRIx64 WC_JOURNAL_SUFFIX, hash);
     return wc_text_take(&path);
+}
+
+static char *path_for_seed(const char *path, const json_t *header) {
+    return wc_format("%.*s-seed%lld" WC_JOURNAL_SUFFIX, (int)(strlen(path) - strlen(WC_JOURNAL_SUFFIX)), path,
+                     (long long)json_integer_value(json_object_get(header, "seed")));
+}
+
+static bool has_failure(const wc_journal_run *run) {
+    for (size_t i = 0; i < run->results.count; i++)
+        if (run->results.items[i].status == WC_STATUS_FAILED)
+            return true;
+    return false;
+}
+
+void wc_folder_keep_failures_of_other_seeds(const char *path, const json_t *header) {
+    char *own = path_for_seed(path, header);
+    unlink(own);
+    free(own);
+    wc_journal_runs earlier = {0};
+    wc_error ignored;
+    if (wc_journal_read(path, &earlier, &ignored) && earlier.count > 0 && has_failure(earlier.items) &&
+        !wc_headers_agree(earlier.items->header, header, "seed")) {
+        char *kept = path_for_seed(path, earlier.items->header);
+        rename(path, kept);
+        free(kept);
+    }
+    wc_journal_runs_free(&earlier);
 }
 
 char *wc_folder_refusal_path(const json_t *header, bool is_request_sound) {

@@ -17,6 +17,9 @@ char *wc_folder_journal_path(const json_t *header, const wc_session *session);
  * frees it. */
 char *wc_folder_refusal_path(const json_t *header, bool is_request_sound);
 
+/* A pass under one seed says nothing of a failure under another. So such a journal at `path` is moved aside,
+ * until its seed runs again. */
+void wc_folder_keep_failures_of_other_seeds(const char *path, const json_t *header);
 /* When a run starts, an earlier refusal of it no longer holds. */
 void wc_folder_forget_refusals(const json_t *header);
 /* Renames the journals that an earlier build of this program left for this target. Their cases may be gone.

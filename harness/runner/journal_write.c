@@ -156,8 +156,10 @@ static bool open_in_folder(wc_journal *journal, json_t *header, const wc_session
     journal->path = wc_folder_journal_path(header, session);
     if (!wc_make_directories(journal->folder, error))
         return false;
-    if (!options->resume)
+    if (!options->resume) {
         wc_folder_retire_earlier_builds(header);
+        wc_folder_keep_failures_of_other_seeds(journal->path, header);
+    }
     wc_folder_forget_refusals(header);
     /* Its journal would replace none of the others. */
     if (wc_session_unsharded_cases(session)->count == 0 && !options->allow_running_no_tests)

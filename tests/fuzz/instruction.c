@@ -17,11 +17,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                                .base = (uintptr_t)encoding};
     const emu_function function = {.name = "f", .size = sizeof encoding};
     const emu_line line = {.text = wc_strndup((const char *)data + 1, size - 1)};
-    emu_routine *routine =
-        emu_routine_create(&module, &function, wc_arch_has(module.arch, "HasWave32") ? 32 : 64, &line, 1);
+    emu_routine *routine = emu_routine_create(
+        &module, &function, wc_arch_has(module.arch, "HasWave32") ? 32 : 64, &line, 1, NULL);
     if (!routine->ops[0].run)
         abort();
-    emu_check_prepare(routine);
+    emu_checks.prepare(NULL, routine);
     emu_routine_free(routine);
     free(line.text);
     return 0;

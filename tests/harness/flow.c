@@ -57,6 +57,7 @@ TEST_CASE("flow.chosen_sections") {
     CHECK_CONTAINS(RUN_EXPECTING(0, FIXTURE("c"), "flow.nested", "-c", "A", "-c", "A2").output,
                    "\ntop A2 \n");
     CHECK_CONTAINS(RUN_EXPECTING(0, FIXTURE("c"), "flow.nested", "-c", "a").output, "\ntop \n");
+    CHECK_CONTAINS(RUN_EXPECTING(0, FIXTURE("c"), "flow.nested", "-c", "a").output, "no section of the name");
     CHECK_CONTAINS(RUN_EXPECTING(4, FIXTURE("c"), "flow.dynamic", "-c", "round 9").output,
                    "no section of the name");
 }

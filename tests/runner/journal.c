@@ -248,8 +248,19 @@ TEST_CASE("shards.a_folder_keeps_the_latest_run_of_each_selection") {
     enter_scratch_folder();
     RUN_EXPECTING(CASES_FAILED, FIXTURE, "rerun.flaky", "--journal", "a b/c/");
     RUN_EXPECTING(0, FIXTURE, "rerun.flaky", "--journal", "a b/c", "--rng-seed", "9");
+    CHECK_CONTAINS(RUN_EXPECTING(1, WAVECHECK, "report", "a b").output, "failed 1");
+    RUN_EXPECTING(0, FIXTURE, "rerun.flaky", "--journal", "a b/c");
     RUN_EXPECTING(0, FIXTURE, "rerun.flaky", "--journal", "a b/c", "--arch", "MI300X");
     const char *report = RUN_EXPECTING(0, WAVECHECK, "report", "a b").output;
     CHECK_CONTAINS(report, "passed 2, failed 0");
     CHECK_CONTAINS(report, "gfx942");
+}
+
+TEST_CASE("shards.one_section_does_not_replace_the_whole_case") {
+    enter_scratch_folder();
+    const char *output =
+        RUN_EXPECTING(CASES_FAILED, FIXTURE, "sections.one_name_twice", "--journal", "j/").output;
+    CHECK_EQ(count_occurrences(output, "reached again under the same name"), 1);
+    RUN_EXPECTING(0, FIXTURE, "sections.one_name_twice", "-c", "same", "--journal", "j/");
+    CHECK_CONTAINS(RUN_EXPECTING(1, WAVECHECK, "report", "j").output, "failed 1");
 }

@@ -97,6 +97,17 @@ TEST_CASE("exec.can require that a kernel runs") {
     CHECK_CONTAINS(EXEC(1, "--arch", FIRST_ARCH, "--require-kernel", "true").errors, "no kernel ran");
 }
 
+TEST_CASE("exec.takes checks and seed from the environment, unless it is given them") {
+    enter_scratch_folder();
+    set_variable("WAVECHECK_EMULATOR_CHECKS", "none");
+    set_variable("WAVECHECK_EMULATOR_SEED", "5");
+    const program_result result = EXEC(0, "--arch", "gfx942", "printenv", "WAVECHECK_EMULATOR_SEED");
+    CHECK_STR_EQ(result.output, "5\n");
+    CHECK_CONTAINS(result.errors, "checks off");
+    CHECK_STR_EQ(EXEC(0, "--arch", "gfx942", "--rng-seed", "6", "printenv", "WAVECHECK_EMULATOR_SEED").output,
+                 "6\n");
+}
+
 TEST_CASE("exec.passes on the program's own status") {
     enter_scratch_folder();
     CHECK_CONTAINS(EXEC(42, "--arch", "gfx942", "sh", "-c", "exit 42").errors, "0 launches");

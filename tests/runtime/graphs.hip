@@ -105,7 +105,7 @@ TEST_CASE("virtual memory keeps its contents from one mapping to the next", "[gp
     HIP_CHECK(hipMemCreate(&physical, size, &properties, 0));
     HIP_CHECK(hipMemAddressReserve(&range, 2 * size, 0, nullptr, 0));
     for (int half = 0; half < 2; half++) {
-        int *number = static_cast<int *>(range) + half * size / sizeof *number;
+        int *number = reinterpret_cast<int *>(static_cast<char *>(range) + half * size);
         HIP_CHECK(hipMemMap(number, size, 0, physical, 0));
         HIP_CHECK(hipMemSetAccess(number, size, &access, 1));
         if (half == 0)

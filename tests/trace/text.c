@@ -14,6 +14,7 @@ TEST_CASE("text.lanes fold into runs and strides") {
         {{{0, 4, 8, 12, 16, 3}, 0x3f, {.type = WC_TYPE_u32}}, "[0-4] 0, 4 .. 16  [5] 3\n"},
         {{{1, 2, 3}, 0x7, {.type = WC_TYPE_u32}}, "[0] 1  [1] 2  [2] 3\n"},
         {{{1, 0, 0xffffffff, 0xfffffffe}, 0xf, {.type = WC_TYPE_i32}}, "[0-3] 1, 0 .. -2\n"},
+        {{{65530, 65534, 2, 6}, 0xf, {.type = WC_TYPE_u16}}, "[0] 65530  [1] 65534  [2] 2  [3] 6\n"},
         {{{9, 5, 9, 5, 9, 5}, 0x2a, {.type = WC_TYPE_u32}}, "[1,3..5] 5\n"},
         {{{9, 0, 1, 0, 1, 0}, 0x3e, {.type = WC_TYPE_u32}},
          "[1] 0  [2] 1  [3-5] the same again, every 2 lanes\n"},

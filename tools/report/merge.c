@@ -159,7 +159,8 @@ static bool replaces(const report_entry *later, const report_entry *entry) {
     const wc_journal_run *a = later->run, *b = entry->run;
     return !later->in_absent_shard && start_of(b) > 0 && start_of(a) > start_of(b) &&
            have_same(a, b, "program") && have_same(a, b, "built-ns") && have_same(a, b, "host") &&
-           are_in_one_folder(a->path, b->path) && !wc_differing_setting(a->header, b->header);
+           are_in_one_folder(a->path, b->path) && !wc_differing_setting(a->header, b->header) &&
+           (have_same(a, b, "seed") || !entry->result || entry->result->status != WC_STATUS_FAILED);
 }
 
 /* One entry for a case, from all that it has, which are in the order of their ranks. */

@@ -102,6 +102,7 @@ typedef enum wc_form {
 
 /* The registers that an instruction may use without naming them. */
 typedef enum wc_implicit {
+    WC_IMPLICIT_NONE = 0,
     WC_IMPLICIT_EXEC = 1 << 0,
     WC_IMPLICIT_VCC = 1 << 1,
     WC_IMPLICIT_SCC = 1 << 2,
@@ -148,7 +149,11 @@ static inline bool wc_atomic_has_second(wc_atomic atomic) {
     return atomic.operation == WC_ATOMIC_COMPARE_SWAP || atomic.operation == WC_ATOMIC_MASKED_OR;
 }
 
-typedef enum wc_cache_action { WC_CACHE_INVALIDATE = 1, WC_CACHE_WRITE_BACK = 2 } wc_cache_action;
+typedef enum wc_cache_action {
+    WC_CACHE_NO_ACTION = 0,
+    WC_CACHE_INVALIDATE = 1,
+    WC_CACHE_WRITE_BACK = 2
+} wc_cache_action;
 
 /* Operands whose register number has an index added; the bits are those of M0 under s_set_gpr_idx_on. */
 typedef enum wc_indexed {

@@ -109,6 +109,9 @@ void emu_access_lds(const emu_access *access, const uint32_t *addresses, uint64_
     access->move(transfer, access->vgprs, wave->group->lds, addresses, active, wave->lanes);
     if (outside)
         emu_transfer_zero(transfer, access->vgprs, outside);
+    /* Otherwise one wave would empty a shared queue in its turn, and the others would never race with it. */
+    if (transfer->access == WC_ACCESS_ATOMIC_RETURN)
+        wave->state = EMU_WAVE_YIELDED;
 }
 
 void emu_deposit_in_lds(const emu_access *load, const uint32_t *addresses, unsigned bytes, uint64_t active) {

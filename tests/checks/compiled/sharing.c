@@ -17,6 +17,7 @@ static const char *const kernels[] = {
     "unheeded_counter",
     "compaction",
     "work_queue",
+    "results_of_a_queue",
     "histogram",
     "spin_lock",
     "lock_never_cleared",

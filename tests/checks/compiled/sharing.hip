@@ -213,6 +213,16 @@ KERNEL(counted_arrivals) {
     *out = parts[(leader() + 1) % TEAMS];
 }
 
+KERNEL(results_of_a_queue) {
+    SHARED int next, results[4 * THREADS];
+    clear(&next, 1);
+    for (int job = add(&next, 1); job < 4 * THREADS; job = add(&next, 1))
+        results[job] = 1;
+    if (!faulty)
+        synchronise();
+    out[ID] = results[4 * ID + 3];
+}
+
 KERNEL(last_to_arrive) {
     SHARED int arrived, parts[TEAMS];
     clear(&arrived, 1);
