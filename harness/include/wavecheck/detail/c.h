@@ -23,8 +23,9 @@
         const char *: wc_string_datum,         \
         default: wc_pointer_datum)(value)
 
-/* The classes are 1 for integers, 5 for pointers and 8 for reals. Any other pair does not compile. */
-#define WC_CLASS(value) __builtin_classify_type(WC_PROMOTED(value))
+/* The classes are 1 for integers, 5 for pointers and 8 for reals. Any other pair does not compile. Only the
+ * type goes into the array's bound, where clang would take a call's format string for no literal. */
+#define WC_CLASS(value) __builtin_classify_type((__typeof__(WC_PROMOTED(value)))0)
 #define WC_COMPARE(text, relation, a, b)             \
     _Generic((char (*)[WC_CLASS(a) | WC_CLASS(b)])0, \
         char (*)[1]: wc_check_integers,              \
