@@ -36,7 +36,7 @@ static wide to_bytes(const lane_values *v, type ocp) {
 }
 
 static wide with_byte(wide word, wide index, double x) {
-    return word + ((to_integer(u8, rint(x)) - field(word, 8 * (index % 4), 8)) << 8 * (index % 4));
+    return word + (to_integer(u8, rint(x)) - field(word, 8 * (index % 4), 8)) * ((wide)1 << 8 * (index % 4));
 }
 
 static wide nibbles(wide bytes, type from, type to) {
