@@ -91,6 +91,7 @@ static const char *tags_of(const json_t *test) {
 
 /* The gates are listed for labels, as those of our own cases are. The program passes them itself. */
 static void add_case(const json_t *test, const char *name) {
+    static WC_LIST(wc_gate *) gates; /* the registry only borrows them */
     const char *file = wc_json_string_or(test, "file", "");
     wc_register_case(
         file, (int)json_integer_value(json_object_get(test, "line")), name, NULL,
@@ -103,6 +104,7 @@ static void add_case(const json_t *test, const char *name) {
                           .serial = (int)i,
                           .kind = WC_GATE_HAS,
                           .capabilities = json_string_value(json_array_get(needs, i))};
+        WC_PUSH(&gates, gate);
         wc_register_gate(gate);
     }
 }
