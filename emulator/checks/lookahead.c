@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "checks/stage.h"
 #include "checks/taint.h"
 #include "instructions/memory/transfer.h"
 #include "machine/calls.h"
-#include "machine/grid.h"
 #include "machine/vgpr.h"
 #include "support/random.h"
 #include "support/text.h"
@@ -46,14 +46,10 @@ typedef struct run_state {
     emu_register_taint registers;
 } run_state;
 
-/* The copy has a launch of its own, which has stopped and has no checks: so nothing that it does is reported,
- * and a fault only ends its run. */
 struct emu_lookahead {
     emu_wave wave;
     emu_group group;
-    emu_worker worker;
-    emu_grid grid;
-    emu_launch launch;
+    emu_stage stage;
     emu_watched_read read;
     emu_taint *scratch_taint; /* for each dword of a lane's scratch */
     WC_LIST(scratch_change) changes;
@@ -399,15 +395,6 @@ static void run_future(emu_lookahead *ahead, unsigned budget) {
     run_until_over(ahead, run->op + 1, budget);
 }
 
-/* Of the VGPRs, only those that the wave was given. */
-static void copy_wave(emu_wave *to, const emu_wave *from) {
-    const emu_allocation *allocation = &from->group->worker->grid->allocation;
-    memcpy(to->v, from->v, allocation->vgprs * sizeof(emu_vgpr));
-    memcpy(to->v + EMU_FIRST_AGPR, from->v + EMU_FIRST_AGPR, allocation->agprs * sizeof(emu_vgpr));
-    _Static_assert(offsetof(emu_wave, v) == 0, "all else follows the VGPRs");
-    memcpy((char *)to + sizeof to->v, (const char *)from + sizeof from->v, sizeof *from - sizeof from->v);
-}
-
 void emu_lookahead_run(emu_lookahead *ahead, unsigned outcomes, unsigned budget, emu_future *future) {
     *future = (emu_future){0};
     memset(&ahead->run, 0, sizeof ahead->run);
@@ -415,16 +402,16 @@ void emu_lookahead_run(emu_lookahead *ahead, unsigned outcomes, unsigned budget,
     ahead->run.outcomes = outcomes;
     ahead->run.is_at_read = true;
     ahead->group = *ahead->read.wave->group;
-    ahead->group.launch = &ahead->launch;
-    ahead->group.worker = &ahead->worker;
+    ahead->group.launch = &ahead->stage.launch;
+    ahead->group.worker = &ahead->stage.worker;
     ahead->group.check = NULL;
-    copy_wave(&ahead->wave, ahead->read.wave);
+    emu_wave_copy(&ahead->wave, ahead->read.wave);
     ahead->wave.group = &ahead->group;
     ahead->wave.check = NULL;
     ahead->wave.listeners = NULL;
     ahead->wave.transfer_instead = transfer_on_trial;
     running = ahead;
-    if (!setjmp(ahead->worker.escape))
+    if (!setjmp(ahead->stage.worker.escape))
         run_future(ahead, budget);
     const emu_future *later = &ahead->run.afterwards;
     future->matters_later = later->is_address;
@@ -437,18 +424,8 @@ emu_lookahead *emu_lookahead_create(const emu_watched_read *read) {
     emu_lookahead *ahead = aligned_alloc(_Alignof(emu_lookahead), sizeof *ahead);
     if (!ahead)
         wc_panic("out of memory");
-    const emu_grid *grid = read->wave->group->worker->grid;
     ahead->read = *read;
-    ahead->launch = *grid->launch;
-    ahead->launch.settings.checks = 0;
-    ahead->launch.on_host_request = NULL;
-    ahead->grid = (emu_grid){.launch = &ahead->launch,
-                             .allocation = grid->allocation,
-                             .code = grid->code,
-                             .find_op = grid->find_op,
-                             .stopped = true,
-                             .lock = PTHREAD_MUTEX_INITIALIZER};
-    ahead->worker = (emu_worker){.grid = &ahead->grid};
+    emu_stage_set(&ahead->stage, read->wave->group->worker->grid);
     ahead->scratch_taint = wc_calloc(read->wave->scratch_bytes / 4, sizeof *ahead->scratch_taint);
     memset(&ahead->changes, 0, sizeof ahead->changes);
     ahead->old_scratch = (wc_text){0};

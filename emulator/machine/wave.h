@@ -115,7 +115,7 @@ struct emu_wave {
     uint64_t last_loaded[64];      /* by the first lane of each load from global memory, round and round */
     struct emu_frame *call;        /* the innermost that the wave is in, or null */
     unsigned unnoted_calls;        /* those within it that have no frame */
-    /* Null, but in the copy of a wave that checks/lookahead.c runs. */
+    /* Null, but in a wave on a stage: see checks/stage.h. */
     emu_transfer_function *transfer_instead;
     emu_group *group;
     const struct emu_listener *listeners;
@@ -141,6 +141,16 @@ static inline uint64_t emu_exec(const emu_wave *wave) {
 static inline unsigned emu_vgpr_index(const wc_operand *operand) {
     return operand->first + (operand->kind == WC_OPERAND_AGPR ? EMU_FIRST_AGPR : 0U);
 }
+
+/* Makes the wave ready, if it has yielded or its barrier is complete. */
+void emu_wake(emu_wave *wave);
+
+/* Of the VGPRs, only those that the wave was given. The two share their scratch. */
+void emu_wave_copy(emu_wave *to, const emu_wave *from);
+
+/* Of everything that decides what it does next, but the memory that it shares. */
+uint64_t emu_wave_fingerprint(const emu_wave *wave, uint64_t hash);
+uint64_t emu_group_fingerprint(const emu_group *group);
 
 /* Every clock that a kernel can read: it ticks at 100 MHz of the host's time. */
 static inline uint64_t emu_clock(void) {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "checks/checks.h"
-#include "schedule/overlay.h"
+#include "checks/stage.h"
 #include "schedule/resident.h"
 #include "support/random.h"
 
@@ -29,28 +29,14 @@ typedef struct order {
 typedef enum step_result { NO_ACCESS, READ, CHANGE, ATTEMPT } step_result;
 
 typedef struct rehearsal {
-    emu_launch launch;
-    emu_grid grid;
-    emu_worker worker;
-    emu_listener listeners[3];
+    emu_stage stage;
+    emu_listener listeners[4];
     emu_group *group;
-    emu_overlay overlay;
     uint64_t instructions, limit;
     uint32_t waiting; /* the waves whose last access was a poll, or a try at a lock */
     uint32_t faulted;
     step_result result; /* of the running step */
-    emu_space space;    /* of the running transfer, which has just been announced */
 } rehearsal;
-
-static _Thread_local rehearsal *running;
-
-static void transfer_in_private(const emu_transfer *transfer, emu_transfer_vgprs vgprs, uint8_t *base,
-                                const uint32_t *offsets, uint64_t active, unsigned lanes) {
-    if (running->space == EMU_SPACE_GLOBAL)
-        emu_overlay_transfer(&running->overlay, transfer, vgprs, base, offsets, active, lanes);
-    else
-        emu_transfer_pick()(transfer, vgprs, base, offsets, active, lanes);
-}
 
 static void watch_access(void *context, emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
     (void)wave, (void)op;
@@ -58,9 +44,7 @@ static void watch_access(void *context, emu_wave *wave, const emu_op *op, const 
     const bool reads = event->access == WC_ACCESS_LOAD || event->access == WC_ACCESS_STORE_FROM_LDS;
     if (event->space == EMU_SPACE_LDS)
         trial->result = reads ? READ : CHANGE;
-    trial->space = event->space;
-    /* A scalar load does not go through the overlay. */
-    if (event->is_scalar && reads && emu_overlay_covers(&trial->overlay, event->base, event->bytes))
+    if (trial->stage.is_spoilt)
         trial->limit = 0;
 }
 
@@ -83,7 +67,7 @@ static void run_step(rehearsal *trial, emu_wave *wave) {
 
 /* A fault stops only its own wave: it may come of a race whose other half is still to run. */
 static void run_step_until_fault(rehearsal *trial, emu_wave *wave) {
-    if (setjmp(trial->worker.escape))
+    if (setjmp(trial->stage.worker.escape))
         trial->faulted |= 1U << wave->index;
     else
         run_step(trial, wave);
@@ -145,8 +129,9 @@ static emu_wave *next_wave(const rehearsal *trial, unsigned from, unsigned strid
 
 static void rehearse_in_order(rehearsal *trial, emu_resident *resident, order chosen) {
     emu_resident_start(resident, 0);
-    emu_overlay_clear(&trial->overlay);
-    trial->grid.grid_barriers_completed = trial->grid.grid_barrier_arrivals = 0;
+    emu_overlay_clear(&trial->stage.overlay);
+    trial->stage.grid.grid_barriers_completed = trial->stage.grid.grid_barrier_arrivals = 0;
+    trial->stage.is_spoilt = false;
     trial->waiting = trial->faulted = 0;
     trial->limit = WC_MIN(trial->instructions + MOST_INSTRUCTIONS, (uint64_t)MOST_IN_ALL);
     emu_wave *wave = NULL;
@@ -164,7 +149,7 @@ static void rehearse_in_order(rehearsal *trial, emu_resident *resident, order ch
 /* The orders that differ most come first, in case there is no time for all. */
 static void rehearse_in_orders(rehearsal *trial, emu_resident *resident) {
     rehearse_in_order(trial, resident, (order){.stride = 1});
-    if (emu_check_sharing(trial->grid.first_op) != EMU_SHARES_BY_WORDS)
+    if (emu_check_sharing(trial->stage.grid.first_op) != EMU_SHARES_BY_WORDS)
         return;
     const unsigned waves = trial->group->wave_count;
     rehearse_in_order(trial, resident, (order){.first = waves - 1, .stride = waves - 1});
@@ -177,42 +162,30 @@ static void rehearse_in_orders(rehearsal *trial, emu_resident *resident) {
     }
 }
 
-/* The grid of a rehearsal has stopped, so that a fault is not reported. */
 static void set_stage(rehearsal *trial, const emu_grid *grid) {
     static const emu_observer watcher = {.access = watch_access};
-    trial->launch = *grid->launch;
-    trial->launch.settings.checks = WC_CHECK_LDS_RACE;
-    trial->launch.on_host_request = NULL;
+    emu_stage_set(&trial->stage, grid);
+    trial->stage.launch.settings.checks = WC_CHECK_LDS_RACE;
     trial->listeners[0] = (emu_listener){&emu_checks, NULL};
-    trial->listeners[1] = (emu_listener){&watcher, trial};
-    trial->grid = (emu_grid){.launch = &trial->launch,
-                             .allocation = grid->allocation,
-                             .entry = grid->entry,
-                             .listeners = trial->listeners,
-                             .code = grid->code,
-                             .find_op = grid->find_op,
-                             .first_op = grid->first_op,
-                             .groups = {grid->groups[0], grid->groups[1], grid->groups[2]},
-                             .group_count = grid->group_count,
-                             .stopped = true,
-                             .lock = PTHREAD_MUTEX_INITIALIZER,
-                             .reports = grid->reports};
-    trial->worker.grid = &trial->grid;
+    trial->listeners[1] = (emu_listener){&emu_stage_observer, &trial->stage};
+    trial->listeners[2] = (emu_listener){&watcher, trial};
+    trial->stage.grid.listeners = trial->listeners;
+    trial->stage.grid.reports = grid->reports;
 }
 
 static void rehearse(emu_grid *grid) {
-    rehearsal *trial = running = wc_calloc(1, sizeof *trial);
+    rehearsal *trial = wc_calloc(1, sizeof *trial);
     set_stage(trial, grid);
-    emu_resident *resident = emu_resident_create(&trial->worker);
+    emu_resident *resident = emu_resident_create(&trial->stage.worker);
     if (resident) {
         trial->group = emu_resident_group(resident);
         for (unsigned i = 0; i < trial->group->wave_count; i++)
-            trial->group->waves[i]->transfer_instead = transfer_in_private;
+            emu_stage_admit(&trial->stage, trial->group->waves[i]);
         rehearse_in_orders(trial, resident);
     }
-    grid->reports = trial->grid.reports;
+    grid->reports = trial->stage.grid.reports;
     emu_resident_free(resident);
-    emu_overlay_clear(&trial->overlay);
+    emu_overlay_clear(&trial->stage.overlay);
     free(trial);
 }
 

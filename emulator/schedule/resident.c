@@ -101,28 +101,6 @@ void emu_resident_start(emu_resident *resident, uint64_t index) {
     resident->was_waiting = false;
 }
 
-static void wake_from_named_barrier(emu_wave *wave) {
-    const uint32_t completions = wave->group->named_barriers[wave->joined.barrier].completions;
-    if (completions == wave->joined.completions_seen)
-        return;
-    wave->joined = (emu_membership){.barrier = wave->joined.barrier, .completions_seen = completions};
-    wave->state = EMU_WAVE_READY;
-    EMU_NOTIFY(wave->listeners, named_barrier, wave, wave->next - 1, wave->joined.barrier, EMU_NAMED_PASSED);
-}
-
-void emu_wake(emu_wave *wave) {
-    if (wave->joined.is_waiting) {
-        wake_from_named_barrier(wave);
-    } else if (wave->state == EMU_WAVE_AT_BARRIER &&
-               wave->group->barriers_completed > wave->barriers_passed) {
-        wave->barriers_passed++;
-        wave->state = EMU_WAVE_READY;
-        EMU_NOTIFY(wave->listeners, barrier, wave, wave->next - 1, EMU_BARRIER_PASSED);
-    } else if (wave->state == EMU_WAVE_YIELDED) {
-        wave->state = EMU_WAVE_READY;
-    }
-}
-
 static const emu_wave *first_wave_in(const emu_group *group, emu_wave_state state) {
     for (unsigned i = 0; i < group->wave_count; i++)
         if (group->waves[i]->state == state)
@@ -159,31 +137,6 @@ static uint64_t run_round(emu_resident *resident) {
     return count;
 }
 
-static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
-    uint64_t sum = 0, word = 0;
-    for (size_t at = 0; at < size; at += sizeof word) {
-        memcpy(&word, (const uint8_t *)bytes + at, size - at < sizeof word ? sizeof(uint32_t) : sizeof word);
-        const unsigned __int128 product =
-            (unsigned __int128)(word ^ at * 0xd6e8feb86659fd93U) * 0x9e3779b97f4a7c15U;
-        sum += (uint64_t)product ^ (uint64_t)(product >> 64);
-    }
-    return wc_mix64(hash + sum);
-}
-
-/* Of everything that decides what the group does next, global memory apart. */
-static uint64_t fingerprint(const emu_group *group) {
-    const emu_allocation *allocation = &group->worker->grid->allocation;
-    uint64_t hash = hash_bytes(group->barrier_arrivals, group->lds, group->lds_bytes);
-    for (unsigned i = 0; i < group->wave_count; i++) {
-        const emu_wave *wave = group->waves[i];
-        hash = hash_bytes(hash + (uintptr_t)wave->next + wave->state, wave->s, sizeof wave->s);
-        hash = hash_bytes(hash, wave->v, allocation->vgprs * sizeof(emu_vgpr));
-        hash = hash_bytes(hash, &wave->v[EMU_FIRST_AGPR], allocation->agprs * sizeof(emu_vgpr));
-        hash = hash_bytes(hash, wave->scratch, (size_t)wave->scratch_bytes * wave->lanes);
-    }
-    return hash;
-}
-
 void emu_resident_fault_endless(const emu_resident *resident, const char *evidence) {
     const emu_group *group = &resident->group;
     const emu_wave *waiting = first_wave_in(group, EMU_WAVE_AT_BARRIER);
@@ -213,7 +166,7 @@ static void check_limit(const emu_resident *resident) {
 
 /* Returns whether the state repeats. */
 static bool sample(emu_resident *resident, bool *anchor_moved) {
-    const uint64_t state = fingerprint(&resident->group);
+    const uint64_t state = emu_group_fingerprint(&resident->group);
     const bool repeats = state == resident->anchor;
     if (repeats) {
         resident->anchor_interval = resident->samples_since_anchor + 1;

@@ -24,9 +24,6 @@ void emu_resident_start(emu_resident *resident, uint64_t index);
 /* Adds to `polling` the instructions that it ran if it was only ever polling memory. */
 emu_turn emu_resident_run(emu_resident *resident, uint64_t turn_instructions, uint64_t *polling);
 
-/* Makes the wave ready, if it has yielded or its barrier is complete. */
-void emu_wake(emu_wave *wave);
-
 /* Ends the launch, pointing at a wave that loops. */
 __attribute__((noreturn)) void emu_resident_fault_endless(const emu_resident *resident, const char *evidence);
 

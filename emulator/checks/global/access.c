@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "checks/global/verdict.h"
+#include "checks/global/early_read.h"
 #include "instructions/memory/spaces.h"
 #include "machine/vgpr.h"
 
@@ -226,6 +226,12 @@ void emu_global_begin_access(emu_wave *wave, const emu_op *op, const emu_memory_
         emu_order_note_store(wave);
     }
     emu_shadow_lock(launch->shadow, a.own->locked_stripes = launch->grid->worker_count > 1 ? stripes : 0);
+    if (launch->may_synchronise && (a.acquires || op->instruction->access == WC_ACCESS_ATOMIC_RETURN)) {
+        if (!group->has_listened)
+            emu_order_note_listening(wave);
+        if (a.acquires)
+            emu_try_early_reads(&a, runs, count);
+    }
     touch_runs(&a, runs, count);
     if (a.is_pooled)
         emu_signal_pool(wave, a.signal);

@@ -4,6 +4,7 @@
 
 #include "checks/global/order.h"
 #include "checks/global/runs.h"
+#include "checks/global/verdict.h"
 
 typedef struct emu_global_access {
     emu_wave *wave;
@@ -36,6 +37,18 @@ static inline unsigned emu_first_byte(uint32_t bytes) {
     return (unsigned)__builtin_ctz(bytes);
 }
 
+/* The one from `address` on; it has no bytes if the run ends there. */
+static inline emu_piece emu_piece_from(const emu_memory_event *event, const emu_run *run, uint64_t address) {
+    const uint64_t line_address = address & -(uint64_t)EMU_LINE_BYTES;
+    const uint64_t end = WC_MAX(address, WC_MIN(line_address + EMU_LINE_BYTES, event->base + run->end));
+    return (emu_piece){run, line_address,
+                       .bytes = (uint32_t)((UINT64_C(1) << (end - address)) - 1) << (address - line_address)};
+}
+
+#define EMU_FOR_PIECES(piece, event, run)                                                           \
+    for (emu_piece piece = emu_piece_from(event, run, (event)->base + (run)->start); (piece).bytes; \
+         (piece) = emu_piece_from(event, run, (piece).line_address + EMU_LINE_BYTES))
+
 /* Without signals, every later change races with a plain load by a workgroup that has finished. So no other
  * load of those bytes need be kept. */
 static inline bool emu_stands_for_all_loads(const emu_launch_global *launch, const emu_touch *touch) {
@@ -47,6 +60,12 @@ static inline bool emu_stands_for_all_loads(const emu_launch_global *launch, con
 
 /* conflicts.c: returns the bytes for which the earlier access is of no more use. */
 uint32_t emu_meet(emu_global_access *access, emu_piece *piece, emu_touch *earlier);
+/* Those of `bytes` where a store puts another value than is there. */
+uint32_t emu_bytes_changed(const emu_global_access *access, const emu_piece *piece, uint32_t bytes);
+/* A race with the earlier access, until more is said. */
+emu_suspicion emu_suspicion_of(const emu_global_access *access, const emu_touch *earlier);
+void emu_suspect_bytes(const emu_global_access *access, const emu_piece *piece, emu_suspicion *suspicion,
+                       uint32_t bytes);
 /* Notes what the access says of its own instruction and of those before it. It lies between the addresses. */
 void emu_follow_idioms(const emu_global_access *access, uint64_t start, uint64_t end);
 

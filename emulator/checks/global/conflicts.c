@@ -25,8 +25,7 @@ static unsigned lane_at(const emu_global_access *a, const emu_piece *p, uint64_t
     return lane_among(a, p->run->lanes, address);
 }
 
-/* Those of `bytes` where a store puts another value than is there. */
-static uint32_t bytes_changed(const emu_global_access *a, const emu_piece *p, uint32_t bytes) {
+uint32_t emu_bytes_changed(const emu_global_access *a, const emu_piece *p, uint32_t bytes) {
     uint32_t changed = 0;
     for (; bytes; bytes &= bytes - 1) {
         const uint64_t address = p->line_address + emu_first_byte(bytes);
@@ -36,7 +35,7 @@ static uint32_t bytes_changed(const emu_global_access *a, const emu_piece *p, ui
     return changed;
 }
 
-static emu_suspicion suspicion_of(const emu_global_access *a, const emu_touch *earlier) {
+emu_suspicion emu_suspicion_of(const emu_global_access *a, const emu_touch *earlier) {
     const bool is_near = emu_group_of_wave(earlier->wave) == a->group->number;
     return (emu_suspicion){.earlier = emu_site_numbered(&a->launch->sites, earlier->site),
                            .later = a->site,
@@ -45,8 +44,8 @@ static emu_suspicion suspicion_of(const emu_global_access *a, const emu_touch *e
                            .scope = is_near ? WC_MEMORY_WORKGROUP : WC_MEMORY_DEVICE};
 }
 
-static void suspect(const emu_global_access *a, const emu_piece *p, emu_suspicion *suspicion,
-                    uint32_t bytes) {
+void emu_suspect_bytes(const emu_global_access *a, const emu_piece *p, emu_suspicion *suspicion,
+                       uint32_t bytes) {
     suspicion->address = p->line_address + emu_first_byte(bytes);
     suspicion->later_lane = a->event->is_scalar ? EMU_NO_LANE : (int)lane_at(a, p, suspicion->address);
     emu_suspect(a->launch, suspicion);
@@ -57,9 +56,9 @@ static void compare_lanes(const emu_global_access *a, const emu_piece *p, const 
         const uint64_t address = p->line_address + emu_first_byte(bytes);
         const unsigned other = lane_among(a, a->event->lanes, address);
         if (byte_stored(a, other, address) != byte_stored(a, lane_at(a, p, address), address)) {
-            emu_suspicion suspicion = suspicion_of(a, earlier);
+            emu_suspicion suspicion = emu_suspicion_of(a, earlier);
             suspicion.earlier_lane = (int)other;
-            suspect(a, p, &suspicion, bytes);
+            emu_suspect_bytes(a, p, &suspicion, bytes);
             return;
         }
     }
@@ -90,8 +89,10 @@ static void notice_poll(emu_global_access *a, const emu_piece *p, const emu_touc
         emu_order_follow(a->wave, store);
 }
 
-static bool group_has_stored_at(const emu_group_global *group, unsigned site) {
-    return group->stored_at[site / 64 % WC_COUNT(group->stored_at)] >> site % 64 & 1;
+static bool knows_of_store_at(const emu_group_global *group, unsigned site) {
+    return (group->stored_at[site / 64 % WC_COUNT(group->stored_at)] | group->told_of_stores_at) >>
+               site % 64 &
+           1;
 }
 
 /* Waves may all store one value, and read it back. Returns the bytes on which that does not excuse the two.
@@ -100,14 +101,14 @@ static uint32_t bytes_in_dispute(emu_global_access *a, emu_piece *p, emu_touch *
                                  const emu_site *site) {
     const uint32_t bytes = earlier->bytes & p->bytes;
     if (a->site->use == EMU_SITE_LOADS && site->use == EMU_SITE_STORES && earlier->is_of_common_value &&
-        group_has_stored_at(a->group, earlier->site)) {
+        knows_of_store_at(a->group, earlier->site)) {
         p->after_store |= bytes;
         return 0;
     }
     if (a->site->use != EMU_SITE_STORES || site->use == EMU_SITE_UPDATES ||
         (site->use == EMU_SITE_LOADS && !earlier->is_of_common_value))
         return bytes;
-    const uint32_t changed = bytes_changed(a, p, bytes);
+    const uint32_t changed = emu_bytes_changed(a, p, bytes);
     if (!changed && earlier->changes)
         earlier->is_of_common_value = p->is_of_common_value = true;
     return changed;
@@ -155,7 +156,8 @@ static void find_obstacles(const emu_global_access *a, const emu_touch *earlier,
 static bool judge(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
     const emu_reach known = emu_view_of(a->wave, EMU_VIEW_KNOWN, earlier->wave);
     const bool is_ordered = earlier->tick <= known.issued;
-    emu_suspicion suspicion = suspicion_of(a, earlier);
+    emu_suspicion suspicion = emu_suspicion_of(a, earlier);
+    a->group->has_met_others |= suspicion.scope == WC_MEMORY_DEVICE;
     if (!is_ordered && !a->touch.changes && !a->site->acquires)
         notice_poll(a, p, earlier);
     if (emu_sites_are_atomic(suspicion.earlier, a->site, suspicion.scope))
@@ -167,7 +169,7 @@ static bool judge(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
     }
     const uint32_t disputed = bytes_in_dispute(a, p, earlier, suspicion.earlier);
     if (disputed)
-        suspect(a, p, &suspicion, disputed);
+        emu_suspect_bytes(a, p, &suspicion, disputed);
     return is_ordered;
 }
 

@@ -47,6 +47,7 @@ void emu_global_end_launch(emu_grid *grid) {
     emu_history_add(launch);
     emu_sites_free(&launch->sites);
     emu_clock_drop(launch->pool);
+    emu_clock_drop(launch->before_listening);
     for (size_t i = 0; i < WC_COUNT(launch->grid_barriers); i++)
         emu_clock_drop(launch->grid_barriers[i]);
     for (unsigned i = 0; i < grid->worker_count; i++)
@@ -83,7 +84,8 @@ void emu_global_start_group(emu_group *group) {
     const uint32_t *groups = own->launch->grid->groups;
     own->number =
         (group->id[0] + groups[0] * (group->id[1] + groups[1] * group->id[2])) % (MOST_WORKGROUPS + 1U);
-    own->barriers_shared = 0;
+    own->barriers_shared = own->told_of_stores_at = 0;
+    own->has_listened = own->has_met_others = false;
     memset(own->stored_at, 0, sizeof own->stored_at);
     for (size_t i = 0; i < WC_COUNT(own->meetings); i++) {
         if (own->meetings[i]) {

@@ -161,6 +161,28 @@ static emu_vector_clock *tell(const emu_wave *wave) {
     return own->told;
 }
 
+void emu_order_add_known(const emu_wave *wave, emu_vector_clock **clock) {
+    const emu_awaited_list *acquisitions = &emu_global_of(wave)->acquisitions;
+    emu_clock_join(clock, tell(wave));
+    for (size_t i = 0; i < acquisitions->count; i++)
+        emu_clock_join(clock, acquisitions->items[i].clock);
+}
+
+void emu_order_note_listening(const emu_wave *wave) {
+    emu_group_global *group = wave->group->global_check;
+    emu_launch_global *launch = group->launch;
+    group->has_listened = true;
+    emu_reach reaches[EMU_MAX_WAVES];
+    for (unsigned i = 0; i < wave->group->wave_count; i++) {
+        reaches[i] = (emu_reach){.issued = group->waves[i].tick - (i == wave->index)};
+        group->waves[i].offered_tick = WC_MAX(group->waves[i].offered_tick, reaches[i].issued);
+    }
+    pthread_mutex_lock(&launch->lock);
+    emu_clock_raise(&launch->before_listening, launch->shape, group->number, 0, reaches,
+                    wave->group->wave_count);
+    pthread_mutex_unlock(&launch->lock);
+}
+
 emu_signal *emu_signal_make(emu_wave *wave) {
     const emu_wave_global *own = emu_global_of(wave);
     emu_signal *signal = wc_realloc(NULL, 1, sizeof *signal);
@@ -169,6 +191,9 @@ emu_signal *emu_signal_make(emu_wave *wave) {
                            .serial = (uint64_t)own->id << 32 | own->tick,
                            .own = offer(wave),
                            .clock = emu_clock_keep(tell(wave))};
+    const emu_group_global *group = wave->group->global_check;
+    for (size_t i = 0; i < WC_COUNT(group->stored_at); i++)
+        signal->stored_at |= group->stored_at[i];
     return signal;
 }
 
@@ -184,6 +209,9 @@ void emu_signal_drop(emu_signal *signal) {
 void emu_signal_follow(emu_signal *signal, emu_signal *before, uint64_t value_before) {
     signal->knows_past = true;
     signal->value_before = value_before;
+    signal->knows_first = !before || before->knows_first;
+    signal->first_value = before ? before->first_value : value_before;
+    signal->first_wave = before ? before->first_wave : signal->wave;
     signal->before = before;
     if (before)
         atomic_fetch_add_explicit(&before->references, 1, memory_order_relaxed);
@@ -203,8 +231,7 @@ static void add_signal(const emu_wave *wave, emu_vector_clock **clock, const emu
                     signal->wave % EMU_MAX_WAVES, &signal->own, 1);
 }
 
-/* Adds what a signal that the wave reads, or the pool, can tell it. */
-static void add_read_signal(const emu_wave *wave, emu_vector_clock **clock, const emu_signal *signal) {
+void emu_signal_add_to(const emu_wave *wave, emu_vector_clock **clock, const emu_signal *signal) {
     emu_launch_global *launch = wave->group->global_check->launch;
     if (signal && signal->wave == emu_global_of(wave)->id) {
         emu_clock_join(clock, signal->clock);
@@ -218,7 +245,7 @@ static void add_read_signal(const emu_wave *wave, emu_vector_clock **clock, cons
 }
 
 void emu_signal_inherit(emu_wave *wave, emu_signal *signal, const emu_signal *old) {
-    add_read_signal(wave, &signal->clock, old);
+    emu_signal_add_to(wave, &signal->clock, old);
     signal->passes_on_others = true;
 }
 
@@ -240,6 +267,10 @@ static bool is_known(const emu_wave *wave, const emu_signal *signal) {
            (!signal->passes_on_others && comes_after(wave, signal));
 }
 
+bool emu_signal_is_news(const emu_wave *wave, const emu_signal *signal) {
+    return signal->serial != emu_global_of(wave)->last_signal && !comes_after(wave, signal);
+}
+
 const emu_signal *emu_signal_settled_for(emu_wave *wave, const emu_site *site, const emu_signal *signal,
                                          uint64_t value) {
     if (!signal->knows_past || is_known(wave, signal) || wave->mode.bits & EMU_MODE_GPR_INDEXING)
@@ -256,6 +287,7 @@ void emu_order_acquire(emu_wave *wave, const emu_site *site, const emu_signal *s
     emu_wave_global *own = emu_global_of(wave);
     if (signal && is_known(wave, signal))
         return;
+    group->told_of_stores_at |= signal ? signal->stored_at : 0;
     own->last_signal = signal ? signal->serial : 0;
     emu_awaited acquisition = awaiting(wave, site);
     const bool is_near = signal && emu_group_of_wave(signal->wave) == group->number;
@@ -271,7 +303,7 @@ void emu_order_acquire(emu_wave *wave, const emu_site *site, const emu_signal *s
     }
     if (!own->acquisitions.count || own->acquisitions.items[own->acquisitions.count - 1].tick != own->tick)
         WC_PUSH(&own->acquisitions, acquisition);
-    add_read_signal(wave, &own->acquisitions.items[own->acquisitions.count - 1].clock, signal);
+    emu_signal_add_to(wave, &own->acquisitions.items[own->acquisitions.count - 1].clock, signal);
 }
 
 /* The giver's knowledge is as it is now, which may be more than it was. */
@@ -394,6 +426,7 @@ void emu_global_named_barrier(emu_wave *wave, unsigned barrier, emu_named_step s
 void emu_global_grid_barrier(emu_wave *wave, emu_barrier_step step) {
     emu_launch_global *launch = wave->group->global_check->launch;
     emu_vector_clock **clock = &launch->grid_barriers[wave->awaited_grid_barrier % 2];
+    wave->group->global_check->has_met_others = true;
     emu_order_settle(wave);
     pthread_mutex_lock(&launch->lock);
     if (step == EMU_BARRIER_SIGNALLED)

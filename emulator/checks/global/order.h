@@ -16,12 +16,14 @@ typedef struct emu_signal {
     uint64_t serial;
     bool passes_on_others; /* its clock may hold more than its wave knew */
     emu_reach own;
+    uint64_t stored_at; /* as in emu_group_global */
     emu_vector_clock *clock;
     /* For a store or an atomic on one flag: what that held before, and the signal of that value, if it was
      * not there from the start. Only the last few are kept. The flag's lock guards these. */
     uint8_t flag_bytes; /* else 0 */
-    bool knows_past;
-    uint64_t value_before;
+    bool knows_past, knows_first;
+    uint32_t first_wave;                /* that changed it */
+    uint64_t value_before, first_value; /* the second is from the start of the launch */
     struct emu_signal *before;
 } emu_signal;
 
@@ -38,6 +40,13 @@ void emu_signal_inherit(emu_wave *wave, emu_signal *signal, const emu_signal *ol
 /* `before` may be null. */
 void emu_signal_follow(emu_signal *signal, emu_signal *before, uint64_t value_before);
 void emu_signal_pool(emu_wave *wave, const emu_signal *signal);
+/* Adds what a signal that the wave reads, or the pool, can tell it. */
+void emu_signal_add_to(const emu_wave *wave, emu_vector_clock **clock, const emu_signal *signal);
+bool emu_signal_is_news(const emu_wave *wave, const emu_signal *signal);
+/* Adds all that the wave knows, or will once it has waited. */
+void emu_order_add_known(const emu_wave *wave, emu_vector_clock **clock);
+/* The wave's latest access is its workgroup's first read of an atomic. */
+void emu_order_note_listening(const emu_wave *wave);
 /* The access reads a signal, which may be null. Its wave knows of it once it has waited for the access. */
 void emu_order_acquire(emu_wave *wave, const emu_site *site, const emu_signal *signal);
 /* Of a flag that holds `value`, the oldest signal that would have done as well for the load; null if none is

@@ -69,8 +69,11 @@ typedef struct emu_group_global {
     uint32_t number;
     unsigned wave_capacity;
     uint64_t barriers_shared;
+    bool has_listened;   /* see `before_listening` */
+    bool has_met_others; /* if not, all that it has done could have come before the other workgroups */
     emu_meeting *meetings[1 + EMU_NAMED_BARRIERS]; /* the workgroup's barrier first; null until it is used */
     uint64_t stored_at[4];                         /* a bit for each site's number, round and round */
+    uint64_t told_of_stores_at;                    /* likewise, of those whose signals it has read */
     emu_wave_global waves[];
 } emu_group_global;
 
@@ -86,6 +89,9 @@ typedef struct emu_launch_global {
     emu_site_cache **site_caches; /* one for each worker */
     emu_shadow *shadow;
     emu_sites sites;
+    /* How far each workgroup had got before it first read an atomic. It changes under `lock` and a stripe's.
+     */
+    emu_vector_clock *before_listening;
 
     pthread_mutex_t lock;   /* over what follows */
     emu_vector_clock *pool; /* see emu_signal */

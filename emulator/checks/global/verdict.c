@@ -117,6 +117,17 @@ static const char *advise_on_atomics(wc_text *text, const wc_memory_model *model
            "or collects a total, do that in another launch, or order it by a flag and `__threadfence()`.";
 }
 
+static const char *advise_on_early_read(wc_text *text, const emu_suspicion *it) {
+    wc_text_printf(text,
+                   ", and nothing orders the two if `%s` at 0x%" PRIx64 " comes earlier and reads 0x%" PRIx64
+                   "; repeat that read until the word has changed",
+                   it->early_read->op->instruction->text, it->early_read->op->address, it->early_value);
+    return "This access of global memory races with that of another thread. A flag, counter or lock ordered "
+           "them in this run, but this thread also gets here if it comes too early. Wait in a loop, leave "
+           "out "
+           "the access if the wait gives up, and take a lock with one atomic.";
+}
+
 /* Each of these ends the message, and returns the advice. */
 static const char *advise_on_race(wc_text *text, const wc_memory_model *model, const emu_suspicion *it) {
     if (it->earlier_wave == it->later_wave) {
@@ -125,6 +136,8 @@ static const char *advise_on_race(wc_text *text, const wc_memory_model *model, c
                "may "
                "stay. Let one thread store, give each a place of its own, or use an atomic.";
     }
+    if (it->early_read)
+        return advise_on_early_read(text, it);
     wc_text_printf(text, ", and nothing orders the two");
     if (it->earlier->coherence.atomic_scopes || it->later->coherence.atomic_scopes)
         return advise_on_atomics(text, model, it);

@@ -10,6 +10,9 @@ typedef struct emu_suspicion {
     int earlier_lane, later_lane;
     uint64_t address;
     wc_memory_scope scope;
+    /* If this run had the two in order: the read that did that, and a value with which it would not have. */
+    const emu_site *early_read;
+    uint64_t early_value;
     /* With none of these it is a race. */
     bool was_unfinished;
     unsigned held_in, stale_in; /* WC_CACHE_BITs */

@@ -12,7 +12,6 @@ static const struct idiom {
     const char *name;
     int result;
     const char *finding;
-    bool hides_at_O0; /* where the check cannot follow a value, and goes by the order of the run */
 } idioms[] = {
     {"spin_lock", 2 * 2 * BLOCKS, .finding = NO_ACQUIRE},
     {"ticket_lock", BLOCKS, .finding = NO_RELEASE},
@@ -25,11 +24,18 @@ static const struct idiom {
     {"last_block_reads_volatile", 21, .finding = NO_ACQUIRE},
     {"stream_k", BLOCKS, .finding = RACE},
     {"look_back", 15, .finding = ""},
-    {"ring", 780, .finding = RACE, true},
-    {"barrier_for_too_few", 21, .finding = RACE, true},
+    {"flag_tested_once", 3, .finding = RACE},
+    {"wait_that_gives_up", 3, .finding = RACE},
+    {"flags_only_counted", 4, .finding = RACE},
+    {"overwritten_unless_read", 0, .finding = RACE},
+    {"lock_tested_then_set", BLOCKS, .finding = RACE},
+    {"peterson_lock", 2, .finding = RACE},
+    {"made_by_whoever_misses_it", 6 * BLOCKS, .finding = RACE},
+    {"ring", 780, .finding = RACE},
+    {"barrier_for_too_few", 21, .finding = RACE},
     {"work_queue", 190, .finding = ""},
     {"read_if_flagged", 1, .finding = RACE},
-    {"compaction", BLOCKS, .finding = RACE, true},
+    {"compaction", BLOCKS, .finding = RACE},
     {"histogram", BLOCKS * THREADS / 4, .finding = RACE},
     {"cleared_by_the_first_block", BLOCKS * THREADS, .finding = RACE},
     {"swap_loop", 2 * 2 * BLOCKS, .finding = RACE},
@@ -38,6 +44,7 @@ static const struct idiom {
     {"neighbouring_bytes", 0x04030201, .finding = RACE},
     {"lanes_of_one_store", 9, .finding = "by lane 3 of the same instruction"},
     {"flag_between_waves", 5 * BLOCKS, .finding = RACE},
+    {"flag_between_waves_tested_once", 5, .finding = RACE},
     {"flag_in_lds", 5 * BLOCKS, .finding = RACE},
 };
 
@@ -64,13 +71,11 @@ static void check_twins(const char *level, const struct idiom *idiom) {
     const bool is_right_anyway = !strcmp(level, "O0") && !strcmp(idiom->finding, NO_RELEASE) &&
                                  wc_arch_value(wc_target(), "IsaMajor") == 9 &&
                                  !wc_arch_has(wc_target(), "HasPartitionedL2");
-    const bool is_hidden = !strcmp(level, "O0") && idiom->hides_at_O0;
     for (unsigned order = 0; order < ORDERS; order++) {
         CAPTURE(order);
         if (!CHECK_STR_EQ(launch(kernel, 0, idiom->result), ""))
             return;
-        const char *report =
-            wc_device_is_emulated() && !is_right_anyway && !is_hidden ? launch(kernel, 1, 0) : NULL;
+        const char *report = wc_device_is_emulated() && !is_right_anyway ? launch(kernel, 1, 0) : NULL;
         if (report && (!CHECK_CONTAINS(report, idiom->finding) || !CHECK_CONTAINS(report, "ordering.hip:")))
             return;
     }

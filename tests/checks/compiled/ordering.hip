@@ -244,6 +244,117 @@ KERNEL(read_if_flagged) {
     }
 }
 
+/* Waits that are none. Whichever block runs first, the faulty twin must be found. */
+
+DEVICE void publish(int *words) {
+    words[DATA + ID] = 3;
+    synchronise();
+    if (ID == 0)
+        __hip_atomic_store(&words[FLAGS], 1, __ATOMIC_RELEASE, AGENT);
+}
+
+KERNEL(flag_tested_once) {
+    if (BLOCK == 0)
+        publish(words);
+    if (BLOCK != 1)
+        return;
+    if (ID == 0 && !load(&words[FLAGS]))
+        wait_for(&words[FLAGS], !faulty);
+    synchronise();
+    fence();
+    if (ID == TEAM)
+        words[RESULT] = words[DATA + 5];
+}
+
+KERNEL(wait_that_gives_up) {
+    SHARED int has_come;
+    if (BLOCK == 0)
+        publish(words);
+    if (BLOCK != 1)
+        return;
+    if (ID == 0) {
+        int tries = 0;
+        while (tries < 50 && !load(&words[FLAGS]))
+            tries++;
+        has_come = tries < 50;
+    }
+    synchronise();
+    fence();
+    if (ID == TEAM)
+        words[RESULT] = has_come || faulty ? words[DATA + 5] : 3;
+}
+
+/* Each lane has a flag of its own, and one that is not set is only counted. */
+KERNEL(flags_only_counted) {
+    if (BLOCK == 1 && ID == 0) {
+        words[DATA] = 4;
+        __hip_atomic_store(&words[FLAGS + 2], 1, __ATOMIC_RELEASE, AGENT);
+    } else if (BLOCK == 0 && ID < 4) {
+        wait_for(&words[FLAGS + ID], ID == 2 && !faulty);
+        words[MORE_DATA + ID] = load(&words[FLAGS + ID]);
+        fence();
+        if (ID == 2)
+            words[RESULT] = words[DATA];
+    }
+}
+
+KERNEL(overwritten_unless_read) {
+    if (ID || BLOCK > 1)
+        return;
+    if (BLOCK) {
+        words[MORE_DATA] = words[DATA];
+        __hip_atomic_store(&words[FLAGS], 1, __ATOMIC_RELEASE, AGENT);
+    } else if (__hip_atomic_load(&words[FLAGS], __ATOMIC_ACQUIRE, AGENT)) {
+        words[DATA] = 1;
+    } else {
+        add(&words[COUNTER], 1);
+        if (faulty)
+            words[DATA] = 2;
+    }
+}
+
+KERNEL(lock_tested_then_set) {
+    if (ID)
+        return;
+    do {
+        while (load(&words[COUNTER]))
+            __builtin_amdgcn_s_sleep(1);
+    } while (!faulty && swap_if(&words[COUNTER], 0, 1));
+    store(&words[COUNTER], 1);
+    fence();
+    words[RESULT]++;
+    fence();
+    store(&words[COUNTER], 0);
+}
+
+/* No earlier value of the other's flag is one that this block could read, once it has raised its own. */
+KERNEL(peterson_lock) {
+    if (ID || BLOCK > 1)
+        return;
+    if (!faulty)
+        store(&words[FLAGS + BLOCK], 1);
+    fence();
+    store(&words[COUNTER], 1 - BLOCK);
+    fence();
+    while (load(&words[FLAGS + 1 - BLOCK]) && load(&words[COUNTER]) != BLOCK)
+        __builtin_amdgcn_s_sleep(1);
+    fence();
+    words[RESULT]++;
+    fence();
+    store(&words[FLAGS + BLOCK], 0);
+}
+
+/* Any block that finds the value missing makes it, which is harmless if all make the same. */
+KERNEL(made_by_whoever_misses_it) {
+    if (ID)
+        return;
+    if (!__hip_atomic_load(&words[FLAGS], __ATOMIC_ACQUIRE, AGENT)) {
+        words[DATA] = 6 + faulty * BLOCK;
+        __hip_atomic_store(&words[FLAGS], 1, __ATOMIC_RELEASE, AGENT);
+    }
+    add(&words[RESULT], words[DATA]);
+}
+
 /* Queues */
 
 KERNEL(ring) {
@@ -354,6 +465,20 @@ DEVICE void hand_over_within_block(int *words, int *flag, bool waits) {
 
 KERNEL(flag_between_waves) {
     hand_over_within_block(words, &words[FLAGS + BLOCK], !faulty);
+}
+
+KERNEL(flag_between_waves_tested_once) {
+    if (BLOCK == 0 && ID == TEAM) {
+        words[DATA] = 5;
+        __hip_atomic_store(&words[FLAGS], 1, __ATOMIC_RELEASE, AGENT);
+    } else if (BLOCK == 0 && ID == 0 && !load(&words[FLAGS])) {
+        add(&words[COUNTER], 1);
+    }
+    if (!faulty)
+        synchronise();
+    fence();
+    if (BLOCK + ID == 0)
+        words[RESULT] = words[DATA];
 }
 
 KERNEL(flag_in_lds) {

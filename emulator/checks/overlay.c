@@ -1,4 +1,4 @@
-#include "schedule/overlay.h"
+#include "checks/overlay.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -43,7 +43,7 @@ static bool patch(const emu_overlay *overlay, uint64_t address, unsigned bytes, 
     return has_any;
 }
 
-static void keep(emu_overlay *overlay, uint64_t address, unsigned bytes, const uint8_t *copy) {
+void emu_overlay_store(emu_overlay *overlay, uint64_t address, unsigned bytes, const uint8_t *copy) {
     overlay->low = overlay->lines ? WC_MIN(overlay->low, address) : address;
     overlay->high = WC_MAX(overlay->high, address + bytes);
     line *holder = NULL;
@@ -80,7 +80,7 @@ void emu_overlay_transfer(emu_overlay *overlay, const emu_transfer *transfer, em
         }
         move(transfer, vgprs, copy, no_offsets, UINT64_C(1) << lane, lanes);
         if (!loads)
-            keep(overlay, address, transfer->bytes, copy);
+            emu_overlay_store(overlay, address, transfer->bytes, copy);
     }
     if (untouched)
         move(transfer, vgprs, base, offsets, untouched, lanes);
@@ -88,6 +88,11 @@ void emu_overlay_transfer(emu_overlay *overlay, const emu_transfer *transfer, em
 
 bool emu_overlay_covers(const emu_overlay *overlay, uint64_t address, unsigned bytes) {
     return patch(overlay, address, bytes, NULL);
+}
+
+uint32_t emu_overlay_stored(const emu_overlay *overlay, uint64_t address) {
+    const line *holder = find_line(overlay, address);
+    return holder ? (uint32_t)(holder->stored >> address % LINE_BYTES) : 0;
 }
 
 void emu_overlay_clear(emu_overlay *overlay) {

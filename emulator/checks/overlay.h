@@ -1,6 +1,6 @@
 /* Global memory as one thread would have left it, while the memory itself stays as it is. */
-#ifndef EMULATOR_SCHEDULE_OVERLAY_H
-#define EMULATOR_SCHEDULE_OVERLAY_H
+#ifndef EMULATOR_CHECKS_OVERLAY_H
+#define EMULATOR_CHECKS_OVERLAY_H
 
 #include "instructions/memory/transfer.h"
 
@@ -15,6 +15,9 @@ void emu_overlay_transfer(emu_overlay *overlay, const emu_transfer *transfer, em
                           uint8_t *base, const uint32_t *offsets, uint64_t active, unsigned lanes);
 /* Whether any of these bytes has been stored to. */
 bool emu_overlay_covers(const emu_overlay *overlay, uint64_t address, unsigned bytes);
+/* Those of the 32 from an address that is a multiple of that, with a bit for each. */
+uint32_t emu_overlay_stored(const emu_overlay *overlay, uint64_t address);
+void emu_overlay_store(emu_overlay *overlay, uint64_t address, unsigned bytes, const uint8_t *copy);
 /* Forgets the stores, and frees what held them. */
 void emu_overlay_clear(emu_overlay *overlay);
 

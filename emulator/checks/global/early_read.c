@@ -1,0 +1,276 @@
+#include "checks/global/early_read.h"
+
+#include "checks/fork.h"
+#include "checks/global/verdict.h"
+#include "checks/purpose.h"
+#include "instructions/memory/spaces.h"
+#include "machine/vgpr.h"
+
+/* In instructions. A kernel with a stack may be unoptimised, and has `STACK_FACTOR` times as many. */
+enum {
+    ALLOWANCE = 1 << 16, /* of one site, in one launch */
+    LEAST_CHARGE = ALLOWANCE / 16,
+    ONWARD = 1 << 12, /* after the last read of the word */
+    STACK_FACTOR = 8,
+};
+
+typedef struct flag_word {
+    uint64_t address;
+    const emu_signal *signal;
+} flag_word;
+
+/* A trial must be a run that a card could make. The last two kinds are for a workgroup that has met no other,
+ * and so could have run before them all. */
+typedef enum trial_kind {
+    /* Takes back a change of the word, and all that came after it. Only the accesses which that change hands
+     * over are sure to be in such a run. */
+    BEFORE_CHANGE,
+    /* The load gets the word's first value, and the rest happens now: it may race with any access. */
+    FIRST_LOAD,
+    /* An update would have sent the others another way, so only what they did before any atomic is sure. */
+    FIRST_UPDATE,
+} trial_kind;
+
+typedef struct trial {
+    emu_fork fork;
+    const emu_global_access *read;
+    flag_word word;
+    uint64_t value;
+    trial_kind kind;
+    const emu_signal *undone;
+    emu_vector_clock *sure;  /* the accesses that are in the run */
+    emu_vector_clock *known; /* by any wave of the fork */
+    bool is_alone;           /* the word was changed by its own workgroup, which must stand still */
+    bool has_met_others, waits;
+    uint64_t allowance;
+    uint64_t reads, anchor; /* for Brent's search for a cycle */
+} trial;
+
+static unsigned stack_factor(const emu_wave *wave) {
+    return wave->scratch_bytes ? STACK_FACTOR : 1;
+}
+
+static bool covers(const emu_vector_clock *clock, uint32_t wave, uint32_t tick) {
+    const emu_reach *reaches = emu_clock_at(clock, emu_group_of_wave(wave));
+    return reaches && reaches[wave % EMU_MAX_WAVES].issued >= tick;
+}
+
+static bool is_own(const trial *t, uint32_t wave) {
+    return t->is_alone ? wave == t->read->own->id : emu_group_of_wave(wave) == t->read->group->number;
+}
+
+static bool knows(const trial *t, uint32_t wave, uint32_t tick) {
+    return is_own(t, wave) || covers(t->known, wave, tick);
+}
+
+static void stop(trial *t) {
+    t->fork.limit = 0;
+}
+
+static void meet_signal(trial *t, const emu_global_access *a, const emu_signal *signal) {
+    emu_signal_add_to(a->wave, &t->known, signal);
+    if (t->kind == FIRST_UPDATE ||
+        (t->kind == BEFORE_CHANGE && covers(t->known, t->undone->wave, t->undone->own.issued)))
+        stop(t);
+}
+
+static bool polls_or_feeds_swap(const emu_global_access *a) {
+    const emu_memory_event *event = a->event;
+    return !event->is_scalar && a->site->op->instruction->access == WC_ACCESS_LOAD &&
+           emu_purposes_of(a->wave, a->site->op, emu_host_pointer(event->base), event->offsets, event->lanes)
+                   .set &
+               (EMU_POLLS | EMU_FEEDS_SWAP);
+}
+
+static void meet_touch(trial *t, const emu_global_access *a, const emu_piece *p, const emu_touch *earlier) {
+    const bool loads = a->site->use == EMU_SITE_LOADS;
+    if (loads && !earlier->changes)
+        return;
+    t->has_met_others |= !is_own(t, earlier->wave);
+    emu_suspicion suspicion = emu_suspicion_of(a, earlier);
+    if (knows(t, earlier->wave, earlier->tick) || earlier->is_of_common_value ||
+        emu_sites_are_atomic(suspicion.earlier, a->site, suspicion.scope))
+        return;
+    const uint32_t shared = earlier->bytes & p->bytes;
+    const bool is_in_run = t->kind == FIRST_LOAD || covers(t->sure, earlier->wave, earlier->tick);
+    if (a->site->use == EMU_SITE_STORES) {
+        const bool both_store = suspicion.earlier->use == EMU_SITE_STORES;
+        if (!is_in_run || (both_store && !emu_bytes_changed(a, p, shared)))
+            return;
+    } else if (!is_in_run || polls_or_feeds_swap(a)) {
+        if (earlier->changes)
+            stop(t);
+        return;
+    }
+    suspicion.early_read = t->read->site;
+    suspicion.early_value = t->value;
+    emu_suspect_bytes(a, p, &suspicion, shared);
+    stop(t);
+}
+
+/* Returns the bytes of the piece that are not the word's. */
+static uint32_t meet_word(trial *t, const emu_global_access *a, const emu_piece *p) {
+    const uint64_t offset = t->word.address - p->line_address;
+    const uint32_t of_word = offset < EMU_LINE_BYTES ? ((1U << t->word.signal->flag_bytes) - 1) << offset : 0;
+    if (!(p->bytes & of_word))
+        return p->bytes;
+    if (a->site->use == EMU_SITE_STORES) {
+        t->has_met_others = true;
+    } else if (t->kind == FIRST_LOAD && t->reads && (t->has_met_others || a->site->use == EMU_SITE_UPDATES)) {
+        stop(t);
+    } else if (a->wave->index == t->read->wave->index) {
+        const uint64_t state = emu_wave_fingerprint(a->wave, 0);
+        t->waits = state == t->anchor;
+        t->anchor = t->reads & (t->reads - 1) ? t->anchor : state;
+        t->reads++;
+        t->fork.limit =
+            t->waits ? 0 : WC_MIN(t->fork.instructions + ONWARD * stack_factor(a->wave), t->allowance);
+    }
+    return p->bytes & ~of_word;
+}
+
+static void meet_line(trial *t, const emu_global_access *a, emu_piece p) {
+    p.bytes = meet_word(t, a, &p);
+    if (a->site->use == EMU_SITE_LOADS)
+        p.bytes &= ~emu_overlay_stored(&t->fork.stage.overlay, p.line_address);
+    emu_line *line = emu_shadow_find(a->launch->shadow, p.line_address);
+    for (unsigned i = 0; line && i < line->count && t->fork.limit; i++) {
+        const emu_touch *entry = &emu_touches_of(line)[i];
+        if (entry->bytes & p.bytes && entry->site < EMU_FIRST_NOTE)
+            meet_touch(t, a, &p, entry);
+        else if (entry->bytes & p.bytes && entry->site == EMU_SIGNAL_SITE && a->site->acquires)
+            meet_signal(t, a, entry->signal);
+    }
+}
+
+static void watch_access(void *context, emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
+    trial *t = context;
+    /* What the other waves have said through LDS is not known here. */
+    if (event->space == EMU_SPACE_LDS && t->is_alone)
+        stop(t);
+    if (event->space != EMU_SPACE_GLOBAL)
+        return;
+    emu_global_access a = *t->read;
+    a.wave = wave;
+    a.own = emu_global_of(wave);
+    a.event = event;
+    a.site = emu_site_of(&a.launch->sites, a.group->site_cache, &a.launch->model, wave, op, event->bytes);
+    emu_run runs[EMU_MAX_LANES];
+    const unsigned count = a.site ? emu_find_runs(event, wave->lanes, runs) : 0;
+    for (const emu_run *run = runs; run < runs + count; run++)
+        EMU_FOR_PIECES(p, event, run)
+            if (t->fork.limit)
+                meet_line(t, &a, p);
+}
+
+static void watch_barrier(void *context, emu_wave *wave, const emu_op *op, emu_barrier_step step) {
+    (void)wave, (void)op, (void)step;
+    trial *t = context;
+    if (t->is_alone)
+        stop(t);
+}
+
+static void watch_named_barrier(void *context, emu_wave *wave, const emu_op *op, unsigned barrier,
+                                emu_named_step step) {
+    (void)barrier, (void)step;
+    watch_barrier(context, wave, op, EMU_BARRIER_SIGNALLED);
+}
+
+static void watch_grid_barrier(void *context, emu_wave *wave, emu_barrier_step step) {
+    (void)wave, (void)step;
+    stop(context);
+}
+
+static uint64_t allowance_left(const emu_global_access *a) {
+    const unsigned spent = atomic_load_explicit(&a->site->spent_on_trials, memory_order_relaxed);
+    return (uint64_t)(ALLOWANCE - WC_MIN(spent, (unsigned)ALLOWANCE)) * stack_factor(a->wave);
+}
+
+/* Returns whether the wave would wait. */
+static bool run_trial(trial t, trial_kind kind, const emu_signal *undone) {
+    static const emu_observer watcher = {.access = watch_access,
+                                         .barrier = watch_barrier,
+                                         .named_barrier = watch_named_barrier,
+                                         .grid_barrier = watch_grid_barrier};
+    const emu_global_access *a = t.read;
+    t.kind = kind;
+    t.undone = undone;
+    t.value = undone ? undone->value_before : t.word.signal->first_value;
+    emu_clock_keep(t.known);
+    if (undone)
+        emu_signal_add_to(a->wave, &t.sure, undone);
+    if (kind == FIRST_UPDATE)
+        t.sure = emu_clock_keep(a->launch->before_listening);
+    if (undone && undone->before)
+        emu_signal_add_to(a->wave, &t.known, undone->before);
+    emu_fork_create(&t.fork, a->wave, a->site->op, (emu_listener){&watcher, &t});
+    emu_overlay_store(&t.fork.stage.overlay, t.word.address, t.word.signal->flag_bytes, (uint8_t *)&t.value);
+    t.fork.limit = t.allowance = allowance_left(a);
+    emu_fork_run(&t.fork, t.is_alone);
+    a->site->spent_on_trials += WC_MAX(t.fork.instructions / stack_factor(a->wave), (uint64_t)LEAST_CHARGE);
+    emu_fork_free(&t.fork);
+    emu_clock_drop(t.sure);
+    emu_clock_drop(t.known);
+    return t.waits;
+}
+
+static bool is_near(const emu_global_access *a, const emu_signal *signal) {
+    return emu_group_of_wave(signal->wave) == a->group->number;
+}
+
+static bool can_undo(const trial *t, const emu_signal *signal) {
+    return signal && signal->knows_past && is_near(t->read, signal) == t->is_alone &&
+           !knows(t, signal->wave, signal->own.issued) && allowance_left(t->read);
+}
+
+static void try_word(const emu_global_access *a, flag_word word) {
+    trial t = {.read = a, .word = word, .is_alone = is_near(a, word.signal)};
+    const emu_group *group = a->wave->group;
+    for (unsigned i = 0; i < group->wave_count; i++)
+        if (!t.is_alone || i == a->wave->index)
+            emu_order_add_known(group->waves[i], &t.known);
+    const bool may_run_first = can_undo(&t, word.signal) && word.signal->knows_first && !t.is_alone &&
+                               !a->group->has_met_others && !is_own(&t, word.signal->first_wave);
+    if (may_run_first)
+        run_trial(t, a->site->use == EMU_SITE_LOADS ? FIRST_LOAD : FIRST_UPDATE, NULL);
+    const emu_signal *signal = word.signal;
+    while (can_undo(&t, signal) && !run_trial(t, BEFORE_CHANGE, signal))
+        signal = signal->before;
+    emu_clock_drop(t.known);
+}
+
+/* Of those that the access reads, the ones whose last change would be news to its wave. */
+static unsigned find_words(const emu_global_access *a, const emu_run *runs, unsigned count,
+                           flag_word words[EMU_MAX_LANES]) {
+    unsigned found = 0;
+    for (const emu_run *run = runs; run < runs + count; run++) {
+        EMU_FOR_PIECES(p, a->event, run) {
+            emu_line *line = emu_shadow_find(a->launch->shadow, p.line_address);
+            for (unsigned i = 0; line && i < line->count && found < EMU_MAX_LANES; i++) {
+                const emu_touch *entry = &emu_touches_of(line)[i];
+                const emu_signal *signal = entry->site == EMU_SIGNAL_SITE ? entry->signal : NULL;
+                if (signal && signal->knows_past && entry->bytes & p.bytes &&
+                    __builtin_popcount(entry->bytes) == signal->flag_bytes &&
+                    emu_signal_is_news(a->wave, signal))
+                    words[found++] = (flag_word){p.line_address + emu_first_byte(entry->bytes), signal};
+            }
+        }
+    }
+    return found;
+}
+
+void emu_try_early_reads(const emu_global_access *a, const emu_run *runs, unsigned count) {
+    const emu_launch_settings *settings = &a->launch->grid->launch->settings;
+    flag_word words[EMU_MAX_LANES];
+    /* A mutant's code cannot run without its listener. */
+    if (!allowance_left(a) || !(settings->checks & WC_CHECK_GLOBAL_RACE) || settings->mutation ||
+        a->event->is_scalar || !find_words(a, runs, count, words))
+        return;
+    if (a->own->locked_stripes) {
+        emu_shadow_unlock(a->launch->shadow, a->own->locked_stripes);
+        emu_shadow_lock(a->launch->shadow, a->own->locked_stripes = UINT32_MAX);
+    }
+    const unsigned found = find_words(a, runs, count, words);
+    for (unsigned i = 0; i < found && allowance_left(a); i++)
+        try_word(a, words[i]);
+}

@@ -1,0 +1,43 @@
+#include "checks/stage.h"
+
+static _Thread_local emu_stage *current;
+
+void emu_stage_set(emu_stage *stage, const emu_grid *grid) {
+    *stage = (emu_stage){.launch = *grid->launch,
+                         .grid = {.launch = &stage->launch,
+                                  .allocation = grid->allocation,
+                                  .entry = grid->entry,
+                                  .code = grid->code,
+                                  .find_op = grid->find_op,
+                                  .first_op = grid->first_op,
+                                  .groups = {grid->groups[0], grid->groups[1], grid->groups[2]},
+                                  .group_count = grid->group_count,
+                                  .stopped = true,
+                                  .lock = PTHREAD_MUTEX_INITIALIZER},
+                         .worker = {.grid = &stage->grid}};
+    stage->launch.settings.checks = 0;
+    stage->launch.on_host_request = NULL;
+}
+
+static void transfer_in_private(const emu_transfer *transfer, emu_transfer_vgprs vgprs, uint8_t *base,
+                                const uint32_t *offsets, uint64_t active, unsigned lanes) {
+    if (current->space == EMU_SPACE_GLOBAL)
+        emu_overlay_transfer(&current->overlay, transfer, vgprs, base, offsets, active, lanes);
+    else
+        emu_transfer_pick()(transfer, vgprs, base, offsets, active, lanes);
+}
+
+void emu_stage_admit(emu_stage *stage, emu_wave *wave) {
+    current = stage;
+    wave->transfer_instead = transfer_in_private;
+}
+
+static void watch_access(void *context, emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
+    (void)wave, (void)op;
+    emu_stage *stage = context;
+    stage->space = event->space;
+    stage->is_spoilt |= event->is_scalar && event->access == WC_ACCESS_LOAD &&
+                        emu_overlay_covers(&stage->overlay, event->base, event->bytes);
+}
+
+const emu_observer emu_stage_observer = {.access = watch_access};
