@@ -85,6 +85,10 @@ static void describe_missing_order(const emu_lds_meeting *met, const emu_op *oth
     wc_text_printf(advice, ".");
 }
 
+static bool was_in_flight(const emu_lds_meeting *met) {
+    return met->earlier_wave != met->wave->index && last_signal(met)->op && emu_lds_precedes_barrier(met);
+}
+
 /* Appends the remedy in the machine's terms to `text`, and puts that in the source's in `advice`. */
 static void describe_remedy(const emu_lds_meeting *met, const emu_op *other, wc_text *text, wc_text *advice) {
     const emu_scoreboard *board = &met->wave->group->check->waves[met->earlier_wave].scoreboard;
@@ -99,11 +103,11 @@ static void describe_remedy(const emu_lds_meeting *met, const emu_op *other, wc_
                        noun);
         return;
     }
-    const emu_lds_signal *signal = last_signal(met);
-    if (!signal->op || !emu_lds_precedes_barrier(met)) {
+    if (!was_in_flight(met)) {
         describe_missing_order(met, other, text, advice);
         return;
     }
+    const emu_lds_signal *signal = last_signal(met);
     const unsigned count = wc_wait_weakest(&board->model, queue, (unsigned)(signal->issued[queue] - ticket));
     wc_text_printf(text, ", which was still in flight at `%s` at 0x%llx; put `%s` before that barrier",
                    signal->op->instruction->text, (unsigned long long)signal->op->address,
@@ -127,6 +131,7 @@ void emu_lds_report(emu_lds_meeting *met) {
     finding.producer_callers = emu_callers_of(producer.caller);
     const emu_op *barrier = last_signal(met)->op;
     finding.barrier = barrier ? barrier->address : 0;
+    finding.was_in_flight = was_in_flight(met);
     const emu_op *update = met->op->check->written_back_by;
     const emu_op *producer_update = producer.op ? producer.op->check->written_back_by : NULL;
     if (update && producer_update && !is_own) {

@@ -16,6 +16,7 @@ typedef struct position {
 typedef struct emu_gap {
     emu_finding_kind kind;
     uint64_t barrier;
+    bool was_in_flight; /* a wait is the remedy for such a race, and does nothing for a missing barrier */
     position start, end;
 } emu_gap;
 
@@ -43,14 +44,16 @@ static emu_gap gap_of(const emu_finding *finding) {
                         ? &finding->callers
                         : &finding->producer_callers);
     const bool is_forward = compare(&other, &here) < 0;
-    return (emu_gap){finding->kind, finding->barrier, is_forward ? other : here, is_forward ? here : other};
+    return (emu_gap){finding->kind, finding->barrier, finding->was_in_flight, is_forward ? other : here,
+                     is_forward ? here : other};
 }
 
 /* Narrows `known` to what it shares with `gap`, if anything. */
 static bool share(emu_gap *known, const emu_gap *gap) {
     const bool share_an_end = !compare(&known->start, &gap->start) || !compare(&known->end, &gap->end);
     const bool overlap = compare(&known->start, &gap->end) < 0 && compare(&gap->start, &known->end) < 0;
-    if (known->kind != gap->kind || !(share_an_end || (overlap && known->barrier == gap->barrier)))
+    if (known->kind != gap->kind || known->was_in_flight != gap->was_in_flight ||
+        !(share_an_end || (overlap && known->barrier == gap->barrier)))
         return false;
     if (overlap && compare(&known->start, &gap->start) < 0)
         known->start = gap->start;

@@ -49,6 +49,19 @@ TEST_CASE("causes.one barrier or wait mends them all", "[checks]") {
     CHECK_FALSE(is_reported(EMU_BEYOND_DESCRIPTOR, 0, 0x500));
 }
 
+TEST_CASE("causes.a missing barrier is not put down to a missing wait", "[checks]") {
+    take();
+    emu_finding in_flight = {.kind = EMU_LDS_RACE,
+                             .producer_address = 0x100,
+                             .address = 0x300,
+                             .instruction = "ds_write_b32 v0, v1",
+                             .was_in_flight = true};
+    CHECK(add_finding(in_flight, &none) == EMU_FINDING_REPORTED);
+    in_flight.producer_address = 0x108;
+    CHECK(add_finding(in_flight, &none) == EMU_FINDING_REPEATED);
+    CHECK(is_reported(EMU_LDS_RACE, 0x200, 0x300));
+}
+
 TEST_CASE("causes.each batch fails anew", "[checks]") {
     for (unsigned batch = 0; batch < 2; batch++) {
         take();

@@ -47,6 +47,7 @@ typedef struct emu_finding {
     const char *other_kernel, *other_instruction;
     /* For a race: the barrier that the wave had passed last, or the one that an access was in flight at. */
     uint64_t barrier;
+    bool was_in_flight; /* it is the latter, so that a wait would mend the race */
     /* For a race between two updates, each a load and a store: the addresses of the stores. Else 0. */
     uint64_t update, producer_update;
     bool misleads;        /* a race, whose read decides which way its wave goes, or gives it an address */
