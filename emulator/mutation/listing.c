@@ -21,8 +21,8 @@ static unsigned effects_of(const emu_wave *wave, const emu_op *op) {
         return wave->group->wave_count > 1 ? EMU_HAS_EFFECT : 0;
     if (opcode->form == WC_FORM_S_NOP)
         return op->block->routine->mutation->counts_wait_states ? EMU_HAS_EFFECT : 0;
-    return wc_unit_is_scalar(opcode->unit) || opcode->cache || wave->group->mutation->exec ? EMU_HAS_EFFECT
-                                                                                           : 0;
+    const bool has_lanes = wave->group->mutation->destination.lanes != 0;
+    return wc_unit_is_scalar(opcode->unit) || opcode->cache || has_lanes ? EMU_HAS_EFFECT : 0;
 }
 
 /* One write, so that the lines of threads and processes do not mix. */
@@ -35,13 +35,12 @@ static void write_lines(const struct emu_mutation *mutation, wc_text *lines) {
 /* How wide the result that `op` has just written is. The bits above a lane number or a truth value are mostly
  * masked off or ignored, so flipping one would show nothing. */
 static unsigned used_bits_of(const emu_wave *wave, const emu_op *op) {
-    const wc_operand *result = &op->instruction->operands[0];
+    const emu_destination *to = &wave->group->mutation->destination;
+    const uint32_t bits = emu_result_bits(op);
     uint32_t used = 0;
-    const bool is_vector =
-        result->written && (result->kind == WC_OPERAND_VGPR || result->kind == WC_OPERAND_AGPR);
-    for (uint64_t left = is_vector ? emu_exec(wave) : 0; left; left &= left - 1)
-        for (unsigned i = 0; i < result->count; i++)
-            used |= wave->v[emu_vgpr_index(result) + i][__builtin_ctzll(left)];
+    for (uint64_t left = emu_has_vector_result(op) ? to->lanes : 0; left; left &= left - 1)
+        for (unsigned i = 0; i < op->instruction->operands[0].count; i++)
+            used |= (wave->v[to->vgpr + i][__builtin_ctzll(left)] & bits) >> __builtin_ctz(bits);
     return used ? 32 - (unsigned)__builtin_clz(used) : 32;
 }
 
@@ -107,7 +106,7 @@ static void before_op(void *context, emu_wave *wave, const emu_op *op) {
     (void)context;
     const emu_listed_op *listed = listed_op_of(op);
     struct emu_group_mutation *trial = wave->group->mutation;
-    trial->exec = emu_exec(wave);
+    trial->destination = emu_destination_of(wave, op);
     trial->tried_swap = listed->swapped.run && !(listed->effects_listed & EMU_ORDER_MATTERS);
     if (!trial->tried_swap)
         return;

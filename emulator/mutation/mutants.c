@@ -7,6 +7,7 @@
 
 #include "arch/memory_model.h"
 #include "arch/waits.h"
+#include "mutation/results.h"
 #include "support/memory.h"
 #include "support/random.h"
 
@@ -261,20 +262,18 @@ static void add_swap_mutant(target *at) {
 
 static void add_flip_mutant(target *at) {
     const wc_operand *result = &at->instruction->operands[0];
-    const bool is_vector = result->kind == WC_OPERAND_VGPR || result->kind == WC_OPERAND_AGPR;
+    const bool is_vector = emu_has_vector_result(at->op);
     const wc_opcode *opcode = at->instruction->opcode;
     const bool is_comparison =
         is(at, WC_FORM_VALU) && opcode->operation->result == WC_TYPE_none && !opcode->implicit_writes;
     if (!at->instruction->explicit_count || !result->written ||
         !(is_vector || (is_comparison && result->count)))
         return;
-    const bool is_narrow =
-        result->half ||
-        (is(at, WC_FORM_VALU) && wc_type_is_narrow(opcode->operation->result) && !opcode->is_packed);
-    const unsigned bits = WC_MIN(is_narrow ? 16U : 32U, WC_MAX(at->used_bits, 1U));
+    const uint32_t field = emu_result_bits(at->op);
+    const unsigned bits = WC_MIN((unsigned)__builtin_popcount(field), WC_MAX(at->used_bits, 1U));
     emu_mutant *mutant = add(at, WC_MUTANT_BIT_FLIPPED, EMU_MUTANT_FLIP_RESULT, "");
     mutant->lane = wc_next_random(&at->random) % at->routine->wave_size;
-    mutant->bit = wc_next_random(&at->random) % result->count * 32 + (result->half == WC_HALF_HIGH ? 16 : 0);
+    mutant->bit = wc_next_random(&at->random) % result->count * 32 + (unsigned)__builtin_ctz(field);
     mutant->bit += wc_next_random(&at->random) % bits;
     if (is_vector)
         snprintf(mutant->change, sizeof mutant->change, "bit %u of the result flipped in active lane %u",

@@ -22,7 +22,7 @@ typedef struct emu_mutant {
     char change[256];
     /* It is a fault only if the instruction shows one of these; 0 stands for any effect at all. */
     unsigned effects;
-    unsigned operand, bit, lane; /* `lane` counts among the active ones, round and round */
+    unsigned operand, bit, lane; /* `lane` counts among those written, round and round */
 } emu_mutant;
 
 enum { EMU_MOST_MUTANTS = 12 };
@@ -32,7 +32,8 @@ typedef struct emu_mutant_list {
     emu_mutant items[EMU_MOST_MUTANTS];
 } emu_mutant_list;
 
-/* The same arguments always give the same list. A flip keeps to the lowest `used_bits` of each register. */
+/* The same arguments always give the same list. A flip keeps to the lowest `used_bits` of the result, in each
+ * register. */
 void emu_mutants_of(const emu_routine *routine, const emu_op *op, uint64_t random, unsigned used_bits,
                     emu_mutant_list *list);
 

@@ -76,17 +76,18 @@ static void flip_lowest_bit(emu_wave *wave, const wc_operand *operand) {
 }
 
 static void flip_result(emu_wave *wave, const emu_op *op, const emu_mutant *mutant) {
-    uint64_t active = wave->group->mutation->exec;
-    if (!active)
+    const emu_destination *to = &wave->group->mutation->destination;
+    uint64_t lanes = to->lanes;
+    if (!lanes)
         return;
-    for (unsigned skip = mutant->lane % (unsigned)__builtin_popcountll(active); skip; skip--)
-        active &= active - 1;
-    const unsigned lane = (unsigned)__builtin_ctzll(active), bit = mutant->bit;
+    for (unsigned skip = mutant->lane % (unsigned)__builtin_popcountll(lanes); skip; skip--)
+        lanes &= lanes - 1;
+    const unsigned lane = (unsigned)__builtin_ctzll(lanes), bit = mutant->bit;
     const wc_operand *result = &op->instruction->operands[0];
     if (result->kind == WC_OPERAND_SGPR)
         wave->s[result->first + lane / 32] ^= 1U << lane % 32;
     else
-        wave->v[emu_vgpr_index(result) + bit / 32][lane] ^= 1U << bit % 32;
+        wave->v[to->vgpr + bit / 32][lane] ^= 1U << bit % 32;
 }
 
 static void before_op(void *context, emu_wave *wave, const emu_op *op) {
@@ -94,7 +95,7 @@ static void before_op(void *context, emu_wave *wave, const emu_op *op) {
     const struct emu_routine_mutation *state = op->block->routine->mutation;
     if (op != state->flipped)
         return;
-    wave->group->mutation->exec = emu_exec(wave);
+    wave->group->mutation->destination = emu_destination_of(wave, op);
     if (state->mutant.action == EMU_MUTANT_FLIP_SOURCE)
         flip_lowest_bit(wave, &op->instruction->operands[state->mutant.operand]);
 }

@@ -6,6 +6,7 @@
 
 #include "machine/observer.h"
 #include "mutation/mutants.h"
+#include "mutation/results.h"
 
 /* A routine is known by its text, since a generated one has no lasting name or address. */
 typedef struct mutant_id {
@@ -41,7 +42,7 @@ typedef struct emu_results {
 
 /* Kept from an operation's issue to its result. */
 struct emu_group_mutation {
-    uint64_t exec;
+    emu_destination destination;
     bool tried_swap;
     emu_results swapped;
 };

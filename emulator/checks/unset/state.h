@@ -82,10 +82,6 @@ static inline bool emu_is_source(const wc_opcode *opcode, const wc_operand *oper
     return operand->read || (opcode->matrix && opcode->matrix->is_sparse);
 }
 
-static inline uint32_t emu_bits_of(emu_field field, bool is_narrow) {
-    return (uint32_t)((UINT64_C(1) << WC_MIN(field.bits, is_narrow ? 16 : 32)) - 1) << field.shift;
-}
-
 static inline uint32_t emu_bits_read(const emu_source *source) {
     return emu_bits_of(source->field, wc_type_is_narrow(source->type) || source->widened_from);
 }

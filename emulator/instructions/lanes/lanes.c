@@ -66,10 +66,12 @@ static bool lower_read(emu_lowering *lowering, emu_lanes_plan *plan) {
             emu_lower_scalar(lowering, 2, WC_TYPE_u32, &plan->scalars[0]));
 }
 
+unsigned emu_written_lane(const emu_wave *wave, const emu_op *op) {
+    return emu_scalar32(wave, &op->plan.lanes->scalars[1]) & (wave->lanes - 1);
+}
+
 static void run_writelane(emu_wave *wave, const emu_op *op) {
-    const emu_lanes_plan *plan = op->plan.lanes;
-    indexed_result(wave, op)[emu_scalar32(wave, &plan->scalars[1]) & (wave->lanes - 1)] =
-        emu_scalar32(wave, &plan->scalars[0]);
+    indexed_result(wave, op)[emu_written_lane(wave, op)] = emu_scalar32(wave, &op->plan.lanes->scalars[0]);
 }
 
 static bool lower_two_scalars(emu_lowering *lowering, unsigned first, emu_lanes_plan *plan) {

@@ -17,6 +17,9 @@ typedef struct emu_lane_map {
 /* Fills every lane of `to`, which is not `from`, and returns the lanes that the instruction writes. */
 uint64_t emu_lanes_gather(const emu_wave *wave, const emu_lane_map *map, const uint32_t *from, uint32_t *to);
 
+/* Of v_writelane. */
+unsigned emu_written_lane(const emu_wave *wave, const emu_op *op);
+
 bool emu_lower_dpp(emu_lowering *lowering, const emu_lane_map **map);
 
 #endif

@@ -1,5 +1,7 @@
 /* The scaled conversions, v_cvt_scalef32_* and v_cvt_scale_*: one element of every lane at a time, by way of
  * f32. Only FP16_OVFL and the flushing of sources apply to them, of all that MODE says. */
+#include "instructions/vector/scaled.h"
+
 #include <string.h>
 
 #include "arch/conversion.h"
@@ -30,6 +32,10 @@ typedef struct emu_scaled_plan {
     uint32_t result_bits; /* those that it writes, of each */
     uint16_t result;
 } emu_scaled_plan;
+
+uint32_t emu_scaled_result_bits(const emu_op *op) {
+    return op->plan.scaled->result_bits;
+}
 
 /* An exponent of 0 is 2^-127, as in E8M0, and one of 255 is a NaN. */
 EMU_INLINE void load_factors(const emu_wave *wave, const emu_scaled_plan *plan, uint32_t *factors) {

@@ -78,6 +78,11 @@ static inline bool emu_source_is_flushed(const emu_valu_plan *plan, const emu_so
     return !plan->keeps_denormals && emu_flushes(mode, source->type, EMU_MODE_KEEP_F32_INPUTS);
 }
 
+/* The bits of a register that hold a value. */
+static inline uint32_t emu_bits_of(emu_field field, bool is_narrow) {
+    return (uint32_t)((UINT64_C(1) << WC_MIN(field.bits, is_narrow ? 16 : 32)) - 1) << field.shift;
+}
+
 /* The bits of its register that the result replaces. */
 static inline uint32_t emu_replaced_bits(const emu_result *result) {
     return result->keeps_rest
