@@ -65,9 +65,9 @@ static double *read_matrix(const char *name, wc_host_matrix matrix, size_t rows,
     return values;
 }
 
-static void scale_magnitudes(double *to, const double *from, size_t count, double scale) {
+static void drop_signs(double *values, size_t count) {
     for (size_t i = 0; i < count; i++)
-        to[i] = scale * fabs(from[i]);
+        values[i] = fabs(values[i]);
 }
 
 /* A term of the result passes through at most k additions, its own product, and the steps for alpha and beta.
@@ -89,12 +89,14 @@ wc_expected wc_reference_gemm(double alpha, wc_host_matrix a, wc_host_matrix b, 
         values[i] *= beta;
     double error = relative_error_bound(accumulator, k);
     double *bounds = error > 0 ? WC_NEW(double, count) : NULL;
-    if (bounds)
-        scale_magnitudes(bounds, values, count, error);
+    /* Each step for alpha and beta may also underflow, where no error is relative. */
+    double underflow = 3 * wc_number_ulp(accumulator, 0);
+    for (size_t i = 0; bounds && i < count; i++)
+        bounds[i] = (error * fabs(values[i])) + underflow;
     add_product(m, n, k, alpha, a_values, b_values, values);
     if (bounds) {
-        scale_magnitudes(a_values, a_values, m * k, 1);
-        scale_magnitudes(b_values, b_values, k * n, 1);
+        drop_signs(a_values, m * k);
+        drop_signs(b_values, k * n);
         add_product(m, n, k, error * fabs(alpha), a_values, b_values, bounds);
     }
     return (wc_expected){m, n, values, bounds};

@@ -256,6 +256,47 @@ static void make_matrices(const wc_gemm_form *form, const wc_gemm_trial *trial,
     }
 }
 
+/* The norm's limit is relative, and the spacing of subnormals is not. */
+static bool can_judge_by_norm(wc_number_type type, const wc_expected *expected) {
+    size_t count = expected->rows * expected->columns;
+    double least_normal = wc_number_ulp(type, 0) / wc_number_epsilon(type);
+    for (size_t i = 0; count >= FEWEST_ELEMENTS_FOR_NORM && i < count; i++) {
+        if (fabs(expected->values[i]) >= least_normal)
+            return true;
+    }
+    return false;
+}
+
+static bool fits(wc_number_type sums, double value) {
+    return sums != WC_NUMBER_F32 || (float)value == value;
+}
+
+/* The sums of small integers are exact, but the steps for alpha and beta may round, and which of them are
+ * fused is the kernel's choice. So an element has a bound if one of its steps can round, and none otherwise.
+ */
+static wc_expected expect_exact_sums(double alpha, wc_host_matrix a, wc_host_matrix b, double beta,
+                                     wc_host_matrix c, wc_number_type sums) {
+    const wc_expected product = wc_reference_gemm(1, a, b, 0, c, WC_NUMBER_I32);
+    size_t count = product.rows * product.columns;
+    double *values = WC_NEW(double, count);
+    double *bounds = WC_NEW(double, count);
+    if (beta != 0)
+        wc_tensor_read(&c.tensor, c.data, values);
+    for (size_t i = 0; i < count; i++) {
+        double scaled = alpha * product.values[i];
+        double added = beta * values[i];
+        double total = scaled + added;
+        bool is_exact_in_f64 = fma(alpha, product.values[i], -scaled) == 0 &&
+                               fma(beta, values[i], -added) == 0 && total - scaled == added &&
+                               total - added == scaled;
+        if (!is_exact_in_f64 || !fits(sums, scaled) || !fits(sums, added) || !fits(sums, total))
+            bounds[i] =
+                wc_number_ulp(sums, scaled) + wc_number_ulp(sums, added) + (2 * wc_number_ulp(sums, total));
+        values[i] = total;
+    }
+    return (wc_expected){product.rows, product.columns, values, bounds};
+}
+
 static bool check_problem(const char *file, int line, const wc_gemm_form *form, const wc_gemm_trial *trial,
                           const stack matrices[MATRIX_COUNT], size_t problem) {
     const wc_gemm_sizes *sizes = &trial->sizes;
@@ -265,16 +306,17 @@ static bool check_problem(const char *file, int line, const wc_gemm_form *form, 
         a = transposed(apply_scales(transposed(a), matrix_of(matrices[SCALES_A], problem)));
         b = apply_scales(b, matrix_of(matrices[SCALES_B], problem));
     }
-    /* The kernel gets alpha and beta rounded to the type of its sums, and exact sums need no bounds. */
+    /* The kernel gets alpha and beta rounded to the type of its sums. */
     wc_number_type sums = wc_gemm_sum_type(form);
-    wc_expected expected =
-        wc_reference_gemm(wc_number_decode(sums, wc_number_encode(sums, trial->alpha)), a, b,
-                          wc_number_decode(sums, wc_number_encode(sums, trial->beta)),
-                          matrix_of(matrices[MATRIX_C], problem), trial->exact ? WC_NUMBER_I32 : sums);
+    double alpha = wc_number_decode(sums, wc_number_encode(sums, trial->alpha));
+    double beta = wc_number_decode(sums, wc_number_encode(sums, trial->beta));
+    wc_host_matrix c = matrix_of(matrices[MATRIX_C], problem);
+    wc_expected expected = trial->exact && !wc_number_is_integer(sums)
+                               ? expect_exact_sums(alpha, a, b, beta, c, sums)
+                               : wc_reference_gemm(alpha, a, b, beta, c, sums);
     require_results_fit(file, line, form->d, &expected);
-    bool has_norm = (size_t)sizes->m * sizes->n >= FEWEST_ELEMENTS_FOR_NORM;
-    wc_tolerance tolerance =
-        trial->exact ? wc_exactly() : wc_within_bounds(has_norm ? wc_gemm_norm_limit(form->d, sizes->k) : 0);
+    bool has_norm = !trial->exact && can_judge_by_norm(form->d, &expected);
+    wc_tolerance tolerance = wc_within_bounds(has_norm ? wc_gemm_norm_limit(form->d, sizes->k) : 0);
     const char *which = form->batched ? wc_sprintf(", in problem %zu of the batch", problem) : "";
     return wc_check_matrix(file, line, wc_sprintf("D == alpha op(A) op(B) + beta C%s", which),
                            matrix_of(matrices[MATRIX_D], problem), &expected, tolerance, &form->tiling);

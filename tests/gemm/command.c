@@ -1,5 +1,4 @@
 /* wavecheck gemm, as a user runs it. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/scratch.h"
@@ -48,10 +47,28 @@ TEST_CASE("command.shares_out_a_batch", "[command]") {
     CHECK_CONTAINS(output, "passed: a batch of 2 of 128 x 128 x ");
 }
 
-/* Thirds are not exact in f32, so an exact comparison of f32 results must fail. */
+/* How these round, or underflow, depends on which steps are fused. */
+TEST_CASE("command.allows_for_scalars_that_round", "[command]") {
+    GEMM(0, RUN, "--exact", "--type-d", "f32", "--alpha", "0.1");
+    GEMM(0, RUN, "--type-d", "f32", "--alpha", "1e-42", "--beta", "1e-41");
+    GEMM(0, RUN, "--exact", "--type-d", "f16", "--alpha", "0.1", "--beta", "0.7");
+    if (wc_arch_has(wc_target(), "HasMFMA"))
+        GEMM(0, RUN, "--exact", "--type", "f64", "--alpha", "0.1", "--beta", "0.7");
+}
+
+/* The kernel's last read of LDS is made to move on by one element. An alpha that rounds must not hide that.
+ */
 TEST_CASE("command.reports_a_mismatch", "[command]") {
-    program_result result =
-        GEMM(1, RUN, "--type-d", "f32", "--exact", "--alpha", "0.3333", "--beta", "0.3333");
+    enter_scratch_folder();
+    set_variable("WAVECHECK_EMULATOR_MUTATION", "list:mutants");
+    GEMM(0, RUN, "--exact", "--alpha", "0.1", "--threads", "1");
+    for (const char *line = read_file("mutants"); *line; line = strchr(line, '\n') + 1) {
+        const char *fields = wc_sprintf("%.*s", (int)strcspn(line, "\n"), line);
+        if (strstr(fields, "\toffset-changed\tlive\t") &&
+            (strstr(fields, "\tds_read") || strstr(fields, "\tds_load")))
+            set_variable("WAVECHECK_EMULATOR_MUTATION", wc_sprintf("%.*s", (int)strcspn(line, "\t"), line));
+    }
+    program_result result = GEMM(1, RUN, "--exact", "--alpha", "0.1");
     CHECK_CONTAINS(result.output, "FAILED");
     CHECK_CONTAINS(result.errors, "elements are wrong");
     CHECK_CONTAINS(result.errors, " was last written by `");
@@ -70,14 +87,8 @@ TEST_CASE("command.refuses_a_tolerance_that_zeros_meet", "[command]") {
     CHECK_CONTAINS(result.errors, "a matrix of zeros would pass");
 }
 
-static void restore_vector_code(void *unused) {
-    (void)unused;
-    unsetenv("WAVECHECK_EMULATOR_BASELINE");
-}
-
 TEST_CASE("command.runs_without_avx2", "[command]") {
-    wc_defer(restore_vector_code, NULL);
-    setenv("WAVECHECK_EMULATOR_BASELINE", "1", true);
+    set_variable("WAVECHECK_EMULATOR_BASELINE", "1");
     CHECK_CONTAINS(GEMM(0, RUN, "--type-d", "f32").output, "passed");
 }
 

@@ -18,9 +18,9 @@ extern "C" {
 typedef struct wc_gemm_trial {
     wc_gemm_sizes sizes;
     double alpha, beta;
-    /* Small integers, whose sums are exact, and an exact comparison; alpha and beta should be small multiples
-     * of a power of 2. Otherwise reals in [-1, 1], compared by bound and by norm. Integer types are always
-     * exact, and floats narrower than a byte reach to 4. */
+    /* Small integers, whose sums are exact, and an exact comparison, but for a few last places of the sums'
+     * type where alpha or beta makes a step round. Otherwise reals in [-1, 1], compared by bound and by norm.
+     * Integer types are always exact, and floats narrower than a byte reach to 4. */
     bool exact;
     uint64_t seed; /* C starts from this, A from the next number and B from the one after; 0 draws one */
     wc_gemm_extras extras;
