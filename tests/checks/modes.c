@@ -80,6 +80,7 @@ static const example examples[] = {
     {"denormal.lds_atomic_flushed", NULL, "gfx942", FLUSHES_F32, ADD_DENORMALS_IN_LDS, 0},
     {"denormal.mfma_kept", NULL, "gfx942", KEEPS_F32, MULTIPLY_DENORMALS, 0x35800000},
     {"denormal.mfma_flushed", NULL, "gfx942", FLUSHES_F32, MULTIPLY_DENORMALS, 0},
+    {"half.counts_a_shift_of_words", NULL, "gfx1100", "", "v_mov_b32 v4, 0x12345678;v_mov_b32 v5, 0x80004;v_alignbit_b32 v3, v4, v4, v5.h", 0x78123456},
     {"index.writelane", NULL, "gfx942", "", INDEXED("DST", "v_writelane_b32 v10, 9, 0") "v_readlane_b32 s7, v11, 0;s_nop 1;v_mov_b32 v3, s7", 9},
     {"index.readlane", NULL, "gfx942", "", INDEXED("SRC0", "v_readlane_b32 s7, v10, 0") "v_mov_b32 v3, s7", 0x40000000},
     {"index.readfirstlane", NULL, "gfx90a", "", INDEXED("SRC0", "v_readfirstlane_b32 s7, v10") "v_mov_b32 v3, s7", 0x40000000},

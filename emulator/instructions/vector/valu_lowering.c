@@ -72,7 +72,7 @@ static bool select_field(const part *of, const wc_operand *operand, unsigned ind
         const bool high_by_low = modifier_bit(lowering, "op_sel", index, false);
         const bool high_by_high = modifier_bit(lowering, "op_sel_hi", index, true);
         high = of->half ? high_by_high : high_by_low;
-    } else if (is_narrow || of->opcode->mixed_with) {
+    } else if (is_narrow || of->opcode->mixed_with || operand->half) {
         high = modifier_bit(lowering, "op_sel", index, false) || operand->half == WC_HALF_HIGH;
     }
     if (of->opcode->mixed_with && modifier_bit(lowering, "op_sel_hi", index, false))
