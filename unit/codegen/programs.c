@@ -131,8 +131,8 @@ static const char *inputs_of(const workbench *bench, const char *body, size_t th
     const char *list = "";
     for (unsigned i = 0; i < 2 * WC_PROGRAM_INPUTS; i++) {
         const unsigned word = i / 2;
-        const char *name = wc_sprintf("t.%s[%u]", i % 2 ? "shared" : "own", word);
-        if (strstr(body, name) || (i % 2 == 0 && word < CELLS && strstr(body, "cell<")))
+        const char *name = wc_sprintf("%s(%u)", i % 2 ? "SHARED" : "OWN", word);
+        if (strstr(body, name) || (i % 2 == 0 && word < CELLS && strstr(body, "CELL(")))
             list = wc_sprintf("%s\n    %s = 0x%016" PRIx64, list, name, (i % 2 ? shared : own)[word]);
     }
     return list;

@@ -44,7 +44,7 @@ static const type types[] = {
 };
 
 /* In a form, $ is an expression of the type T, # an integer of any type, @ a real of
- * any type, ` a condition, W the width of T's elements, and M the global cells or those in LDS. Signed
+ * any type, ` a condition, W the width of T's elements, and M a cell in global memory or in LDS. Signed
  * overflow wraps: programs are compiled with -fwrapv. */
 typedef struct form {
     family families;
@@ -142,22 +142,21 @@ static const form statements[] = {
      "}"},
     {ANY, 0, "{ T a[3] = {$, $, $}; V = exchange_flat(a + (u32)# % 3, V); V += load_flat(a + 1); }"},
     {INTEGER, 0, "{ u32x16 a = (u32)$; a[5] = #; a[(u32)# % 16] = #; V = a[(u32)# % 16]; }"},
-    {ANY, 0, "*cell<T>(M, #) = tidy($); V = tidy(*cell<T>(M, #));"},
-    {ANY, 0, "V = tidy(exchange_flat(cell<T>(M, #), tidy(V)));"},
-    {INTEGER, 0, "V = *cell<i8>(M, #) + *cell<u16>(M, #) * *cell<i16>(M, #);"},
-    {INTEGER, 0, "{ T *p = cell<T>(M, #); V = __atomic_fetch_add(p, $, __ATOMIC_RELAXED); }"},
-    {INTEGER, 32, "V = add_flat(cell<T>(M, #), V);"},
-    {INTEGER, 32, "V = __atomic_fetch_sub(cell<T>(M, #), $, __ATOMIC_SEQ_CST);"},
-    {INTEGER, 32, "V = __atomic_fetch_min(cell<T>(M, #), $, __ATOMIC_RELAXED);"},
-    {INTEGER, 32, "V = __atomic_fetch_max(cell<T>(M, #), $, __ATOMIC_RELAXED);"},
+    {ANY, 0, "*M(T, #) = tidy($); V = tidy(*M(T, #));"},
+    {ANY, 0, "V = tidy(exchange_flat(M(T, #), tidy(V)));"},
+    {INTEGER, 0, "V = *M(i8, #) + *M(u16, #) * *M(i16, #);"},
+    {INTEGER, 0, "{ T *p = M(T, #); V = __atomic_fetch_add(p, $, __ATOMIC_RELAXED); }"},
+    {INTEGER, 32, "V = add_flat(M(T, #), V);"},
+    {INTEGER, 32, "V = __atomic_fetch_sub(M(T, #), $, __ATOMIC_SEQ_CST);"},
+    {INTEGER, 32, "V = __atomic_fetch_min(M(T, #), $, __ATOMIC_RELAXED);"},
+    {INTEGER, 32, "V = __atomic_fetch_max(M(T, #), $, __ATOMIC_RELAXED);"},
     {INTEGER, 32,
-     "__atomic_fetch_or(cell<T>(M, #), $, __ATOMIC_RELAXED); V = __atomic_fetch_and(cell<T>(M, #), $, "
+     "__atomic_fetch_or(M(T, #), $, __ATOMIC_RELAXED); V = __atomic_fetch_and(M(T, #), $, "
      "__ATOMIC_ACQ_REL);"},
-    {INTEGER, 32, "V = __atomic_fetch_xor(cell<T>(M, #), $, __ATOMIC_RELAXED);"},
-    {INTEGER, 32, "V = __atomic_exchange_n(cell<T>(M, #), $, __ATOMIC_RELAXED);"},
-    {INTEGER, 32, "{ T *p = cell<T>(M, #); compare_swap(p, ` ? *p : V, $); V = compare_swap(p, $, V); }"},
-    {REAL, 32,
-     "{ T *p = cell<T>(M, #); *p = $; __atomic_fetch_add(p, $, __ATOMIC_RELAXED); V = *p = tidy(*p); }"},
+    {INTEGER, 32, "V = __atomic_fetch_xor(M(T, #), $, __ATOMIC_RELAXED);"},
+    {INTEGER, 32, "V = __atomic_exchange_n(M(T, #), $, __ATOMIC_RELAXED);"},
+    {INTEGER, 32, "{ T *p = M(T, #); compare_swap(p, ` ? *p : V, $); V = compare_swap(p, $, V); }"},
+    {REAL, 32, "{ T *p = M(T, #); *p = $; __atomic_fetch_add(p, $, __ATOMIC_RELAXED); V = *p = tidy(*p); }"},
 };
 
 static const char *const constants[] = {"0",   "1",   "2",   "-1",  "4",         "64",
@@ -225,7 +224,7 @@ static void expand(writer *to, const char *text, const type *of, unsigned depth)
         } else if (*letter == 'W') {
             wc_text_printf(&to->text, "%u", of->bits);
         } else if (*letter == 'M') {
-            wc_text_printf(&to->text, "%s", pick(to, 2) ? "t.global" : "t.lds");
+            wc_text_printf(&to->text, "%s", pick(to, 2) ? "GLOBAL_CELL" : "LDS_CELL");
         } else {
             wc_text_printf(&to->text, "%s", *letter == 'T' ? of->name : to->statement.variable);
         }
@@ -244,8 +243,8 @@ static wc_statement finish_statement(writer *to, bool is_reported) {
 
 static wc_statement write_load(writer *to, const type *of) {
     const bool is_shared = pick(to, 4) < to->shared_in_four;
-    wc_text_printf(&to->text, "%s = LOAD(%s, t.%s[%u]);", to->statement.variable, of->name,
-                   is_shared ? "shared" : "own", pick(to, WC_PROGRAM_INPUTS));
+    wc_text_printf(&to->text, "%s = LOAD(%s, %s(%u));", to->statement.variable, of->name,
+                   is_shared ? "SHARED" : "OWN", pick(to, WC_PROGRAM_INPUTS));
     return finish_statement(to, false);
 }
 

@@ -8,7 +8,7 @@
 /* `run` takes inputs and outputs. A block's inputs are INPUTS words that it shares, and then as many for each
  * thread. A thread has CELLS words of global memory and of LDS to play with, and its outputs are its results
  * and then those. A block ends in a partial wave of 64. */
-enum { WC_PROGRAM_THREADS = 96, WC_PROGRAM_BLOCKS = 16, WC_PROGRAM_INPUTS = 16, WC_PROGRAM_CELLS = 4 };
+enum { WC_PROGRAM_THREADS = 96, WC_PROGRAM_BLOCKS = 32, WC_PROGRAM_INPUTS = 16, WC_PROGRAM_CELLS = 4 };
 
 /* A program stays valid when a statement is taken out, and when an expression, which is written
  * AS(TYPE, ...), gives way to any other of its type. The variables of a type are TYPE_0 and TYPE_1. */

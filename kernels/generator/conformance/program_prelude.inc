@@ -1,15 +1,21 @@
 /* What a generated program is made of. It compiles as HIP for the device, and as C++ for the host. */
 #ifdef __HIP__
 #define DEVICE __attribute__((device))
+#define IN_GLOBAL __attribute__((address_space(1)))
+#define IN_LDS __attribute__((address_space(3)))
+#define IN_CONSTANT __attribute__((address_space(4)))
 #else
 #define DEVICE
+#define IN_GLOBAL
+#define IN_LDS
+#define IN_CONSTANT
 #endif
 #define INLINE DEVICE static inline __attribute__((always_inline))
 #define CALLED DEVICE static __attribute__((noinline))
 
 #define AS(T, ...) ((T)(__VA_ARGS__))
-#define LOAD(T, word) __builtin_bit_cast(T, (word_of<T>)(word))
-#define REPORT(index, value) t.results[index] = __builtin_bit_cast(word_of<decltype(value)>, value)
+#define LOAD(T, word) (*(const IN_CONSTANT T *)&(word))
+#define REPORT(index, value) OUTPUT(index) = __builtin_bit_cast(word_of<decltype(value)>, value)
 
 #if __has_builtin(__builtin_elementwise_minnum)
 #define MINNUM __builtin_elementwise_minnum
@@ -36,29 +42,56 @@ typedef i16 i16x2 __attribute__((ext_vector_type(2)));
 typedef f16 f16x2 __attribute__((ext_vector_type(2)));
 typedef f32 f32x2 __attribute__((ext_vector_type(2)));
 typedef u32 u32x16 __attribute__((ext_vector_type(16)));
+typedef u64 all_cells __attribute__((ext_vector_type(CELLS), aligned(8)));
 
 template <typename T> using word_of = unsigned _BitInt(8 * sizeof(T));
 
-struct thread {
-    const u64 *own, *shared;
-    u64 *results, *global, *lds;
-};
+/* A thread's places are macros over the kernel's arguments. At -O0 every variable and parameter has a stack
+ * slot with a flat address, and the code for those would outweigh the program. */
+#ifdef __HIP__
+__attribute__((shared)) u64 lds[THREADS * CELLS];
+#define ARGUMENT(SPACE, index) ((SPACE u64 *const IN_CONSTANT *)__builtin_amdgcn_kernarg_segment_ptr())[index]
+#define BLOCK __builtin_amdgcn_workgroup_id_x()
+#define ITEM __builtin_amdgcn_workitem_id_x()
+#else
+static u64 lds[THREADS * CELLS], *arguments[2];
+static u32 thread;
+#define ARGUMENT(SPACE, index) arguments[index]
+#define BLOCK (thread / THREADS)
+#define ITEM (thread % THREADS)
+#endif
+
+/* The block's part of each address is kept apart, so that it can stay in SGPRs. */
+enum { OUTPUTS = RESULTS + 2 * CELLS };
+#define BLOCK_INPUTS (ARGUMENT(IN_CONSTANT, 0) + (u64)BLOCK * (1 + THREADS) * INPUTS)
+#define BLOCK_OUTPUTS (ARGUMENT(IN_GLOBAL, 1) + (u64)BLOCK * THREADS * OUTPUTS)
+#define SHARED(index) BLOCK_INPUTS[index]
+#define OWN(index) BLOCK_INPUTS[(1 + ITEM) * INPUTS + (index)]
+#define OUTPUT(index) BLOCK_OUTPUTS[ITEM * OUTPUTS + (index)]
+
+/* One element of the thread's cells, as a T. */
+#define CELL(T, words, first, index) \
+    ((T *)(words) + ((first) * u32(8 / sizeof(T)) + (u32)(index) % u32(CELLS * 8 / sizeof(T))))
+#define GLOBAL_CELL(T, ...) CELL(T, BLOCK_OUTPUTS, ITEM * OUTPUTS + RESULTS, (__VA_ARGS__))
+#define LDS_CELL(T, ...) CELL(T, lds, ITEM * CELLS, (__VA_ARGS__))
 
 template <typename T> INLINE T from_bits(u64 word) {
-    T value;
-    __builtin_memcpy(&value, &word, sizeof value);
-    return value;
+    return *(T *)&word;
 }
+
+template <typename T>
+constexpr u64 infinity = sizeof(T) == 2 ? 0x7c00 : sizeof(T) == 4 ? 0x7f800000 : 0x7ff0000000000000;
+template <typename T> constexpr u64 magnitude = infinity<T> | (infinity<T> - 1);
+template <typename T> constexpr u64 quiet_nan = infinity<T> | infinity<T> >> 1;
 
 /* Which NaN comes out is up to the processor, so all are made one before their bits are used. */
 template <typename T> INLINE T tidy(T value) {
-    u64 word = 0;
-    __builtin_memcpy(&word, &value, sizeof value);
     /* In integers, or the compiler would trade one NaN for the other again. */
-    const u64 infinity = sizeof(T) == 2 ? 0x7c00 : sizeof(T) == 4 ? 0x7f800000 : 0x7ff0000000000000;
-    if constexpr (__is_floating_point(T))
-        word = (word & (infinity | (infinity - 1))) > infinity ? infinity | infinity >> 1 : word;
-    return from_bits<T>(word);
+    if constexpr (__is_floating_point(T)) {
+        const u64 word = *(word_of<T> *)&value;
+        return from_bits<T>((word & magnitude<T>) > infinity<T> ? quiet_nan<T> : word);
+    }
+    return value;
 }
 
 template <> DEVICE inline f16x2 tidy(f16x2 value) {
@@ -70,10 +103,8 @@ template <> DEVICE inline f32x2 tidy(f32x2 value) {
 }
 
 template <typename T> INLINE u64 bits(T value) {
-    u64 word = 0;
     value = tidy(value);
-    __builtin_memcpy(&word, &value, sizeof value);
-    return word;
+    return *(word_of<T> *)&value;
 }
 
 template <typename T> INLINE T fused(T a, T b, T c) {
@@ -135,37 +166,25 @@ template <typename T> INLINE T compare_swap(T *place, T expected, T value) {
     return expected;
 }
 
-/* One of the cells' elements, as a T. */
-template <typename T> INLINE T *cell(u64 *cells, u32 index) {
-    return (T *)cells + index % (CELLS * sizeof(u64) / sizeof(T));
-}
+INLINE void run_statements();
 
-INLINE void run_statements(const thread &t);
-
-/* The block's part of each address is kept apart, so that it can stay in SGPRs. */
-INLINE void run_thread(u32 block, u32 item, const u64 *inputs, u64 *outputs, u64 *lds) {
-    const u64 *shared = inputs + (u64)block * (1 + THREADS) * INPUTS;
-    u64 *results = outputs + (u64)block * THREADS * (RESULTS + 2 * CELLS) + item * (RESULTS + 2 * CELLS);
-    const thread t = {shared + INPUTS + item * INPUTS, shared, results, results + RESULTS, lds + item * CELLS};
-    for (u32 i = 0; i < CELLS; i++) {
-        t.global[i] = t.own[i];
-        t.lds[i] = t.own[CELLS + i];
-    }
-    run_statements(t);
-    for (u32 i = 0; i < CELLS; i++)
-        t.global[CELLS + i] = t.lds[i];
+INLINE void run_thread() {
+    *(IN_GLOBAL all_cells *)&OUTPUT(RESULTS) = LOAD(all_cells, OWN(0));
+    ((IN_LDS all_cells *)lds)[ITEM] = LOAD(all_cells, OWN(CELLS));
+    run_statements();
+    *(IN_GLOBAL all_cells *)&OUTPUT(RESULTS + CELLS) = ((IN_LDS all_cells *)lds)[ITEM];
 }
 
 #ifdef __HIP__
-extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, 128))) void run(const u64 *__restrict inputs,
-                                                                                u64 *outputs) {
-    __attribute__((shared)) u64 lds[THREADS * CELLS];
-    run_thread(__builtin_amdgcn_workgroup_id_x(), __builtin_amdgcn_workitem_id_x(), inputs, outputs, lds);
+extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, 128))) void run(const IN_GLOBAL u64 *inputs,
+                                                                                IN_GLOBAL u64 *outputs) {
+    run_thread();
 }
 #else
 extern "C" void run(const u64 *inputs, u64 *outputs) {
-    u64 lds[THREADS * CELLS];
-    for (u32 index = 0; index < BLOCKS * THREADS; index++)
-        run_thread(index / THREADS, index % THREADS, inputs, outputs, lds);
+    arguments[0] = (u64 *)inputs;
+    arguments[1] = outputs;
+    for (thread = 0; thread < BLOCKS * THREADS; thread++)
+        run_thread();
 }
 #endif

@@ -34,7 +34,7 @@ char *wc_program_source(const wc_program *program) {
     char *body = wc_program_body(program);
     char *source =
         wc_format("enum { THREADS = %d, BLOCKS = %d, INPUTS = %d, CELLS = %d, RESULTS = %zu };\n\n%s\n"
-                  "INLINE void run_statements(const thread &t) {\n%s}\n",
+                  "INLINE void run_statements() {\n%s}\n",
                   WC_PROGRAM_THREADS, WC_PROGRAM_BLOCKS, WC_PROGRAM_INPUTS, WC_PROGRAM_CELLS,
                   wc_program_results(program), wc_program_prelude, body);
     free(body);
