@@ -8,7 +8,11 @@
 #include "element.h"
 
 template <uint32_t Threads, class T> __device__ __forceinline__ T &own_element(T *array) {
-    return element(array + size_t{blockIdx.x} * Threads, threadIdx.x);
+    uint32_t thread = threadIdx.x;
+#ifdef __AMDGCN__
+    asm volatile("" : "+v"(thread)); /* or the compiler would scale it once, for all the arrays */
+#endif
+    return element(array + size_t{blockIdx.x} * Threads, thread);
 }
 
 #endif

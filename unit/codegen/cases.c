@@ -77,3 +77,7 @@ static const struct {
 TEST_CASE_TABLE("codegen.maths", TAGS, families) {
     check_maths(row->family);
 }
+
+TEST_CASE("codegen.maths.nearest_right_angle", TAGS) {
+    check_nearest_right_angle();
+}

@@ -5,5 +5,6 @@
 #include "codegen/maths_shape.h"
 
 void check_maths(maths_family family);
+void check_nearest_right_angle(void);
 
 #endif
