@@ -25,8 +25,7 @@ static entry_name name_of(const wc_cache_key *key) {
     return name;
 }
 
-/* The caller frees it. Null if there is to be no cache. */
-static char *cache_folder(void) {
+char *wc_cache_folder(void) {
     const char *chosen = getenv("WAVECHECK_CACHE"), *xdg = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
     if (chosen && *chosen)
         return strcasecmp(chosen, "off") == 0 ? NULL : wc_strdup(chosen);
@@ -36,7 +35,7 @@ static char *cache_folder(void) {
 }
 
 __attribute__((constructor)) void wc_cache_pin_folder(void) {
-    char *folder = cache_folder(), *here = folder && folder[0] != '/' ? getcwd(NULL, 0) : NULL;
+    char *folder = wc_cache_folder(), *here = folder && folder[0] != '/' ? getcwd(NULL, 0) : NULL;
     if (here) {
         char *absolute = wc_format("%s/%s", here, folder);
         setenv("WAVECHECK_CACHE", absolute, true);
@@ -47,7 +46,7 @@ __attribute__((constructor)) void wc_cache_pin_folder(void) {
 }
 
 bool wc_cache_is_on(void) {
-    char *folder = cache_folder();
+    char *folder = wc_cache_folder();
     const bool on = folder != NULL;
     free(folder);
     return on;
@@ -55,8 +54,7 @@ bool wc_cache_is_on(void) {
 
 /* Whoever can write an entry chooses the code that runs, so a shard is used only if it is closed to others.
  * The test is made on the open descriptor, which no later change of the path can redirect. */
-static int open_shard(const wc_cache_key *key, bool create) {
-    char *folder = cache_folder();
+static int open_shard(const char *folder, const wc_cache_key *key, bool create) {
     if (!folder)
         return -1;
     char *path = wc_format("%s/shard-%02u", folder, key->digest[0] % (unsigned)WC_CACHE_SHARDS);
@@ -64,7 +62,6 @@ static int open_shard(const wc_cache_key *key, bool create) {
         wc_make_private_directories(path, NULL);
     const int shard = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     free(path);
-    free(folder);
 
     struct stat status;
     if (shard < 0 ||
@@ -96,8 +93,8 @@ static bool read_entry(int entry, const wc_cache_key *key, wc_text *value) {
     return sound;
 }
 
-bool wc_cache_get(const wc_cache_key *key, wc_text *value) {
-    const int shard = open_shard(key, false);
+bool wc_cache_get_in(const char *folder, const wc_cache_key *key, wc_text *value) {
+    const int shard = open_shard(folder, key, false);
     if (shard < 0)
         return false;
     const int entry = openat(shard, name_of(key).text, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
@@ -172,10 +169,23 @@ static void write_entry(int shard, const wc_cache_key *key, const void *bytes, s
     close(entry);
 }
 
-void wc_cache_put(const wc_cache_key *key, const void *bytes, size_t length) {
-    const int shard = length <= WC_CACHE_SHARD_BYTES - sizeof *key ? open_shard(key, true) : -1;
+void wc_cache_put_in(const char *folder, const wc_cache_key *key, const void *bytes, size_t length) {
+    const int shard = length <= WC_CACHE_SHARD_BYTES - sizeof *key ? open_shard(folder, key, true) : -1;
     if (shard < 0)
         return;
     write_entry(shard, key, bytes, length);
     close(shard);
+}
+
+bool wc_cache_get(const wc_cache_key *key, wc_text *value) {
+    char *folder = wc_cache_folder();
+    const bool hit = wc_cache_get_in(folder, key, value);
+    free(folder);
+    return hit;
+}
+
+void wc_cache_put(const wc_cache_key *key, const void *bytes, size_t length) {
+    char *folder = wc_cache_folder();
+    wc_cache_put_in(folder, key, bytes, length);
+    free(folder);
 }

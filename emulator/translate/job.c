@@ -3,9 +3,10 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 struct emu_job {
-    wc_cache_key key;
+    emu_toolchain toolchain;
     char *source;
     unsigned lanes;
     bool may_compile;
@@ -13,21 +14,24 @@ struct emu_job {
     emu_library library;
 };
 
-static atomic_bool compiler_is_taken;
+/* The process in which one runs, so that a forked child starts with none. After a failure it stays taken, as
+ * a broken compiler would fail for every chunk. */
+static _Atomic pid_t compiler_taken_by;
 
 void emu_job_free(emu_job *job) {
     if (!job || --job->owners)
         return;
     emu_library_free(&job->library);
+    emu_toolchain_free(&job->toolchain);
     free(job->source);
     free(job);
 }
 
 static void *work(void *argument) {
     emu_job *job = argument;
-    if (emu_library_make(job->key, job->source, job->lanes, job->may_compile, &job->library, NULL) &&
+    if (emu_library_make(&job->toolchain, job->source, job->lanes, job->may_compile, &job->library, NULL) &&
         job->may_compile)
-        compiler_is_taken = false;
+        compiler_taken_by = 0;
     emu_job_free(job);
     return NULL;
 }
@@ -46,14 +50,11 @@ static bool start_thread(emu_job *job) {
 }
 
 emu_job *emu_job_start(const char *source, unsigned lanes, bool may_compile) {
-    if (may_compile && atomic_exchange(&compiler_is_taken, true))
+    if (may_compile && atomic_exchange(&compiler_taken_by, getpid()) == getpid())
         return NULL;
     emu_job *job = wc_calloc(1, sizeof *job);
-    *job = (emu_job){.key = emu_compiler_key(),
-                     .source = wc_strdup(source),
-                     .lanes = lanes,
-                     .may_compile = may_compile,
-                     .owners = 2};
+    *job = (emu_job){.source = wc_strdup(source), .lanes = lanes, .may_compile = may_compile, .owners = 2};
+    emu_toolchain_find(&job->toolchain);
     if (!start_thread(job))
         job->owners = 1;
     return job;

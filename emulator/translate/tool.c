@@ -24,6 +24,7 @@ extern __typeof__(clone) emu_clone __asm__("__clone");
 
 typedef struct order {
     const char *const *argv;
+    char *const *environment;
     pid_t program;
     wc_memory_file streams[STREAMS];
 } order;
@@ -38,7 +39,7 @@ static int keep(void *argument) {
     syscall(SYS_close_range, STREAMS, ~0U, 0);
     pid_t tool = 0;
     if (getppid() != given->program ||
-        posix_spawn(&tool, given->argv[0], NULL, NULL, (char *const *)given->argv, environ) != 0)
+        posix_spawn(&tool, given->argv[0], NULL, NULL, (char *const *)given->argv, given->environment) != 0)
         return 1;
     sigset_t endings;
     sigemptyset(&endings);
@@ -82,8 +83,9 @@ static bool complain(const order *given, wc_error *error) {
     return false;
 }
 
-bool emu_run_tool(const char *const argv[], const wc_text *input, wc_text *output, wc_error *error) {
-    order given = {.argv = argv, .program = getpid()};
+bool emu_run_tool(const char *const argv[], char *const environment[], const wc_text *input, wc_text *output,
+                  wc_error *error) {
+    order given = {.argv = argv, .environment = environment, .program = getpid()};
     int opened = 0;
     while (opened < STREAMS && wc_memory_file_open(&given.streams[opened], wc_text_string(input),
                                                    opened == STDIN_FILENO ? input->length : 0, error))

@@ -9,6 +9,7 @@
 #define EMU_TOOL_INPUT "/proc/self/fd/0"
 
 /* argv[0] is a path. Appends what it writes to `output`. */
-bool emu_run_tool(const char *const argv[], const wc_text *input, wc_text *output, wc_error *error);
+bool emu_run_tool(const char *const argv[], char *const environment[], const wc_text *input, wc_text *output,
+                  wc_error *error);
 
 #endif

@@ -138,9 +138,11 @@ const emu_stretch *emu_translate_now(const emu_wave *wave, const emu_op *op) {
         part->job = NULL;
         part->state = COLD;
         write_source(all, index, routine, wave);
-        if (emu_library_make(emu_compiler_key(), part->source.data, routine->wave_size, true, &part->library,
-                             &error))
+        emu_toolchain toolchain;
+        emu_toolchain_find(&toolchain);
+        if (emu_library_make(&toolchain, part->source.data, routine->wave_size, true, &part->library, &error))
             publish(part, routine);
+        emu_toolchain_free(&toolchain);
     }
     const bool is_loaded = part->state == LOADED;
     pthread_mutex_unlock(&all->lock);

@@ -10,7 +10,7 @@
 #include "../checks/scenario.h"
 #include "common/scratch.h"
 #include "machine/observer.h"
-#include "translate/compiler.h"
+#include "translate/job.h"
 
 /* Each launch runs about 1.3 million instructions. */
 enum { HOT_LAUNCHES = 30, MOST_LAUNCHES = 5000 };
@@ -132,7 +132,9 @@ TEST_CASE("background.the_program_does_not_notice_the_compiler") {
     const emu_kernel *kernel = scenario_kernel(&loop);
     /* What a launch itself waits for is then in the cache. */
     launch_interpreted(kernel, EMU_JIT_OFF, 1);
-    emu_compiler_key();
+    emu_toolchain toolchain;
+    emu_toolchain_find(&toolchain);
+    emu_toolchain_free(&toolchain);
     const int held = open("log", O_RDONLY);
     write_file("extra", "readlink /proc/$$/fd/* >held");
     signal(SIGCHLD, count_child);
@@ -159,6 +161,42 @@ TEST_CASE("background.the_compiler_ends_with_the_program") {
     CHECK_EQ(poll(&hang_up, 1, PATIENCE_MILLISECONDS), 1);
     close(hang_up.fd);
 }
+
+static bool gives_a_library(emu_job *job) {
+    emu_library library = {0};
+    while (job && !emu_job_is_done(job, &library))
+        usleep(1000);
+    emu_job_free(job);
+    emu_library_free(&library);
+    return library.handle;
+}
+
+TEST_CASE("background.a_job_keeps_the_environment_that_it_began_with") {
+    use_tools();
+    emu_job *job = emu_job_start("", 32, true);
+    set_variable("WAVECHECK_LLVM_BIN", "/nowhere");
+    set_variable("REAL_CLANG", "false");
+    CHECK(gives_a_library(job));
+}
+
+#ifndef __SANITIZE_THREAD__ /* which allows no new thread after such a fork */
+TEST_CASE("background.a_child_forked_meanwhile_has_a_compiler_of_its_own") {
+    use_tools();
+    write_file("extra", "rm extra; while [ ! -e done ]; do sleep 0.01; done");
+    emu_job *job = emu_job_start("", 32, true);
+    while (access("extra", F_OK) == 0)
+        usleep(1000);
+    CHECK_FALSE(emu_job_start("", 64, true));
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(!gives_a_library(emu_job_start("", 64, true)));
+    int status = -1;
+    waitpid(child, &status, 0);
+    write_file("done", "");
+    CHECK_EQ(status, 0);
+    CHECK(gives_a_library(job));
+}
+#endif
 
 TEST_CASE("background.a_mistyped_setting_is_refused") {
     wc_error error;

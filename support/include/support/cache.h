@@ -31,6 +31,11 @@ void wc_cache_key_add_tool(wc_cache_key *key, const char *path);
 /* On a hit, appends the value to `value`. */
 bool wc_cache_get(const wc_cache_key *key, wc_text *value);
 void wc_cache_put(const wc_cache_key *key, const void *bytes, size_t length);
+/* The same in two steps, for a thread that must not read the environment. The caller frees the folder, which
+ * is null if there is to be no cache. */
+char *wc_cache_folder(void);
+bool wc_cache_get_in(const char *folder, const wc_cache_key *key, wc_text *value);
+void wc_cache_put_in(const char *folder, const wc_cache_key *key, const void *bytes, size_t length);
 /* False if the user has turned the cache off, so that a key need not be made. */
 bool wc_cache_is_on(void);
 /* Makes a relative WAVECHECK_CACHE absolute, so that it names one folder whatever this process and its
