@@ -65,6 +65,12 @@ emu_routine *emu_routine_create(const emu_module *module, const emu_function *fu
         ops[i].size = (uint32_t)(ops[i + 1].address - ops[i].address);
     }
     emu_lower_lines(routine, lines, copy_for ? *copy_for : 0);
+    for (size_t i = 0, loads = 0; i < line_count; i++) {
+        const wc_access access = ops[i].instruction->access;
+        ops[i].load_number = (uint8_t)loads;
+        loads += (ops[i].kind == EMU_OP_vmem || ops[i].kind == EMU_OP_buffer) &&
+                 (access == WC_ACCESS_LOAD || access == WC_ACCESS_LOAD_TO_LDS);
+    }
     split_into_blocks(routine);
     link_blocks(routine);
     return routine;

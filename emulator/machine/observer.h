@@ -25,7 +25,16 @@ typedef struct emu_memory_event {
      * a scalar load. */
     const emu_vgpr *result;
     const emu_vgpr *second; /* what a compare-and-swap expects, or a masked OR sets */
+    uint64_t ahead;         /* in global memory, a guess at how much further on the wave will load soon */
 } emu_memory_event;
+
+/* Sends for those bytes, or for their image in a map with a byte for each byte. There are too many waves,
+ * each with too many rows, for the host's processor to guess them. */
+static inline void emu_prefetch_ahead(const emu_memory_event *event, uintptr_t base, unsigned lanes) {
+    enum { CACHE_LINE = 64 };
+    for (unsigned lane = 0, step = WC_MAX(CACHE_LINE / event->bytes, 1U); lane < lanes; lane += step)
+        __builtin_prefetch(emu_host_pointer(base + event->ahead + event->offsets[lane]));
+}
 
 typedef enum emu_barrier_step {
     EMU_BARRIER_SIGNALLED, /* just before the wave is counted; s_barrier both signals and waits */

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "machine/wave.h"
+
 enum { ALIGNMENT = 64, ARENA_BLOCK = 64 * 1024 };
 
 struct emu_arena {
@@ -69,4 +71,14 @@ const emu_op *emu_branch_target_op(const emu_routine *routine, const emu_op *op)
 
 void emu_run_nothing(emu_wave *wave, const emu_op *op) {
     (void)wave, (void)op;
+}
+
+bool emu_op_writes_vgprs(const emu_op *op, unsigned first, unsigned count) {
+    const wc_instruction *instruction = op->instruction;
+    for (const wc_operand *it = instruction->operands;
+         it < instruction->operands + instruction->operand_count; it++)
+        if (it->written && (it->kind == WC_OPERAND_VGPR || it->kind == WC_OPERAND_AGPR) &&
+            emu_vgpr_index(it) < first + count && first < emu_vgpr_index(it) + it->count)
+            return true;
+    return false;
 }

@@ -65,7 +65,11 @@ struct emu_op {
     emu_op_kind kind : 8;
     bool transfers_control; /* the handler sets wave->next, and may change wave->state */
     uint8_t site;           /* where the inner loop calls it from */
+    uint8_t load_number;    /* among the routine's vector loads from memory, round and round */
 };
+
+/* Whether it names any of these as a result. */
+bool emu_op_writes_vgprs(const emu_op *op, unsigned first, unsigned count);
 
 /* Operations that run one after another: no branch of the routine leads into them, and only the last may lead
  * out. A jump through a register can still land anywhere. */

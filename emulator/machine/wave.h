@@ -85,6 +85,10 @@ typedef struct emu_group {
     struct emu_group_coverage *coverage;
 } emu_group;
 
+typedef struct emu_trail {
+    uint64_t address, distance; /* from the one before */
+} emu_trail;
+
 struct emu_transfer;
 struct emu_transfer_vgprs;
 /* Each active lane works on the bytes at base + offsets[lane], which the caller has checked. `offsets` is
@@ -112,7 +116,8 @@ struct emu_wave {
     uint8_t *scratch;              /* interleaved by dword, as on the hardware */
     uint32_t scratch_bytes;        /* per lane */
     emu_region recent[4];          /* the regions that this wave touched last */
-    uint64_t last_loaded[64];      /* by the first lane of each load from global memory, round and round */
+    uint64_t last_loaded;          /* by the first lane, from global memory */
+    emu_trail trails[64];          /* likewise for each load, round and round */
     struct emu_frame *call;        /* the innermost that the wave is in, or null */
     unsigned unnoted_calls;        /* those within it that have no frame */
     /* Null, but in a wave on a stage: see checks/stage.h. */

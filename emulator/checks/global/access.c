@@ -160,7 +160,9 @@ static void touch_runs(emu_global_access *a, const emu_run *runs, unsigned count
     emu_line *lines[EMU_MAX_LANES];
     for (unsigned i = 0; i < count; i++) {
         lines[i] = emu_shadow_line(a->launch->shadow, a->event->base + runs[i].start);
-        for (size_t ahead = 0; ahead < 4 * sizeof(emu_line); ahead += 64)
+        const size_t reach =
+            WC_MIN((runs[i].end - runs[i].start) / EMU_LINE_BYTES + 3, 10U) * sizeof(emu_line);
+        for (size_t ahead = 0; ahead < reach; ahead += 64)
             __builtin_prefetch(emu_host_pointer((uintptr_t)lines[i] + ahead));
     }
     for (unsigned i = 0; i < count; i++)

@@ -80,6 +80,9 @@ static void add_page(void *context, uint64_t address, emu_line *lines) {
     memset(page->depths, 0, sizeof page->depths);
     for (unsigned line = 0; line < EMU_PATCH_STRIPS; line++) {
         const emu_touch *touches = emu_touches_of(&lines[line]);
+        __builtin_prefetch(emu_host_pointer((uintptr_t)&lines[line] + EMU_PATCH_STRIPS * sizeof *lines), 0,
+                           2);
+        __builtin_prefetch(emu_touches_of(&lines[(line + 16) % EMU_PATCH_STRIPS]));
         for (const emu_touch *touch = touches; touch < touches + lines[line].count; touch++) {
             if (touch->site >= EMU_FIRST_NOTE)
                 continue;

@@ -328,8 +328,14 @@ void emu_order_follow(emu_wave *wave, const emu_touch *store) {
 }
 
 void emu_global_offer_through_lds(emu_wave *wave) {
+    emu_wave_global *own = emu_global_of(wave);
+    const emu_reach *last = &own->reach_at_lds_change;
+    bool is_final = last->issued == own->tick;
+    for (unsigned track = 0; track < EMU_TRACKS; track++)
+        is_final &= last->done[track] == own->tick;
     emu_order_settle(wave);
-    emu_global_of(wave)->reach_at_lds_change = offer(wave);
+    if (!is_final || last->written_back != own->written_back)
+        own->reach_at_lds_change = offer(wave);
 }
 
 void emu_global_accept_through_lds(emu_wave *wave, unsigned giver) {

@@ -5,9 +5,11 @@
 
 #include "support/memory.h"
 
-enum { LINES_PER_PAGE = EMU_SHADOW_PAGE / EMU_LINE_BYTES, GROWTH = 4, ALLOCATOR_OVERHEAD = 16 };
+enum { LINES_PER_PAGE = EMU_SHADOW_PAGE / EMU_LINE_BYTES };
 
 typedef struct emu_shadow_page {
+    struct emu_shadow_page *next; /* that was made */
+    uint64_t address;
     emu_line lines[LINES_PER_PAGE];
 } page;
 
@@ -21,25 +23,24 @@ emu_shadow *emu_shadow_create(void) {
     emu_shadow *shadow = wc_calloc(1, sizeof *shadow);
     for (unsigned i = 0; i < EMU_STRIPES; i++)
         shadow->stripes[i].lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    shadow->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     return shadow;
-}
-
-static void free_page(page *old) {
-    for (unsigned i = 0; old && i < LINES_PER_PAGE; i++)
-        if (old->lines[i].capacity)
-            free(old->lines[i].many);
-    free(old);
 }
 
 void emu_shadow_free(emu_shadow *shadow) {
     if (!shadow)
         return;
-    for (emu_stripe *stripe = shadow->stripes; stripe < shadow->stripes + EMU_STRIPES; stripe++) {
-        for (size_t i = 0; i < stripe->capacity; i++)
-            free_page(stripe->pages[i].page);
+    for (emu_stripe *stripe = shadow->stripes; stripe < shadow->stripes + EMU_STRIPES; stripe++)
         free(stripe->pages);
-    }
+    emu_slabs_free(&shadow->slabs);
     free(shadow);
+}
+
+/* The caller has the shadow's lock. */
+static void *take(emu_shadow *shadow, size_t bytes) {
+    void *taken = emu_slabs_take(&shadow->slabs, bytes);
+    atomic_store_explicit(&shadow->bytes, shadow->slabs.total, memory_order_relaxed);
+    return taken;
 }
 
 void emu_shadow_lock(emu_shadow *shadow, uint32_t stripes) {
@@ -84,24 +85,37 @@ emu_line *emu_shadow_line(emu_shadow *shadow, uint64_t address) {
     emu_stripe *stripe = &shadow->stripes[emu_stripe_of(address)];
     if (2 * ++stripe->count > stripe->capacity)
         make_room(stripe);
-    page *made = wc_calloc(1, sizeof *made);
+    pthread_mutex_lock(&shadow->lock);
+    page *made = take(shadow, sizeof *made);
+    *made = (page){.address = address & -(uint64_t)EMU_SHADOW_PAGE};
+    *(shadow->last_page ? &shadow->last_page->next : &shadow->first_page) = made;
+    shadow->last_page = made;
+    pthread_mutex_unlock(&shadow->lock);
     *place_of(stripe, address / EMU_SHADOW_PAGE) = (page_entry){address / EMU_SHADOW_PAGE, made};
-    shadow->bytes += sizeof *made;
     return &made->lines[address % EMU_SHADOW_PAGE / EMU_LINE_BYTES];
 }
 
 void emu_line_grow(emu_shadow *shadow, emu_line *line) {
-    const uint32_t capacity = line->capacity + GROWTH;
-    emu_touch *many = wc_realloc(line->capacity ? line->many : NULL, capacity, sizeof *many);
-    if (!line->capacity)
-        memcpy(many, line->few, sizeof line->few);
-    shadow->bytes += GROWTH * sizeof *many + (line->capacity ? 0 : ALLOCATOR_OVERHEAD);
+    const uint32_t capacity = 2 * line->count;
+    void **fitting = &shadow->outgrown[__builtin_ctz(capacity)], **smaller = fitting - 1;
+    pthread_mutex_lock(&shadow->lock);
+    void *many = *fitting;
+    if (many)
+        *fitting = *(void **)many;
+    else
+        many = take(shadow, capacity * sizeof(emu_touch));
+    memcpy(many, emu_touches_of(line), line->count * sizeof(emu_touch));
+    if (line->capacity) {
+        *(void **)line->many = *smaller;
+        *smaller = line->many;
+    }
+    pthread_mutex_unlock(&shadow->lock);
     line->many = many;
     line->capacity = capacity;
 }
 
 static void each_signal_of(page *searched, void (*visit)(struct emu_signal *signal)) {
-    for (unsigned i = 0; searched && i < LINES_PER_PAGE; i++) {
+    for (unsigned i = 0; i < LINES_PER_PAGE; i++) {
         const emu_touch *touches = emu_touches_of(&searched->lines[i]);
         for (uint32_t j = 0; j < searched->lines[i].count; j++)
             if (touches[j].site == EMU_SIGNAL_SITE)
@@ -110,15 +124,12 @@ static void each_signal_of(page *searched, void (*visit)(struct emu_signal *sign
 }
 
 void emu_shadow_each_signal(emu_shadow *shadow, void (*visit)(struct emu_signal *signal)) {
-    for (const emu_stripe *stripe = shadow->stripes; stripe < shadow->stripes + EMU_STRIPES; stripe++)
-        for (size_t i = 0; i < stripe->capacity; i++)
-            each_signal_of(stripe->pages[i].page, visit);
+    for (page *each = shadow->first_page; each; each = each->next)
+        each_signal_of(each, visit);
 }
 
 void emu_shadow_each_page(emu_shadow *shadow, void (*visit)(void *context, uint64_t address, emu_line *lines),
                           void *context) {
-    for (const emu_stripe *stripe = shadow->stripes; stripe < shadow->stripes + EMU_STRIPES; stripe++)
-        for (size_t i = 0; i < stripe->capacity; i++)
-            if (stripe->pages[i].page)
-                visit(context, stripe->pages[i].number * EMU_SHADOW_PAGE, stripe->pages[i].page->lines);
+    for (page *each = shadow->first_page; each; each = each->next)
+        visit(context, each->address, each->lines);
 }

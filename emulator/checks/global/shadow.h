@@ -11,6 +11,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "checks/global/slabs.h"
+
 enum { EMU_LINE_BYTES = 32, EMU_SHADOW_PAGE = 4096, EMU_STRIPES = 32 };
 
 /* An entry with one of these sites is no access, but a note on the last change of its bytes: what a wave
@@ -63,6 +65,10 @@ typedef struct emu_stripe {
 typedef struct emu_shadow {
     emu_stripe stripes[EMU_STRIPES];
     _Atomic size_t bytes; /* of host memory that it takes */
+    pthread_mutex_t lock; /* over what follows */
+    emu_slabs slabs;
+    struct emu_shadow_page *first_page, *last_page; /* in the order of their memory, which is the fastest */
+    void *outgrown[32]; /* lists of room for touches, by the logarithm of how many */
 } emu_shadow;
 
 static inline unsigned emu_stripe_of(uint64_t address) {

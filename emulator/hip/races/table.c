@@ -173,15 +173,22 @@ void hip_table_follow_signals(hip_party *party) {
 static bool subtract(emu_patch *from, const emu_patch *patch) {
     if (patch->first >= from->end || from->first >= patch->end)
         return false;
-    uint32_t left = 0;
-    for (unsigned strip = from->first; !patch->is_whole && strip < from->end; strip++) {
-        const uint32_t taken =
-            strip >= patch->first && strip < patch->end ? emu_strip_of(patch, strip).bytes : 0;
-        left |= emu_strip_of(from, strip).bytes & ~taken;
-        if (!from->is_whole)
-            from->strips[strip - from->first].bytes &= ~taken;
+    if (patch->is_whole)
+        return true;
+    const unsigned first = WC_MAX(from->first, patch->first), end = WC_MIN(from->end, patch->end);
+    const emu_strip *taken = &patch->strips[first - patch->first];
+    if (from->is_whole) {
+        uint32_t common = end - first == EMU_PATCH_STRIPS ? UINT32_MAX : 0;
+        for (unsigned i = 0; common && i < EMU_PATCH_STRIPS; i++)
+            common &= taken[i].bytes;
+        return common == UINT32_MAX;
     }
-    return !left;
+    for (unsigned strip = first; strip < end; strip++)
+        from->strips[strip - from->first].bytes &= ~taken[strip - first].bytes;
+    for (unsigned strip = from->first; strip < from->end; strip++)
+        if (from->strips[strip - from->first].bytes)
+            return false;
+    return true;
 }
 
 /* Returns whether the earlier entry is of no more use. */

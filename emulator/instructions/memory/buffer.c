@@ -123,12 +123,19 @@ EMU_INLINE void access_buffer(const emu_access *access) {
     lane_places places;
     emu_vgpr indices;
     places.indices = plan->has_index ? indices : zeros;
-    EMU_FOR_LANES(lane, lanes)
+    uint32_t highest = 0;
+    EMU_FOR_LANES(lane, lanes) {
         places.offsets[lane] = vector_offsets[lane] + offset;
+        highest = WC_MAX(highest, places.offsets[lane]);
+    }
     if (buffer.is_swizzled || buffer.adds_lane) {
         access_scratch(access, &buffer, places.offsets, scalar_offset);
         return;
     }
+    if (!plan->has_index && buffer.rule == RAW && !buffer.is_unbound &&
+        (uint64_t)scalar_offset + highest + access->transfer->bytes <= buffer.records &&
+        emu_try_global_range(access, buffer.base + scalar_offset, places.offsets, highest, emu_exec(wave)))
+        return;
     advance(&places.addresses, places.offsets, buffer.base + scalar_offset, lanes);
     if (plan->has_index) {
         EMU_FOR_LANES(lane, lanes)

@@ -7,6 +7,8 @@
 #include "machine/grid.h"
 #include "machine/vgpr.h"
 
+enum { REACH = 1 << 30 }; /* of one pass over global memory, on either side of its first lane */
+
 void emu_lower_memory(emu_lowering *lowering, emu_memory_plan *plan) {
     plan->move = emu_transfer_pick();
     plan->transfer = emu_lower_transfer(lowering);
@@ -67,23 +69,27 @@ static void require_aligned_atomics(const emu_access *access, const uint32_t *ad
     }
 }
 
-static void announce(const emu_access *access, emu_space space, uint64_t base, const uint32_t *offsets,
-                     uint64_t lanes) {
-    if (!access->wave->listeners || !lanes)
-        return;
+EMU_INLINE emu_memory_event event_of(const emu_access *access, emu_space space, uint64_t base,
+                                     const uint32_t *offsets, uint64_t lanes) {
     const wc_instruction *instruction = access->op->instruction;
     const wc_access kind = space == EMU_SPACE_LDS ? instruction->access : access->transfer->access;
-    const emu_memory_event event = {.space = space,
-                                    .access = kind,
-                                    .policy = instruction->cache_policy,
-                                    .bytes = access->transfer->bytes,
-                                    .is_scalar = instruction->unit == WC_UNIT_SMEM,
-                                    .lanes = lanes,
-                                    .base = base,
-                                    .offsets = offsets,
-                                    .data = kind == WC_ACCESS_LOAD ? NULL : access->vgprs.data,
-                                    .result = (const emu_vgpr *)access->vgprs.result,
-                                    .second = access->vgprs.second};
+    return (emu_memory_event){.space = space,
+                              .access = kind,
+                              .policy = instruction->cache_policy,
+                              .bytes = access->transfer->bytes,
+                              .is_scalar = instruction->unit == WC_UNIT_SMEM,
+                              .lanes = lanes,
+                              .base = base,
+                              .offsets = offsets,
+                              .data = kind == WC_ACCESS_LOAD ? NULL : access->vgprs.data,
+                              .result = (const emu_vgpr *)access->vgprs.result,
+                              .second = access->vgprs.second};
+}
+
+static void announce(const emu_access *access, emu_space space, const uint32_t *offsets, uint64_t lanes) {
+    if (!access->wave->listeners || !lanes)
+        return;
+    const emu_memory_event event = event_of(access, space, 0, offsets, lanes);
     EMU_NOTIFY(access->wave->listeners, access, access->wave, access->op, &event);
 }
 
@@ -104,7 +110,7 @@ void emu_access_lds(const emu_access *access, const uint32_t *addresses, uint64_
         active &= ~outside;
     }
     require_aligned_atomics(access, addresses, active);
-    announce(access, EMU_SPACE_LDS, 0, addresses, active);
+    announce(access, EMU_SPACE_LDS, addresses, active);
     /* Of all atomics, only those on f32 in LDS follow the denormal mode. */
     emu_transfer in_this_mode;
     if (transfer->atomic.type == WC_TYPE_f32) {
@@ -176,7 +182,7 @@ void emu_access_scratch(const emu_access *access, const uint32_t *offsets, uint6
                   "stack overflow",
                   bytes, emu_transfer_noun(access->transfer), (int32_t)offsets[emu_first_lane(outside)],
                   wave->scratch_bytes);
-    announce(access, EMU_SPACE_SCRATCH, 0, offsets, active);
+    announce(access, EMU_SPACE_SCRATCH, offsets, active);
     emu_transfer piece = *access->transfer;
     piece.bytes = WC_MIN(bytes, 4U);
     emu_vgpr places, misaligned;
@@ -247,28 +253,54 @@ static void give_way_in_a_loop(emu_wave *wave, const emu_op *op) {
     wave->last_synchronised_at = op->address;
 }
 
-/* A load in a loop moves on by the same distance each time. There are too many waves, each with too many
- * rows, for the host's processor to see that. */
-static void prefetch_next_trip(const emu_access *load, uint64_t start, const uint32_t *offsets,
-                               uint64_t address) {
-    enum { CACHE_LINE = 64 };
+/* A load in a loop moves on by the same distance each time, and so do the loads of an unrolled one. */
+static uint64_t guess_ahead(const emu_access *load, uint64_t address) {
+    enum { LOADS_AHEAD = 2 };
     emu_wave *wave = load->wave;
-    uint64_t *last = &wave->last_loaded[load->op->site % WC_COUNT(wave->last_loaded)];
-    const uint64_t next_start = start + (address - *last);
-    const unsigned step = CACHE_LINE / load->transfer->bytes;
-    *last = address;
-    for (unsigned lane = 0; lane < wave->lanes; lane += step)
-        __builtin_prefetch(emu_host_pointer(next_start + offsets[lane]), 0, 2);
+    emu_trail *own = &wave->trails[load->op->load_number % WC_COUNT(wave->trails)];
+    const emu_trail trip = {address, address - own->address};
+    const uint64_t ahead =
+        trip.distance == own->distance ? trip.distance : LOADS_AHEAD * (address - wave->last_loaded);
+    *own = trip;
+    wave->last_loaded = address;
+    return ahead;
+}
+
+EMU_INLINE void access_region(const emu_access *access, uint64_t start, const uint32_t *offsets,
+                              uint64_t active) {
+    emu_wave *wave = access->wave;
+    const bool loads = access->transfer->access == WC_ACCESS_LOAD;
+    emu_memory_event event = event_of(access, EMU_SPACE_GLOBAL, start, offsets, active);
+    if (loads)
+        event.ahead = guess_ahead(access, start + offsets[emu_first_lane(active)]);
+    else if (wave->listeners)
+        emu_prefetch_ahead(&event, start, wave->lanes);
+    EMU_NOTIFY(wave->listeners, access, wave, access->op, &event);
+    access->move(access->transfer, access->vgprs, emu_host_pointer(start), offsets, active, wave->lanes);
+    EMU_NOTIFY(wave->listeners, accessed, wave);
+    if (loads)
+        emu_prefetch_ahead(&event, start, wave->lanes);
+    wave->group->wrote_memory |= !loads;
+}
+
+bool emu_try_global_range(const emu_access *access, uint64_t base, const uint32_t *offsets, uint32_t highest,
+                          uint64_t active) {
+    const emu_transfer *transfer = access->transfer;
+    const emu_region *region = active && highest < REACH && !transfer->atomic.operation
+                                   ? emu_region_of(access->wave, base, highest + transfer->bytes)
+                                   : NULL;
+    if (!region || (transfer->access != WC_ACCESS_LOAD && !region->writable))
+        return false;
+    access_region(access, base, offsets, active);
+    return true;
 }
 
 /* One pass for each allocation that the lanes touch: nearly always one. */
 void emu_access_global(const emu_access *access, const emu_addresses *addresses, uint64_t active) {
-    const uint64_t reach = 1U << 30; /* of one pass, on either side of its first lane */
     emu_wave *wave = access->wave;
     const emu_transfer *transfer = access->transfer;
     const bool writes = transfer->access != WC_ACCESS_LOAD;
     require_aligned_atomics(access, addresses->low, active);
-    wave->group->wrote_memory |= writes && active;
     if (transfer->access == WC_ACCESS_ATOMIC_RETURN && active)
         give_way_in_a_loop(wave, access->op);
     while (active) {
@@ -282,19 +314,14 @@ void emu_access_global(const emu_access *access, const emu_addresses *addresses,
             emu_fault(wave, access->op, EMU_STRAY_ACCESS, (int)lane,
                       "a %u-byte %s at 0x%" PRIx64 ", which is read-only", transfer->bytes,
                       emu_transfer_noun(transfer), address);
-        const uint64_t start = address - WC_MIN(address - region->start, reach);
-        const uint64_t size = WC_MIN(region->start + region->size - start, 2 * reach);
+        const uint64_t start = address - WC_MIN(address - region->start, (uint64_t)REACH);
+        const uint64_t size = WC_MIN(region->start + region->size - start, 2 * (uint64_t)REACH);
         emu_vgpr offsets;
         uint32_t highest = 0;
         EMU_PICK(find_offsets)(addresses, start, wave->lanes, offsets, &highest);
         const uint64_t elsewhere =
             highest <= size - transfer->bytes ? 0 : lanes_outside(access, offsets, active, (uint32_t)size);
-        announce(access, EMU_SPACE_GLOBAL, start, offsets, active & ~elsewhere);
-        access->move(transfer, access->vgprs, emu_host_pointer(start), offsets, active & ~elsewhere,
-                     wave->lanes);
-        EMU_NOTIFY(wave->listeners, accessed, wave);
-        if (!writes)
-            prefetch_next_trip(access, start, offsets, address);
+        access_region(access, start, offsets, active & ~elsewhere);
         active = elsewhere;
     }
 }

@@ -74,6 +74,10 @@ static inline void emu_advance_addresses(emu_addresses *addresses, const uint32_
 void emu_access_lds(const emu_access *access, const uint32_t *addresses, uint64_t active);
 void emu_access_scratch(const emu_access *access, const uint32_t *offsets, uint64_t active);
 void emu_access_global(const emu_access *access, const emu_addresses *addresses, uint64_t active);
+/* A shorter way for a load or a store whose lanes are all at most `highest` above `base`. It does nothing,
+ * and returns false, unless one allocation has all of that. */
+bool emu_try_global_range(const emu_access *access, uint64_t base, const uint32_t *offsets, uint32_t highest,
+                          uint64_t active);
 
 /* The second half of a load to LDS, whose first half loaded into `staging`. */
 void emu_deposit_in_lds(const emu_access *load, const uint32_t *addresses, unsigned bytes, uint64_t active);
