@@ -405,7 +405,11 @@ __attribute__((noinline)) static void check_access(emu_wave *wave, const emu_op 
     if (is_alone && kind != WC_ACCESS_STORE)
         return;
     emu_lds_access access = describe(wave, op, lanes, offset, bytes);
-    if (kind == WC_ACCESS_STORE && lanes->apart_by < bytes && check_lanes(wave, op, &access, data))
+    const bool is_apart = kind == WC_ACCESS_STORE && wave->check->standing && !is_alone &&
+                          !own->has_used_atomics && !may_conflict(&lds->recorded, &access) &&
+                          emu_lds_scatters_apart(wave, &access);
+    if (kind == WC_ACCESS_STORE && lanes->apart_by < bytes &&
+        (is_apart || check_lanes(wave, op, &access, data)))
         lanes->apart_by = bytes;
     if (is_alone)
         return;
@@ -414,7 +418,7 @@ __attribute__((noinline)) static void check_access(emu_wave *wave, const emu_op 
 
     const emu_lds_footprint all = {lds->reads.blocks | lds->recorded.read,
                                    lds->changes.blocks | lds->recorded.changed};
-    const bool waits = !may_conflict(&all, &access) ||
+    const bool waits = is_apart || !may_conflict(&all, &access) ||
                        (wave->check->standing && !may_conflict(&lds->recorded, &access) &&
                         emu_lds_is_apart(wave, &access, data)) ||
                        check_conflicts(wave, op, &access);

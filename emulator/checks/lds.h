@@ -222,6 +222,8 @@ typedef struct emu_lds_meeting {
 /* lds_marks.c */
 /* Whether the access is sure to meet none that waits, but for its own wave's in an order that is kept. */
 bool emu_lds_is_apart(emu_wave *wave, emu_lds_access *access, const emu_lds_data *data);
+/* A shorter way for some stores, which also shows that no two of their lanes meet. */
+bool emu_lds_scatters_apart(const emu_wave *wave, emu_lds_access *access);
 /* Whether writes that wait have put different values in the byte. They are then all one wave's. */
 bool emu_lds_was_varied(const emu_group_lds *lds, uint32_t address);
 void emu_lds_clear_marks(emu_group_lds *lds);

@@ -98,6 +98,22 @@ EMU_INLINE bool rewrite(const emu_group *group, const emu_lds_access *access, co
     return !conflicts;
 }
 
+/* For a store of dwords with no pattern, which vectors would only gather and scatter. Each lane sees the
+ * marks of those before it, so this also shows that no two of them meet. If it fails, it leaves no mark. */
+static bool mark_scattered(uint8_t *marks, const uint32_t *addresses, unsigned lanes, uint32_t own,
+                           uint32_t feared) {
+    uint32_t before[EMU_MAX_LANES], seen = 0;
+#pragma GCC unroll 8
+    for (unsigned lane = 0; lane < lanes; lane++) {
+        uint8_t *mark = marks + addresses[lane];
+        seen |= before[lane] = emu_dword_at(mark);
+        memcpy(mark, &(uint32_t){before[lane] | own}, sizeof own);
+    }
+    for (unsigned lane = lanes; seen & feared && lane-- > 0;)
+        memcpy(marks + addresses[lane], &before[lane], sizeof own);
+    return !(seen & feared);
+}
+
 /* Returns whether the access is apart, which a write over another can be only with `data`. */
 EMU_AVX2 static bool leave_marks(const emu_group *group, emu_lds_access *access, const emu_lds_data *data) {
     emu_group_lds *lds = &group->check->lds;
@@ -138,15 +154,34 @@ static void mark_list(const emu_group *group, emu_lds_list *list, uint64_t block
             leave_marks(group, it, NULL);
 }
 
-bool emu_lds_is_apart(emu_wave *wave, emu_lds_access *access, const emu_lds_data *data) {
-    emu_group_lds *lds = &wave->group->check->lds;
-    const emu_wave_lds *own = &wave->check->lds;
+/* Of the waiting accesses that this one could meet. */
+static void mark_others(const emu_group *group, const emu_lds_access *access) {
+    emu_group_lds *lds = &group->check->lds;
     if (!lds->marks)
         lds->marks = wc_calloc(64, (size_t)1 << lds->block_shift);
-    mark_list(wave->group, &lds->changes, access->blocks);
+    mark_list(group, &lds->changes, access->blocks);
+    if (emu_lds_use_changes(access->use))
+        mark_list(group, &lds->reads, access->blocks);
+}
+
+EMU_AVX2 bool emu_lds_scatters_apart(const emu_wave *wave, emu_lds_access *access) {
+    emu_group_lds *lds = &wave->group->check->lds;
+    if (access->stride != EMU_SCATTERED || access->bytes != 4 || is_copy(access) ||
+        !is_in_pairs(access, wave->lanes))
+        return false;
+    mark_others(wave->group, access);
+    lds->marked_blocks |= access->blocks;
+    return access->is_marked =
+               mark_scattered(lds->marks + access->offset, access->addresses, wave->lanes, mark_of(access),
+                              for_changes(EVERYONE) | for_reads(EVERYONE & ~codes[access->wave]));
+}
+
+bool emu_lds_is_apart(emu_wave *wave, emu_lds_access *access, const emu_lds_data *data) {
+    const emu_group_lds *lds = &wave->group->check->lds;
+    const emu_wave_lds *own = &wave->check->lds;
+    mark_others(wave->group, access);
     if (!emu_lds_use_changes(access->use))
         return leave_marks(wave->group, access, NULL);
-    mark_list(wave->group, &lds->reads, access->blocks);
     /* Values settle nothing between writes that a barrier, a flag or a lock may have ordered. */
     return leave_marks(wave->group, access, own->passed == lds->settled && !own->has_acquired ? data : NULL);
 }

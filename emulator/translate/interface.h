@@ -11,6 +11,8 @@
 
 typedef struct emu_step emu_step;
 
+enum { EMU_FACTOR_SLOTS = 12, EMU_FACTOR_ELEMENTS = 32 };
+
 /* A wave's turn. */
 typedef struct emu_slice {
     uint64_t instructions;
@@ -19,18 +21,27 @@ typedef struct emu_slice {
     /* False if the stretch that starts with the step must be interpreted. */
     bool (*enter)(emu_wave *wave, const emu_step *step);
     emu_lds_lanes lds; /* of the latest access, since the next often names the same VGPR */
+    /* Widened operands of matrix instructions. The spare rows put small ones in different sets of the cache.
+     */
+    float factors[EMU_FACTOR_SLOTS][(EMU_FACTOR_ELEMENTS + 8) * EMU_MAX_LANES] __attribute__((aligned(64)));
 } emu_slice;
+
+typedef struct emu_factor {
+    uint8_t slot;
+    bool is_kept; /* from an earlier step */
+} emu_factor;
 
 typedef void emu_step_runner(emu_wave *wave, const emu_step *step, emu_slice *slice);
 
 struct emu_step {
     /* Tells the listeners. False if they must see its ALU instructions one by one. */
     bool (*watch)(emu_wave *wave, const emu_step *step);
-    /* For ALU instructions, it interprets them. An access to LDS has one too, which needs no `watch`. */
+    /* For ALU instructions, it interprets them. An LDS or matrix step has one too, and no `watch`. */
     emu_step_runner *run;
     const emu_op *first;
     uint16_t op_count, stretch_op_count; /* the second is 0 unless it starts a stretch */
     bool follows_lds_change, has_last_addresses;
+    emu_factor factors[2];
     struct emu_unset_summary *unset;
 };
 

@@ -7,6 +7,7 @@
 #include "instructions/control/control.h"
 #include "instructions/memory/ds.h"
 #include "instructions/vector/valu.h"
+#include "translate/matrix_step.h"
 #include "translate/steps.h"
 
 /* The compiler's time grows faster than the length of a loop's body. */
@@ -33,6 +34,8 @@ emu_step_kind emu_step_kind_of(const emu_op *op) {
     const bool does_nothing = op->run == emu_run_nothing && instruction->opcode->form != WC_FORM_PERMLANE64;
     if (op->kind == EMU_OP_salu || does_nothing || emu_is_direct_branch(op))
         return EMU_STEP_ALU;
+    if (emu_is_matrix_step(op))
+        return EMU_STEP_MATRIX;
     return op->kind == EMU_OP_ds && op->plan.ds->is_plain ? EMU_STEP_LDS : EMU_STEP_CALL;
 }
 
@@ -42,16 +45,6 @@ static bool writes_exec(const emu_op *op) {
          it < instruction->operands + instruction->operand_count; it++)
         if (it->written && it->kind == WC_OPERAND_SGPR && it->first < WC_SGPR_EXEC + 2 &&
             it->first + it->count > WC_SGPR_EXEC)
-            return true;
-    return false;
-}
-
-static bool writes_vgpr(const emu_op *op, unsigned vgpr) {
-    const wc_instruction *instruction = op->instruction;
-    for (const wc_operand *it = instruction->operands;
-         it < instruction->operands + instruction->operand_count; it++)
-        if (it->written && (it->kind == WC_OPERAND_VGPR || it->kind == WC_OPERAND_AGPR) &&
-            vgpr - emu_vgpr_index(it) < it->count)
             return true;
     return false;
 }
@@ -78,7 +71,7 @@ static size_t length_of_alu_step(const emu_op *first, const emu_op *end) {
 static bool has_last_addresses(const emu_op *access, const emu_op *start) {
     const unsigned address = access->plan.ds->address;
     for (const emu_op *op = access; op-- > start;) {
-        if (writes_exec(op) || writes_vgpr(op, address) || emu_step_kind_of(op) == EMU_STEP_CALL)
+        if (writes_exec(op) || emu_op_writes_vgprs(op, address, 1) || emu_step_kind_of(op) == EMU_STEP_CALL)
             return false;
         if (op->kind == EMU_OP_ds)
             return op->plan.ds->address == address;
@@ -87,6 +80,7 @@ static bool has_last_addresses(const emu_op *access, const emu_op *start) {
 }
 
 static void plan_stretch(emu_chunk_plan *plan, const emu_op *start, const emu_op *end) {
+    emu_factor_slots slots = {0};
     for (const emu_op *op = start; op < end;) {
         const emu_step_kind kind = emu_step_kind_of(op);
         emu_step step = {.first = op,
@@ -100,11 +94,14 @@ static void plan_stretch(emu_chunk_plan *plan, const emu_op *start, const emu_op
         } else if (kind == EMU_STEP_LDS) {
             step.run = emu_lds_step_for(op);
             step.has_last_addresses = has_last_addresses(op, start);
+        } else if (kind == EMU_STEP_MATRIX) {
+            emu_plan_matrix_step(&slots, &step);
         } else {
             step.watch = emu_watch_call;
         }
         WC_PUSH(&plan->steps, step);
-        op += step.op_count;
+        while (op < step.first + step.op_count)
+            emu_forget_factors(&slots, op++);
     }
 }
 

@@ -6,7 +6,7 @@
 
 enum { EMU_CHUNK_OPS = 512 };
 
-typedef enum emu_step_kind { EMU_STEP_ALU, EMU_STEP_LDS, EMU_STEP_CALL } emu_step_kind;
+typedef enum emu_step_kind { EMU_STEP_ALU, EMU_STEP_LDS, EMU_STEP_MATRIX, EMU_STEP_CALL } emu_step_kind;
 
 typedef struct emu_chunk_plan {
     const emu_routine *routine;

@@ -56,6 +56,7 @@ static void write_step(writer *w, size_t index) {
                        index);
         /* fall through */
     case EMU_STEP_LDS:
+    case EMU_STEP_MATRIX:
         wc_text_printf(out, "    steps[%zu].run(wave, steps + %zu, slice);\n", index, index);
         break;
     case EMU_STEP_CALL: wc_text_printf(out, "    call(wave, steps + %zu, slice);\n", index); break;

@@ -197,9 +197,10 @@ static const struct access_form {
 
 enum { WAVES = 4, MOVES = 12, CELL = 16 };
 
-/* Each lane uses the address base + lane * stride, and stores values[0] and values[1] by turns. */
+/* Each lane uses the address base + lane * scramble % 32 * stride, and stores values[0] and values[1] by
+ * turns. */
 typedef struct move {
-    uint32_t form, base, stride, values[2], exec, unused[2];
+    uint32_t form, base, stride, values[2], exec, scramble, unused;
 } move;
 
 /* The moves come from memory, so that one compiled kernel serves every program. Those of a wave are loaded
@@ -209,13 +210,14 @@ static const char *program_of_moves(void) {
     wc_text_printf(
         &body,
         "s_mul_i32 s5, s4, %zu;v_lshrrev_b32 v2, 2, v2;v_min_u32 v3, %d, v2;v_mad_u32_u24 v3, v3, %zu, s5;"
-        "global_load_dwordx4 v[20:23], v3, s[2:3];global_load_dwordx2 v[24:25], v3, s[2:3] offset:16;"
+        "global_load_dwordx4 v[20:23], v3, s[2:3];global_load_dwordx3 v[24:26], v3, s[2:3] offset:16;"
         "s_waitcnt vmcnt(0);s_mov_b32 s5, 0;1:;s_mov_b32 exec_lo, -1;",
         MOVES * sizeof(move), MOVES - 1, sizeof(move));
-    for (unsigned field = 0; field < 6; field++)
+    for (unsigned field = 0; field < 7; field++)
         wc_text_printf(&body, "v_readlane_b32 s%u, v%u, s5;", 8 + field, 20 + field);
     wc_text_printf(&body,
-                   "v_mul_lo_u32 v4, v2, s10;v_add_nc_u32 v4, s9, v4;v_mov_b32 v8, s11;v_mov_b32 v9, s12;"
+                   "v_mul_lo_u32 v4, v2, s14;v_and_b32 v4, 31, v4;"
+                   "v_mul_lo_u32 v4, v4, s10;v_add_nc_u32 v4, s9, v4;v_mov_b32 v8, s11;v_mov_b32 v9, s12;"
                    "v_mov_b32 v10, s11;v_mov_b32 v11, s12;s_mov_b32 exec_lo, s13;");
     for (unsigned i = 0; i < WC_COUNT(forms); i++)
         wc_text_printf(&body, "s_cmp_eq_u32 s8, %u;s_cbranch_scc0 2f;%s;2:;", i, forms[i].text);
@@ -246,7 +248,10 @@ static void draw_moves(move moves[WAVES][MOVES]) {
                                  : is_dense     ? width
                                                 : WAVES * width,
                        .values = {below(varying) ? 7 : 1U << 8 * below(4), below(varying) ? 7 : 9},
-                       .exec = below(3) ? UINT32_MAX : below(UINT32_MAX)};
+                       .exec = below(3) ? UINT32_MAX : below(UINT32_MAX),
+                       .scramble = below(2)   ? 1
+                                   : below(8) ? 1 + 2 * below(16)
+                                              : below(32)};
         }
     }
 }
@@ -272,6 +277,19 @@ TEST_CASE("same_answers.lds") {
 
 #define STORE_V9 ";global_store_dword v1, v9, s[2:3]"
 
+/* Each product follows some change to the registers of an operand that an earlier one has read. */
+#define PRODUCT(a, b) ";s_nop 15;v_mfma_f32_16x16x16_f16 v[12:15], v[" a "], v[" b "], v[12:15];s_nop 15;"
+#define CHANGING_FACTORS                                                                                                                                            \
+    "v_cvt_f16_u16 v4, v0;v_cvt_f16_u16 v5, v1;v_mov_b32 v6, v5;v_mov_b32 v7, v4;ds_write_b32 v2, v5;"                                                              \
+    "v_mov_b64 v[12:13], 0;v_mov_b64 v[14:15], 0" PRODUCT("4:5", "6:7") "v_mov_b32 v5, v7" PRODUCT("4:5", "6:7") "ds_read_b32 v7, v2;s_waitcnt lgkmcnt(0)" PRODUCT( \
+        "6:7",                                                                                                                                                      \
+        "6:7") "v_swap_b32 v4, v7" PRODUCT("4:5",                                                                                                                   \
+                                           "6:7") "v_mfma_f32_16x16x16_bf16 v[16:19], v[4:5], v[6:7], "                                                             \
+                                                  "v[12:15];s_nop 15;"                                                                                              \
+                                                  "s_mov_b32 s5, 2;s_set_gpr_idx_on s5, "                                                                           \
+                                                  "gpr_idx(DST);v_mov_b32 v3, v6;s_set_gpr_idx_off" PRODUCT(                                                        \
+                                                      "4:5", "6:7")
+
 /* What random programs seldom do. The findings of some seed must hold what a row mentions. */
 static const scenario corners[] = {
     {"barrier_publishes_one_of_two_writes", .arch = "gfx1030",
@@ -284,6 +302,22 @@ static const scenario corners[] = {
          "s_barrier_signal -1;s_sleep 1;s_branch 3f;3:;s_sleep 1;s_branch 4f;4:;ds_store_b32 v2, v9;"
          "s_barrier_wait -1"),
      .mentions = {"no barrier orders"}},
+    {"a_published_write_is_replaced", .arch = "gfx1201",
+     TWO_WRITERS("ds_store_b32 v2, v8;s_wait_dscnt 0;s_barrier_signal -1;s_barrier_wait -1;"
+                 "ds_store_b32 v2, v9;ds_store_b32 v2, v9",
+                 "s_barrier_signal -1;s_sleep 1;s_sleep 1;s_sleep 1;s_barrier_wait -1;ds_store_b32 v2, v9"),
+     .mentions = {""}},
+    /* In the second workgroup alone, since a rehearsal of the first would find it for both engines. */
+    {"a_flag_orders_two_writes", .arch = "gfx1030",
+     "v_mov_b32 v10, 1;global_atomic_add v11, v1, v10, s[2:3] glc;s_waitcnt vmcnt(0);v_and_b32 v11, 1, v11;"
+     "v_cmp_eq_u32 vcc_lo, 0, v11;s_cbranch_vccnz 2f;"
+     "v_mov_b32 v10, 0;ds_write_b32 v10, v10 offset:2048;s_waitcnt lgkmcnt(0);s_barrier;" TWO_WRITERS(
+         "ds_write_b32 v2, v8;ds_write_b32 v10, v8 offset:2048;s_sleep 1;s_sleep 1;s_sleep 1;ds_read_b32 "
+         "v13, v2",
+         "3:;s_sleep 1;ds_read_b32 v11, v10 offset:2048;s_waitcnt lgkmcnt(0);v_cmp_eq_u32 vcc_lo, 0, v11;"
+         "s_cbranch_vccnz 3b;ds_write_b32 v2, v8"),
+     .mentions = {"no barrier orders"}, .workgroups = 2, .contents = (const uint32_t[1024]){0}},
+    {"factors_change", .arch = "gfx942", CHANGING_FACTORS, .mentions = {""}},
     {"hazard_spans_two_stretches", .arch = "gfx90a",
      "v_cmp_eq_u32 vcc, v0, v1;s_branch 1f;1:;v_div_fmas_f32 v4, v0, v0, v0", .mentions = {"s_nop"}},
     {"half_stays_unset", .arch = "gfx1030", "v_add_f16 v8, v0, v0;v_mul_lo_u32 v9, v8, v8" STORE_V9,
@@ -300,7 +334,7 @@ static const scenario corners[] = {
 
 TEST_CASE_TABLE("same_answers.corners", "", corners) {
     scenario program = *row;
-    program.workgroups = 1;
+    program.workgroups = WC_MAX(row->workgroups, 1U);
     const emu_kernel *const kernel[] = {scenario_kernel(row), scenario_kernel(row)};
     const char *findings = "";
     for (uint64_t seed = 0; seed < 8; seed++)

@@ -342,3 +342,15 @@ EMU_HANDLER_VARIANTS(run_matrix)
 emu_handler *emu_matrix_handler(void) {
     return EMU_PICK(run_matrix);
 }
+
+bool emu_matrix_is_plain(const emu_matrix_plan *plan) {
+    return plan->loops && plan->in_place && plan->d.layout.type == WC_NUMBER_F32 && !plan->is_sparse &&
+           !plan->follows_denormal_mode && !plan->changes_factors && plan->a.layout.copies <= 1 &&
+           plan->b.layout.copies <= 1;
+}
+
+/* There are loops only where the host has AVX2. */
+EMU_AVX2 void emu_matrix_widen(const emu_wave *wave, const emu_matrix_plan *plan,
+                               const emu_matrix_operand *factor, float *values) {
+    widen(wave, plan, factor, plan->kept_bits, (emu_matrix_values *)values);
+}

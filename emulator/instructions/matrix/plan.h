@@ -59,6 +59,11 @@ bool emu_matrix_take_broadcast(emu_lowering *lowering, const wc_matrix_instructi
 
 emu_handler *emu_matrix_handler(void);
 
+/* Whether all that it takes is to widen A and B, which the second does, and to call `loops->multiply`. */
+bool emu_matrix_is_plain(const emu_matrix_plan *plan);
+void emu_matrix_widen(const emu_wave *wave, const emu_matrix_plan *plan, const emu_matrix_operand *factor,
+                      float *values);
+
 /* The `depth` elements from `first` on, along a row of A. */
 typedef struct emu_matrix_slice {
     unsigned first, depth;
