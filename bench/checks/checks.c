@@ -6,6 +6,8 @@
 #include "../output.h"
 #include "support/memory.h"
 
+enum { LEAST_TOUCHED = 1 << 20 }; /* below it, a ratio of memory is noise */
+
 typedef struct cost {
     double seconds, touched, peak;
 } cost;
@@ -23,6 +25,16 @@ static cost measure(const char *work, const char *scale, const char *checks) {
     return found;
 }
 
+/* In turns, so that a slow spell of the host's falls on both. */
+static void measure_both(const char *work, const char *scale, const char *checks, cost *off, cost *on) {
+    enum { ROUNDS = 5 };
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        const cost unchecked = measure(work, scale, "none"), checked = measure(work, scale, checks);
+        *off = round && off->seconds < unchecked.seconds ? *off : unchecked;
+        *on = round && on->seconds < checked.seconds ? *on : checked;
+    }
+}
+
 int main(int argc, char **argv) {
     static const char *const works[] = {"gemm", "filter", "transpose", "waits", "pinned", "streams"},
                              *const scales[] = {"1", "10"};
@@ -30,11 +42,14 @@ int main(int argc, char **argv) {
            "touched", "more memory", "ratio");
     for (size_t i = 0; i < WC_COUNT(works); i++) {
         for (size_t j = 0; j < WC_COUNT(scales); j++) {
-            const cost off = measure(works[i], scales[j], "none");
-            const cost on = measure(works[i], scales[j], argc > 1 ? argv[1] : "all");
-            printf("%-10s %5s %8.3f s %8.3f s %6.2f %9.1f MB %9.1f MB %6.2f\n", works[i], scales[j],
-                   off.seconds, on.seconds, on.seconds / off.seconds, on.touched * 1e-6,
-                   (on.peak - off.peak) * 1e-6, (on.peak - off.peak) / on.touched);
+            cost off, on;
+            measure_both(works[i], scales[j], argc > 1 ? argv[1] : "all", &off, &on);
+            printf("%-10s %5s %8.3f s %8.3f s %6.2f", works[i], scales[j], off.seconds, on.seconds,
+                   on.seconds / off.seconds);
+            if (on.touched >= LEAST_TOUCHED)
+                printf(" %9.1f MB %9.1f MB %6.2f", on.touched * 1e-6, (on.peak - off.peak) * 1e-6,
+                       (on.peak - off.peak) / on.touched);
+            printf("\n");
             fflush(stdout);
         }
     }

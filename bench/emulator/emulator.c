@@ -6,13 +6,13 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "../output.h"
 #include "common.h"
 #include "emulator/dispatch.h"
 #include "emulator/memory.h"
 #include "emulator/unset.h"
 #include "native.h"
 #include "support/file.h"
-#include "support/process.h"
 
 enum { ROUNDS = 7, INTEGERS = 1 << 16, STEPS = 2000, GEMM_SIZE = 512, TILE = 16 };
 
@@ -140,16 +140,9 @@ static double time_opencl(unsigned size) {
     snprintf(size_text, sizeof size_text, "%u", size);
     setenv("POCL_MAX_PTHREAD_COUNT", "1", true);
     const char *const argv[] = {OPENCL_PROGRAM, size_text, "7", NULL};
-    wc_process_result result;
-    wc_error error;
-    double seconds = NAN;
-    if (!wc_process_run(argv, 600, &result, &error))
-        fprintf(stderr, "%s\n", error.message);
-    else if (result.exit_code != 0)
-        fputs(wc_text_string(&result.errors), stderr);
-    else
-        seconds = strtod(wc_text_string(&result.output), NULL);
-    wc_process_result_free(&result);
+    char *output = output_of(argv);
+    const double seconds = strtod(output, NULL);
+    free(output);
     return seconds;
 }
 

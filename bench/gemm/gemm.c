@@ -10,7 +10,9 @@
 #include "harness/blas.h"
 #include "support/clock.h"
 
-enum { SIZE = 1024, ELEMENTS = SIZE * SIZE, ROUNDS = 7 };
+enum { SIZE = 1024, ELEMENTS = SIZE * SIZE, GENERATIONS = 7 };
+/* They take some seconds, since a shared host can slow the two sides unequally for about that long. */
+enum { ROUNDS = 200 };
 
 typedef void sgemm_function(int order, int transpose_a, int transpose_b, int m, int n, int k, float alpha,
                             const float *a, int lda, const float *b, int ldb, float beta, float *c, int ldc);
@@ -28,7 +30,7 @@ static wc_kernel *make_kernel(wc_gemm_problem *problem) {
     wc_generated *generated = NULL;
     double generating = INFINITY;
     double in_all = INFINITY;
-    for (unsigned round = 0; round < ROUNDS; round++) {
+    for (unsigned round = 0; round < GENERATIONS; round++) {
         wc_error error;
         if (generated)
             wc_generated_free(generated);

@@ -14,6 +14,8 @@ static const struct work {
     {"rocPRIM's radix sort", "gfx90a", BUILD_DIR "/bin/bench-radix-sort", NULL},
 };
 
+enum { TURNS = 3 }; /* so that a slow spell of the host's falls on both engines */
+
 /* Each program prints the processor time of each of its rounds. */
 typedef struct times {
     double first, best;
@@ -48,8 +50,12 @@ int main(void) {
     const char *cache = BUILD_DIR "/bench/translator/cache";
     for (const struct work *work = works; work < works + WC_COUNT(works); work++) {
         measure(work, "always", cache);
-        const times warm = measure(work, "on", cache), interpreted = measure(work, "off", cache),
-                    cold = measure(work, "on", "off");
+        times warm = {.best = INFINITY}, interpreted = warm;
+        for (unsigned turn = 0; turn < TURNS; turn++) {
+            warm.best = fmin(warm.best, measure(work, "on", cache).best);
+            interpreted.best = fmin(interpreted.best, measure(work, "off", cache).best);
+        }
+        const times cold = measure(work, "on", "off");
         printf("%-26s %.2f s   interpreted %.2f s   ratio %.2f   with no cache, at first %.2f s, at best "
                "%.2f s\n",
                work->name, warm.best, interpreted.best, warm.best / interpreted.best, cold.first, cold.best);
