@@ -189,12 +189,6 @@ static void record_conflicting(emu_group *group, emu_lds_list *list, const emu_l
         flush_deferred(group, list, access->low & ~slack, (access->high + slack) & ~slack);
 }
 
-/* The queue whose wait proves that the instruction is done with LDS. */
-static wc_wait_class lds_queue(unsigned joins) {
-    const unsigned direct = joins & (WC_CLASS_BIT(WC_CLASS_DS) | WC_CLASS_BIT(WC_CLASS_FLAT_DS));
-    return (wc_wait_class)__builtin_ctz(direct ? direct : joins);
-}
-
 /* Stamps hold addresses, which only a routine can turn back into operations. */
 static void remember_routine(emu_group_lds *lds, const emu_routine_check *routine) {
     lds->last_routine = routine;
@@ -362,7 +356,7 @@ EMU_INLINE emu_lds_access describe(emu_wave *wave, const emu_op *op, emu_lds_lan
     if (!lanes->kept)
         lanes->kept = keep_addresses(wave->group, lanes->addresses);
     const uint32_t low = lanes->low + offset, high = lanes->high + offset + bytes;
-    const wc_wait_class queue = lds_queue(op->check->traits.joins);
+    const wc_wait_class queue = emu_lds_queue(op->check->traits.joins);
     return (emu_lds_access){
         .stamp = emu_stamp(place_of(wave, op), queue, wave->check->scoreboard.queues[queue].issued),
         .active = lanes->active,

@@ -169,6 +169,12 @@ static inline uint32_t emu_stamp_place(uint64_t stamp) {
     return (stamp & ((1U << EMU_STAMP_QUEUE_SHIFT) - 1)) >> 1;
 }
 
+/* The queue whose wait proves that an instruction is done with LDS, of those that it `joins`. */
+static inline wc_wait_class emu_lds_queue(unsigned joins) {
+    const unsigned direct = joins & (WC_CLASS_BIT(WC_CLASS_DS) | WC_CLASS_BIT(WC_CLASS_FLAT_DS));
+    return (wc_wait_class)__builtin_ctz(direct ? direct : joins);
+}
+
 /* A copy between memory and LDS runs beside its wave's other accesses, which stay in order. */
 static inline bool emu_lds_is_copy_queue(wc_wait_class queue) {
     return queue != WC_CLASS_DS && queue != WC_CLASS_FLAT_DS;

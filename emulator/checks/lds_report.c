@@ -66,6 +66,10 @@ static void describe_missing_order(const emu_lds_meeting *met, const emu_op *oth
     const wc_wait_model *model = &met->wave->check->scoreboard.model;
     wc_text_printf(text, ", and no barrier orders the two; put one between them, with `%s` before it",
                    wc_wait_spell(model, model->counter[emu_stamp_queue(met->earlier)], 0).text);
+    const wc_wait_class own_queue = emu_lds_queue(op->check->traits.joins);
+    if (model->counter[own_queue] != model->counter[emu_stamp_queue(met->earlier)])
+        wc_text_printf(text, ", or `%s` if this access is to come first",
+                       wc_wait_spell(model, model->counter[own_queue], 0).text);
     wc_text_printf(
         advice,
         "This %s of shared memory races with another thread's %s. Put `__syncthreads()` between the two",

@@ -52,6 +52,9 @@ static const scenario rows[] = {
     {"copy_in_flight", .arch = "gfx950",
      IN_WAVE(0, "s_mov_b32 m0, 0;s_nop 0;global_load_lds_dword v1, s[2:3]") "@;" BARRIER IN_WAVE(1, READ),
      .remedy = "s_waitcnt vmcnt(0)", .mentions = {"global_load_lds_dword"}},
+    {"refill_beside_read", .arch = "gfx942",
+     IN_WAVE(1, READ) "@;" IN_WAVE(0, "s_mov_b32 m0, 0;s_nop 0;global_load_lds_dword v1, s[2:3]"),
+     .remedy = NO_BARRIER, .mentions = {"s_waitcnt vmcnt(0)", "s_waitcnt lgkmcnt(0)"}, .mend = BARRIER},
     {"refill_in_a_loop", .arch = "gfx90a",
      "s_mov_b32 s5, 6;1:;ds_write_b32 v1, v0;" BARRIER READ ";s_waitcnt lgkmcnt(0);@;"
      "s_sub_u32 s5, s5, 1;s_cmp_lg_u32 s5, 0;s_cbranch_scc1 1b",
