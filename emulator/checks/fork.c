@@ -38,7 +38,7 @@ void emu_fork_free(emu_fork *fork) {
 }
 
 static bool may_go_on(const emu_fork *fork) {
-    return fork->instructions < fork->limit && !fork->stage.is_spoilt;
+    return fork->instructions < fork->limit;
 }
 
 /* Returns whether the wave could run. */

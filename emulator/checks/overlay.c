@@ -25,9 +25,7 @@ static line *find_line(const emu_overlay *overlay, uint64_t address) {
     return found ? *found : NULL;
 }
 
-/* Replaces in `copy`, unless it is null, the bytes that have been stored to. Returns whether there are any.
- */
-static bool patch(const emu_overlay *overlay, uint64_t address, unsigned bytes, uint8_t *copy) {
+bool emu_overlay_patch(const emu_overlay *overlay, uint64_t address, unsigned bytes, uint8_t *copy) {
     bool has_any = false;
     line *holder = NULL;
     for (unsigned i = 0; i < bytes && address < overlay->high && address + bytes > overlay->low; i++) {
@@ -69,14 +67,14 @@ void emu_overlay_transfer(emu_overlay *overlay, const emu_transfer *transfer, em
     uint64_t untouched = 0;
     EMU_FOR_ACTIVE(lane, active) {
         const uint64_t address = (uintptr_t)base + offsets[lane];
-        if (loads && !emu_overlay_covers(overlay, address, transfer->bytes)) {
+        if (loads && !emu_overlay_patch(overlay, address, transfer->bytes, NULL)) {
             untouched |= UINT64_C(1) << lane;
             continue;
         }
         uint8_t copy[WIDEST_TRANSFER] __attribute__((aligned(16)));
         if (transfer->access != WC_ACCESS_STORE) {
             memcpy(copy, base + offsets[lane], transfer->bytes);
-            patch(overlay, address, transfer->bytes, copy);
+            emu_overlay_patch(overlay, address, transfer->bytes, copy);
         }
         move(transfer, vgprs, copy, no_offsets, UINT64_C(1) << lane, lanes);
         if (!loads)
@@ -84,10 +82,6 @@ void emu_overlay_transfer(emu_overlay *overlay, const emu_transfer *transfer, em
     }
     if (untouched)
         move(transfer, vgprs, base, offsets, untouched, lanes);
-}
-
-bool emu_overlay_covers(const emu_overlay *overlay, uint64_t address, unsigned bytes) {
-    return patch(overlay, address, bytes, NULL);
 }
 
 uint32_t emu_overlay_stored(const emu_overlay *overlay, uint64_t address) {

@@ -13,8 +13,9 @@ typedef struct emu_overlay {
 /* As an emu_transfer_function. */
 void emu_overlay_transfer(emu_overlay *overlay, const emu_transfer *transfer, emu_transfer_vgprs vgprs,
                           uint8_t *base, const uint32_t *offsets, uint64_t active, unsigned lanes);
-/* Whether any of these bytes has been stored to. */
-bool emu_overlay_covers(const emu_overlay *overlay, uint64_t address, unsigned bytes);
+/* Replaces in `copy`, unless it is null, the bytes that have been stored to. Returns whether there are any.
+ */
+bool emu_overlay_patch(const emu_overlay *overlay, uint64_t address, unsigned bytes, uint8_t *copy);
 /* Those of the 32 from an address that is a multiple of that, with a bit for each. */
 uint32_t emu_overlay_stored(const emu_overlay *overlay, uint64_t address);
 void emu_overlay_store(emu_overlay *overlay, uint64_t address, unsigned bytes, const uint8_t *copy);

@@ -21,7 +21,7 @@ void emu_stage_set(emu_stage *stage, const emu_grid *grid) {
 
 static void transfer_in_private(const emu_transfer *transfer, emu_transfer_vgprs vgprs, uint8_t *base,
                                 const uint32_t *offsets, uint64_t active, unsigned lanes) {
-    if (current->space == EMU_SPACE_GLOBAL)
+    if (current->event.space == EMU_SPACE_GLOBAL)
         emu_overlay_transfer(&current->overlay, transfer, vgprs, base, offsets, active, lanes);
     else
         emu_transfer_pick()(transfer, vgprs, base, offsets, active, lanes);
@@ -34,10 +34,16 @@ void emu_stage_admit(emu_stage *stage, emu_wave *wave) {
 
 static void watch_access(void *context, emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
     (void)wave, (void)op;
-    emu_stage *stage = context;
-    stage->space = event->space;
-    stage->is_spoilt |= event->is_scalar && event->access == WC_ACCESS_LOAD &&
-                        emu_overlay_covers(&stage->overlay, event->base, event->bytes);
+    ((emu_stage *)context)->event = *event;
 }
 
-const emu_observer emu_stage_observer = {.access = watch_access};
+/* A scalar load is no transfer, and has read the memory itself. */
+static void finish_access(void *context, emu_wave *wave) {
+    (void)wave;
+    const emu_stage *stage = context;
+    if (stage->event.scalar_result)
+        emu_overlay_patch(&stage->overlay, stage->event.base, stage->event.bytes,
+                          (uint8_t *)stage->event.scalar_result);
+}
+
+const emu_observer emu_stage_observer = {.access = watch_access, .accessed = finish_access};

@@ -11,8 +11,7 @@ typedef struct emu_stage {
     emu_grid grid;
     emu_worker worker;
     emu_overlay overlay;
-    emu_space space; /* of the running transfer, which has just been announced */
-    bool is_spoilt;  /* a scalar load has gone round the overlay */
+    emu_memory_event event; /* of the running transfer */
 } emu_stage;
 
 void emu_stage_set(emu_stage *stage, const emu_grid *grid);

@@ -24,6 +24,7 @@ typedef struct emu_memory_event {
     /* Where a load puts its value: VGPRs of the wave, or a copy on its way to LDS or to other lanes. Null for
      * a scalar load. */
     const emu_vgpr *result;
+    uint32_t *scalar_result;
     const emu_vgpr *second; /* what a compare-and-swap expects, or a masked OR sets */
     uint64_t ahead;         /* in global memory, a guess at how much further on the wave will load soon */
 } emu_memory_event;

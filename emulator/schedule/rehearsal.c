@@ -44,8 +44,6 @@ static void watch_access(void *context, emu_wave *wave, const emu_op *op, const 
     const bool reads = event->access == WC_ACCESS_LOAD || event->access == WC_ACCESS_STORE_FROM_LDS;
     if (event->space == EMU_SPACE_LDS)
         trial->result = reads ? READ : CHANGE;
-    if (trial->stage.is_spoilt)
-        trial->limit = 0;
 }
 
 static void run_step(rehearsal *trial, emu_wave *wave) {
@@ -131,7 +129,6 @@ static void rehearse_in_order(rehearsal *trial, emu_resident *resident, order ch
     emu_resident_start(resident, 0);
     emu_overlay_clear(&trial->stage.overlay);
     trial->stage.grid.grid_barriers_completed = trial->stage.grid.grid_barrier_arrivals = 0;
-    trial->stage.is_spoilt = false;
     trial->waiting = trial->faulted = 0;
     trial->limit = WC_MIN(trial->instructions + MOST_INSTRUCTIONS, (uint64_t)MOST_IN_ALL);
     emu_wave *wave = NULL;

@@ -21,6 +21,17 @@ static const scenario races[] = {
      .weak = "scope:SCOPE_SE", .remedy = "scope:SCOPE_DEV"},
     {"store_beside_atomic_load", .arch = "gfx942", "global_load_dword v3, v2, s[2:3] sc1;global_store_dword v2, v2, s[2:3] @", CHECKS,
      .weak = "nt", .remedy = "sc1"},
+    {"wide_store_beside_update", .arch = "gfx942",
+     "v_mov_b32 v3, 0;global_atomic_add v2, v3, s[2:3];global_store_dword@ s[2:3] sc1", CHECKS,
+     .weak = "x2 v2, v[2:3],", .remedy = "a flag with a release", .mend = " v2, v3,"},
+    /* The first to arrive fills, updates and signals; the other tests the flag with a scalar load, after it has been set. */
+    {"scalar_flag_tested_once", .arch = "gfx942",
+     "v_mov_b32 v4, 0;v_mov_b32 v5, 0;v_lshlrev_b32 v3, 3, v0;s_mov_b32 s5, 1;s_atomic_add s5, s[2:3], 2048 glc;s_waitcnt lgkmcnt(0);"
+     "s_bitcmp1_b32 s5, 0;s_cbranch_scc1 1f;global_store_dwordx2 v3, v[4:5], s[2:3] sc1;global_atomic_add v3, v0, s[2:3];"
+     "s_waitcnt vmcnt(0);s_mov_b32 s6, 1;s_store_dword s6, s[2:3], 1024 glc;s_endpgm;"
+     "1:;s_load_dword s6, s[2:3], 1024 glc;s_waitcnt lgkmcnt(0);s_cmp_eq_u32 s6, 0;s_cbranch_scc0 2f;s_sleep 1;@;"
+     "2:;global_atomic_add v3, v0, s[2:3]", CHECKS,
+     .remedy = "comes earlier and reads 0x0", .mend = "s_branch 1b", .contents = (const uint32_t[1024]){0}},
     {"non_temporal_is_not_atomic", .arch = "gfx90a", "global_load_dword v3, v2, s[2:3] glc @;" STORE, CHECKS,
      .weak = "slc", .remedy = "nothing orders the two", .mend = ""},
     {"load_to_lds", .arch = "gfx942", "s_mov_b32 m0, 0;s_nop 0;global_load_lds_dword v2, s[2:3] offset:256;@;" STORE, CHECKS,

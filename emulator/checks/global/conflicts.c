@@ -175,7 +175,9 @@ static bool judge(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
 
 uint32_t emu_meet(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
     const uint32_t shared = earlier->bytes & p->bytes, group = emu_group_of_wave(earlier->wave);
-    const bool is_alike = earlier->changes == a->touch.changes && earlier->is_atomic == a->touch.is_atomic;
+    const bool is_alike =
+        earlier->changes == a->touch.changes && earlier->is_atomic == a->touch.is_atomic &&
+        !(earlier->is_atomic && emu_site_fills(emu_site_numbered(&a->launch->sites, earlier->site), a->site));
     bool is_ordered = earlier->wave == a->own->id;
     if (is_ordered) {
         if (earlier->tick == a->touch.tick && a->site->use == EMU_SITE_STORES)

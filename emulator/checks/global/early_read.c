@@ -88,14 +88,14 @@ static void meet_touch(trial *t, const emu_global_access *a, const emu_piece *p,
         return;
     t->has_met_others |= !is_own(t, earlier->wave);
     emu_suspicion suspicion = emu_suspicion_of(a, earlier);
-    if (knows(t, earlier->wave, earlier->tick) || earlier->is_of_common_value ||
+    if (knows(t, earlier->wave, earlier->tick) || (loads && earlier->is_of_common_value) ||
         emu_sites_are_atomic(suspicion.earlier, a->site, suspicion.scope))
         return;
     const uint32_t shared = earlier->bytes & p->bytes;
     const bool is_in_run = t->kind == FIRST_LOAD || covers(t->sure, earlier->wave, earlier->tick);
     if (a->site->use == EMU_SITE_STORES) {
-        const bool both_store = suspicion.earlier->use == EMU_SITE_STORES;
-        if (!is_in_run || (both_store && !emu_bytes_changed(a, p, shared)))
+        const bool may_agree = suspicion.earlier->use == EMU_SITE_STORES || earlier->is_of_common_value;
+        if (!is_in_run || (may_agree && !emu_bytes_changed(a, p, shared)))
             return;
     } else if (!is_in_run || polls_or_feeds_swap(a)) {
         if (earlier->changes)
@@ -264,7 +264,7 @@ void emu_try_early_reads(const emu_global_access *a, const emu_run *runs, unsign
     flag_word words[EMU_MAX_LANES];
     /* A mutant's code cannot run without its listener. */
     if (!allowance_left(a) || !(settings->checks & WC_CHECK_GLOBAL_RACE) || settings->mutation ||
-        a->event->is_scalar || !find_words(a, runs, count, words))
+        !find_words(a, runs, count, words))
         return;
     if (a->own->locked_stripes) {
         emu_shadow_unlock(a->launch->shadow, a->own->locked_stripes);

@@ -110,6 +110,8 @@ static void note_watcher(emu_site *store, const emu_site *other, wc_memory_scope
 }
 
 bool emu_sites_are_atomic(emu_site *a, emu_site *b, wc_memory_scope scope) {
+    if (emu_site_fills(a, b) || emu_site_fills(b, a))
+        return false;
     note_watcher(a, b, scope);
     note_watcher(b, a, scope);
     return is_atomic(a, scope) && is_atomic(b, scope);

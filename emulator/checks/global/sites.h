@@ -68,6 +68,11 @@ static inline void emu_site_mark(atomic_bool *flag) {
         atomic_store_explicit(flag, true, memory_order_relaxed);
 }
 
+/* A store that is wider than the update is no atomic of that word: it fills a buffer, past the caches. */
+static inline bool emu_site_fills(const emu_site *store, const emu_site *update) {
+    return store->use == EMU_SITE_STORES && update->use == EMU_SITE_UPDATES && store->bytes > update->bytes;
+}
+
 /* Whether both are atomic accesses in that scope, as far as is known yet. */
 bool emu_sites_are_atomic(emu_site *a, emu_site *b, wc_memory_scope scope);
 

@@ -139,7 +139,8 @@ static const char *advise_on_race(wc_text *text, const wc_memory_model *model, c
     if (it->early_read)
         return advise_on_early_read(text, it);
     wc_text_printf(text, ", and nothing orders the two");
-    if (it->earlier->coherence.atomic_scopes || it->later->coherence.atomic_scopes)
+    const unsigned first = it->earlier->coherence.atomic_scopes, second = it->later->coherence.atomic_scopes;
+    if ((first || second) && !((first & second) >> it->scope & 1))
         return advise_on_atomics(text, model, it);
     if (it->scope == WC_MEMORY_WORKGROUP) {
         wc_text_printf(text, "; put a barrier between them, or use atomics");

@@ -59,7 +59,8 @@ static void run_load(emu_wave *wave, const emu_op *op) {
                                        .is_scalar = true,
                                        .lanes = 1,
                                        .base = address,
-                                       .offsets = &(uint32_t){0}});
+                                       .offsets = &(uint32_t){0},
+                                       .scalar_result = result});
     if (bytes < 4 || bytes < plan->transfer.bytes)
         memset(result, 0, emu_transfer_registers(&plan->transfer) * sizeof *result);
     if (bytes) {
