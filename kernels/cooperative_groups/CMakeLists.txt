@@ -20,8 +20,9 @@ probe_groups(CG_HAS_MATCH "group.match_any(value), group.match_all(value, value)
 probe_groups(CG_HAS_BINARY_PARTITION "cg::binary_partition(group, value != 0)")
 probe_groups(CG_HAS_REDUCE "cg::reduce(group, value, cg::plus<int>())"
   "#include <hip/cooperative_groups/hip_reduce.h>")
+# The scan header may lean on the reduce header without including it.
 probe_groups(CG_HAS_SCANS "cg::inclusive_scan(group, value), cg::exclusive_scan(group, value)"
-  "#include <hip/cooperative_groups/hip_scan.h>")
+  "#include <hip/cooperative_groups/hip_reduce.h>\n#include <hip/cooperative_groups/hip_scan.h>")
 probe_groups(CG_HAS_SYNC_FUNCTIONS "__shfl_sync(1ULL, value, 0), __match_any_sync(1ULL, value)")
 
 # An older device library meets at the global wave sync, which gfx12 no longer has.
