@@ -19,10 +19,9 @@ KERNEL filter(const int32_t *values, uint32_t count, uint32_t *kept_count, int32
 
 /* The workspace has a word for each thread of the block. It is `global`, or dynamic LDS if that is null. */
 static __device__ __forceinline__ uint32_t sum_in(uint32_t *global, uint32_t first,
-                                                  const cg::coalesced_group &group, uint32_t span,
-                                                  uint32_t value) {
+                                                  const cg::coalesced_group &group, uint32_t value) {
     extern __shared__ uint32_t shared[];
-    return global ? tree_sum(group, span, global, first, value) : tree_sum(group, span, shared, first, value);
+    return global ? ring_sum(group, global, first, value) : ring_sum(group, shared, first, value);
 }
 
 /* The group adds up its members' ranks and weights. A thread with no weight stays out. */
@@ -31,50 +30,52 @@ KERNEL group_sum(const uint32_t *weights, uint32_t *workspace, uint32_t *sums) {
     if (!weight)
         return;
     const cg::coalesced_group group = cg::coalesced_threads();
-    const uint32_t sum =
-        sum_in(workspace, 0, group, power_of_two_from(group.size()), group.thread_rank() + weight);
+    const uint32_t sum = sum_in(workspace, 0, group, group.thread_rank() + weight);
     element(sums, threadIdx.x) = sum;
 }
 
 /* The same in each tile, with the members' ranks in the parent. A tile of the wrong lanes can have the right
- * size and ranks, so each member also fetches its neighbours' weights. */
-KERNEL partition(const uint32_t *weights, uint32_t tile_bits, uint32_t *workspace, uint32_t *sizes,
-                 uint32_t *ranks, uint32_t *sums, uint32_t *neighbours) {
-    const uint32_t weight = element(weights, threadIdx.x);
+ * size and ranks, so each member also fetches the values of those that are its distance below and above. */
+KERNEL partition(uint32_t block, uint32_t tile_bits, const uint32_t *weights, const uint32_t *distances,
+                 uint32_t *workspace, uint32_t *sizes, uint32_t *ranks, uint32_t *sums, uint32_t *from_below,
+                 uint32_t *from_above) {
+    const uint32_t start = blockIdx.x * block, thread = start + threadIdx.x;
+    const uint32_t weight = element(weights, thread);
     if (!weight)
         return;
     const uint32_t tile_size = 1U << tile_bits;
     const cg::coalesced_group parent = cg::coalesced_threads();
     const cg::coalesced_group tile = cg::tiled_partition(parent, tile_size);
-    element(sizes, threadIdx.x) = tile.size();
-    element(ranks, threadIdx.x) = tile.thread_rank();
+    element(sizes, thread) = tile.size();
+    element(ranks, thread) = tile.thread_rank();
 
     /* A wrong tile shows in the stores above. It should not go on to stray outside its slice as well. */
     const uint32_t first = parent.thread_rank() & -tile_size;
     if (tile.size() > tile_size || first + tile.size() > parent.size() || tile.thread_rank() >= tile.size())
         return;
-    const uint32_t sum = sum_in(workspace, first, tile, tile_size, parent.thread_rank() + weight);
-    element(sums, threadIdx.x) = sum;
-    const uint32_t before = tile.shfl_up(weight, 1), after = tile.shfl_down(weight, 1);
-    element(neighbours, threadIdx.x) = after - before;
+    const uint32_t value = parent.thread_rank() + weight, distance = element(distances, thread);
+    element(sums, thread) = sum_in(workspace ? workspace + start : nullptr, first, tile, value);
+    element(from_below, thread) = tile.shfl_up(value, distance);
+    element(from_above, thread) = tile.shfl_down(value, distance);
 }
 
-static __device__ void describe_side(uint32_t thread, uint32_t *sizes, uint32_t *ranks, uint32_t *leader) {
+/* The side's members are listed by rank, from `first` on. */
+static __device__ void describe_side(uint32_t thread, uint32_t first, uint32_t *sizes, uint32_t *ranks,
+                                     uint32_t *members) {
     const cg::coalesced_group group = cg::coalesced_threads();
     element(sizes, thread) = group.size();
     element(ranks, thread) = group.thread_rank();
-    if (group.thread_rank() == 0)
-        *leader = thread;
+    element(members, first + group.thread_rank()) = thread;
 }
 
 /* The two sides run the same code, so a compiler that merged them would make one group of both. */
-KERNEL odd_even(uint32_t *sizes, uint32_t *ranks, uint32_t *even_leader, uint32_t *odd_leader) {
+KERNEL odd_even(uint32_t first_odd, uint32_t *sizes, uint32_t *ranks, uint32_t *members) {
     cg::this_thread_block().sync();
     const uint32_t thread = threadIdx.x;
     if (thread % 2)
-        describe_side(thread, sizes, ranks, odd_leader);
+        describe_side(thread, first_odd, sizes, ranks, members);
     else
-        describe_side(thread, sizes, ranks, even_leader);
+        describe_side(thread, 0, sizes, ranks, members);
 }
 
 /* As in CUDA's programming guide, only the leader sets `first`. A shuffle whose parameter does not allow for

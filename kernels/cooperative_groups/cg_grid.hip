@@ -33,25 +33,30 @@ static __device__ void relay(uint32_t thread, cg_relay request, uint32_t *values
 }
 
 #if CG_HAS_GRID_SYNC
-KERNEL relay_by_sync(cg_request shape, cg_relay request, uint32_t *values, uint32_t *posts, uint32_t *) {
+KERNEL relay_by_sync(cg_request shape, cg_relay request, uint32_t *values, uint32_t *posts, uint32_t *,
+                     uint32_t *) {
     const cg::grid_group all = cg::this_grid();
     relay(first_of_block(shape) + thread_in_block(shape), request, values, posts, [&] { all.sync(); });
 }
 #endif
 
-/* A barrier of our own, which is right only if all blocks are resident. If they are not, it gives up. */
+/* A barrier of our own, which is right only if all blocks are resident. If they are not, it gives up. The
+ * blocks are in one row, and each notes its ticket at every barrier. */
 KERNEL relay_by_counter(cg_request shape, cg_relay request, uint32_t *values, uint32_t *posts,
-                        uint32_t *arrivals) {
-    uint32_t awaited = 0, patience = 1 << 20;
+                        uint32_t *arrivals, uint32_t *tickets) {
+    uint32_t passed = 0, patience = 1 << 20;
     relay(first_of_block(shape) + thread_in_block(shape), request, values, posts, [&] {
-        awaited += request.blocks;
+        const uint32_t awaited = passed + request.blocks;
         __syncthreads();
         if (thread_in_block(shape) == 0) {
             __threadfence();
-            for (uint32_t add = 1; atomicAdd(arrivals, add) + add < awaited && patience; add = 0, patience--)
+            const uint32_t ticket = atomicAdd(arrivals, 1U);
+            element(tickets, passed + blockIdx.x) = ticket;
+            for (; atomicAdd(arrivals, 0U) < awaited && patience; patience--)
                 REST();
             __threadfence();
         }
         __syncthreads();
+        passed = awaited;
     });
 }

@@ -26,26 +26,27 @@
 
 namespace cg = cooperative_groups;
 
-__device__ inline uint32_t power_of_two_from(uint32_t size) {
-    return 1U << (32 - __clz(static_cast<int>(size - 1)));
+/* For a `rank` below twice the size. */
+__device__ inline uint32_t around(uint32_t rank, uint32_t size) {
+    return min(rank, rank - size);
 }
 
-/* Every member gets the sum. The workspace has a word for each, from `first` on. `span` is a power of two
- * that covers the group: starting from half the size would drop members of a group of 11. */
+/* Every member works out the sum for itself, so that each one's reads and writes bear on a result. In each
+ * round `run` is the sum of `length` members from the caller on, round the group, and the binary digits of
+ * the size say which runs make up the whole. The workspace has a word for each member, from `first` on. */
 template <class Group>
-__device__ uint32_t tree_sum(const Group &group, uint32_t span, uint32_t *workspace, uint32_t first,
-                             uint32_t value) {
+__device__ uint32_t ring_sum(const Group &group, uint32_t *workspace, uint32_t first, uint32_t value) {
     const uint32_t size = group.size(), rank = group.thread_rank();
-    element(workspace, first + rank) = value;
-    group.sync();
-    for (uint32_t step = span / 2; step > 0; step /= 2) {
-        if (rank + step < min(2 * step, size)) {
-            value += element(workspace, first + rank + step);
-            element(workspace, first + rank) = value;
-        }
+    uint32_t sum = 0, run = value;
+    for (uint32_t length = 1; length <= size; length *= 2) {
+        element(workspace, first + rank) = run;
+        group.sync();
+        if (size & length)
+            sum += element(workspace, first + around(rank + (size & (length - 1)), size));
+        run += element(workspace, first + around(rank + length, size));
         group.sync();
     }
-    return element(workspace, first);
+    return sum;
 }
 
 #endif

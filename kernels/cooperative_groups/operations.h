@@ -56,9 +56,8 @@ struct sum {
     __device__ static uint32_t apply(const Group &group, cg_request request, uint32_t value) {
         extern __shared__ uint32_t workspace[];
         const uint32_t first = thread_in_block(request) - group.thread_rank();
-        const uint32_t span = power_of_two_from(group.size());
-        return request.operation == CG_SUM ? tree_sum(group, span, workspace, first, value)
-                                           : tree_sum<cg::thread_group>(group, span, workspace, first, value);
+        return request.operation == CG_SUM ? ring_sum(group, workspace, first, value)
+                                           : ring_sum<cg::thread_group>(group, workspace, first, value);
     }
 };
 

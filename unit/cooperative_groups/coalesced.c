@@ -35,8 +35,20 @@ static const struct {
 };
 
 TEST_CASE_TABLE("cg.coalesced", CG_TAGS, shuffle_rows) {
-    cg_run_under_every_mask((cg_trial){.grouping = CG_COALESCED, .type = row->integer}, row->operations);
-    cg_run_under_every_mask((cg_trial){.grouping = CG_COALESCED, .type = row->real}, row->operations);
+    cg_trial trial = {.grouping = CG_COALESCED, .type = row->integer};
+    cg_run_under_every_mask(trial, row->operations);
+    trial.type = row->real;
+    cg_run_under_every_mask(trial, row->operations);
+    if (row->operations[0] != CG_SHFL || !wc_arch_value(wc_target(), "WrapsCoalescedRanks"))
+        return;
+
+    INFO("with ranks beyond the group");
+    const cg_masks masks = cg_make_masks(CG_RANDOM_LANES);
+    cg_apply_masks(&trial, &masks);
+    trial.reach_outside = true;
+    cg_run(&trial, CG_SHFL);
+    trial.type = row->integer;
+    cg_run(&trial, CG_SHFL);
 }
 
 /* Tiles that outgrow their parent are a fault of their own in some versions of HIP, so they are kept apart.

@@ -44,13 +44,15 @@ TEST_CASE("cg.grid.is_valid", CG_TAGS) {
     }
 }
 
-/* Returns how many times the blocks said that they had arrived. */
-static uint32_t check_relay(const char *kernel, wc_grid grid, uint32_t rounds) {
+/* The last two buffers are for a kernel with a barrier of its own. */
+static void check_relay(const char *kernel, wc_grid grid, uint32_t rounds, wc_buffer *arrivals,
+                        wc_buffer *tickets) {
     const uint32_t blocks = grid.blocks.x * grid.blocks.y * grid.blocks.z, threads = cg_thread_count(&grid);
+    const uint32_t room = cg_room_for(threads);
     const cg_relay relay = {blocks, threads, threads / 2 + 1, rounds};
-    uint32_t *expected = WC_NEW(uint32_t, threads), *last_posts = WC_NEW(uint32_t, threads);
-    wc_random_bytes(expected, threads * sizeof *expected);
-    wc_buffer *values = WC_IN_OUT("values", expected, threads);
+    uint32_t *expected = WC_NEW(uint32_t, room), *last_posts = cg_unwritten(room);
+    wc_random_bytes(expected, room * sizeof *expected);
+    wc_buffer *values = WC_IN_OUT("values", expected, room);
     for (uint32_t round = 0; round < rounds; round++) {
         memcpy(last_posts, expected, threads * sizeof *expected);
         for (uint32_t thread = 0; thread < threads; thread++)
@@ -58,28 +60,47 @@ static uint32_t check_relay(const char *kernel, wc_grid grid, uint32_t rounds) {
                                last_posts[(thread + relay.distance) % threads];
     }
 
-    const uint32_t none = 0;
     const cg_request shape = cg_request_for(&grid);
-    wc_buffer *posts = WC_OUTPUT("posts", uint32_t, threads), *arrivals = WC_IN_OUT("arrivals", &none, 1);
+    wc_buffer *posts = WC_OUTPUT("posts", uint32_t, room);
     WC_LAUNCH(wc_kernel_cooperative(wc_kernel_open("cg_grid", kernel)), grid, shape, relay, values, posts,
-              arrivals);
+              arrivals, tickets);
     CHECK_BUFFER(values, expected);
     CHECK_BUFFER(posts, last_posts);
-    return *(const uint32_t *)wc_buffer_read(arrivals);
 }
 
 static uint32_t choose_rounds(void) {
-    return (wc_device_is_emulated() ? 2 : 256) * (wc_nightly() ? 16 : 1);
+    return (wc_device_is_emulated() ? 3 : 256) * (wc_nightly() ? 16 : 1);
 }
 
 TEST_CASE_TABLE("cg.grid.sync", CG_TAGS, shapes) {
     require_probed(CG_HAS_GRID_SYNC, "the installed device library has no grid sync for this target");
-    check_relay("relay_by_sync", grid_of(row), choose_rounds());
+    check_relay("relay_by_sync", grid_of(row), choose_rounds(), NULL, NULL);
+}
+
+/* A block's ticket is the number of arrivals before its own. No block comes to a barrier before all have come
+ * to the last, so the tickets of each barrier are the next few numbers, in any order. */
+static void check_tickets(const uint32_t *tickets, uint32_t count, uint32_t blocks) {
+    bool *taken = WC_NEW(bool, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t barrier = i / blocks, block = i % blocks, ticket = tickets[i];
+        CAPTURE(barrier, block, ticket);
+        REQUIRE_EQ(ticket / blocks, barrier);
+        REQUIRE_FALSE(taken[ticket]);
+        taken[ticket] = true;
+    }
 }
 
 TEST_CASE("cg.grid.all_blocks_are_resident", CG_TAGS) {
     enum { BLOCKS = 4, BARRIERS_IN_A_ROUND = 2 };
-    const uint32_t rounds = choose_rounds();
-    CHECK_EQ(check_relay("relay_by_counter", wc_grid_1d(BLOCKS, 96), rounds),
-             BLOCKS * BARRIERS_IN_A_ROUND * rounds);
+    const uint32_t none = 0, rounds = choose_rounds(), count = BLOCKS * BARRIERS_IN_A_ROUND * rounds;
+    static const wc_dimensions block_shapes[] = {{96, 1, 1}, {7, 3, 5}};
+    for (size_t shape = 0; shape < sizeof block_shapes / sizeof *block_shapes; shape++) {
+        CAPTURE(shape);
+        wc_buffer *arrivals = WC_IN_OUT("arrivals", &none, 1);
+        wc_buffer *tickets = WC_OUTPUT("tickets", uint32_t, cg_room_for(count));
+        check_relay("relay_by_counter", (wc_grid){.blocks = {BLOCKS, 1, 1}, .threads = block_shapes[shape]},
+                    rounds, arrivals, tickets);
+        CHECK_BUFFER(arrivals, &count);
+        check_tickets(wc_buffer_read(tickets), count, BLOCKS);
+    }
 }

@@ -108,6 +108,10 @@ uint32_t *cg_unwritten(size_t count) {
     return memset(WC_NEW(uint32_t, count), WC_SENTINEL_BYTE, count * sizeof(uint32_t));
 }
 
+uint32_t cg_room_for(uint32_t count) {
+    return 2U << (31 - __builtin_clz((count - 1) | 1));
+}
+
 uint32_t *cg_strided(uint32_t threads, uint32_t stride) {
     uint32_t *active = WC_NEW(uint32_t, threads);
     for (uint32_t thread = 0; thread < threads; thread += stride)
@@ -126,28 +130,34 @@ static const uint32_t *most_groups(const cg_trial *trial, const cg_member *membe
     return active;
 }
 
-/* A distance goes one past the group's size, but stays below the wave's, beyond which CUDA drops its high
- * bits. */
+uint32_t cg_wrapping_rank(uint32_t size) {
+    return (uint32_t)wc_random_int(0, wc_random_int(0, 1) ? INT32_MAX : 2 * size);
+}
+
+/* It goes one past the group's size, but stays below the wave's, beyond which CUDA drops its high bits. */
+uint32_t cg_any_distance(uint32_t size) {
+    const uint32_t last_lane = cg_wave_size() - 1;
+    return (uint32_t)wc_random_int(0, size < last_lane ? size + 1 : last_lane);
+}
+
+static uint32_t any_operand(const cg_trial *trial, cg_operation operation, uint32_t size) {
+    if (operation == CG_SHFL_UP || operation == CG_SHFL_DOWN)
+        return cg_any_distance(size);
+    if (operation == CG_SHFL && trial->reach_outside)
+        return cg_wrapping_rank(size);
+    return (uint32_t)wc_random_int(0, (trial->reach_outside ? cg_wave_size() : size) - 1);
+}
+
 static const uint32_t *any_operands(const cg_trial *trial, cg_operation operation, const cg_member *members,
                                     uint32_t count) {
-    const uint32_t last_lane = cg_wave_size() - 1;
     uint32_t *operands = WC_NEW(uint32_t, count);
-    for (uint32_t thread = 0; thread < count; thread++) {
-        const uint32_t size = members[thread].size;
-        if (size == 0)
-            continue;
-        uint32_t largest = size - 1;
-        if (operation == CG_SHFL_UP || operation == CG_SHFL_DOWN)
-            largest = size < last_lane ? size + 1 : last_lane;
-        else if (trial->reach_outside)
-            largest = operation == CG_SHFL ? 999 : last_lane;
-        operands[thread] = (uint32_t)wc_random_int(0, largest);
-    }
+    for (uint32_t thread = 0; thread < count; thread++)
+        if (members[thread].size)
+            operands[thread] = any_operand(trial, operation, members[thread].size);
     return operands;
 }
 
-/* A copy of `count` elements, cut to `size` bytes each, with `filler` bytes after them up to `room`. That is
- * a power of two, so that an index with a wrong bit stays within the buffer, where it shows. */
+/* A copy of `count` elements, cut to `size` bytes each, with `filler` bytes after them up to `room`. */
 static const void *padded(const void *elements, size_t given_size, size_t size, uint32_t count, uint32_t room,
                           int filler) {
     unsigned char *copy = memset(wc_alloc(room, size), filler, room * size);
@@ -160,7 +170,7 @@ static const void *padded(const void *elements, size_t given_size, size_t size, 
     ((const type *)padded(elements, sizeof *(elements), sizeof(type), count, room, filler))
 
 static void launch_and_compare(const cg_trial *trial, cg_operation operation, const uint64_t *expected) {
-    const uint32_t count = cg_thread_count(&trial->grid), room = 2U << (31 - __builtin_clz((count - 1) | 1));
+    const uint32_t count = cg_thread_count(&trial->grid), room = cg_room_for(count);
     const char *name = operations[operation].name;
     const bool wide = types[trial->type].wide;
     wc_kernel *kernel = wc_kernel_open(groupings[trial->grouping].module,
@@ -212,7 +222,7 @@ const uint64_t *cg_run(const cg_trial *given, cg_operation operation) {
     if (family->input < COMBINABLE_VALUES)
         trial.type = family->type;
     if (family == &sum)
-        trial.grid.shared_bytes = sizeof(uint32_t) * block.x * block.y * block.z;
+        trial.grid.shared_bytes = sizeof(uint32_t) * cg_room_for(block.x * block.y * block.z);
     if (!trial.active)
         trial.active = most_groups(&trial, members, count);
     if (!trial.values && family->input == COMBINABLE_VALUES)

@@ -53,6 +53,13 @@ uint32_t cg_wave_size(void);
 uint32_t cg_thread_count(const wc_grid *grid);
 /* For a kernel that does not write every element: an array in the state that an output starts in. */
 uint32_t *cg_unwritten(size_t count);
+/* A power of two that covers `count`. In an array of that length, an index with a wrong bit shows as a wrong
+ * element, and not as a stray access. */
+uint32_t cg_room_for(uint32_t count);
+/* A rank for a shuffle that wraps. Only a large one shows an error in the division by the group's size. */
+uint32_t cg_wrapping_rank(uint32_t size);
+/* For a shuffle up or down in a group of `size`. */
+uint32_t cg_any_distance(uint32_t size);
 /* Every `stride`th thread of `threads`. */
 uint32_t *cg_strided(uint32_t threads, uint32_t stride);
 
