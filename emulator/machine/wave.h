@@ -73,8 +73,8 @@ typedef struct emu_group {
     unsigned barrier_arrivals;
     uint64_t barriers_completed;
     emu_named_barrier
-        named_barriers[1 + EMU_NAMED_BARRIERS]; /* the first stands for none, and has no members */
-    bool slept, wrote_memory, gives_way;        /* since the scheduler last looked */
+        named_barriers[1 + EMU_NAMED_BARRIERS];   /* the first stands for none, and has no members */
+    bool slept, rereads, wrote_memory, gives_way; /* since the scheduler last looked */
     struct emu_call_tree *calls;
     /* What observers keep, if they listen. */
     struct emu_group_check *check;

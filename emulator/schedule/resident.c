@@ -191,7 +191,7 @@ emu_turn emu_resident_run(emu_resident *resident, uint64_t turn_instructions, ui
     while (!repeats && sleeps < SLEEPS_PER_TURN) {
         if (resident->instructions - before >= turn_instructions)
             return EMU_TURN_BUSY;
-        group->slept = group->gives_way = false;
+        group->slept = group->rereads = group->gives_way = false;
         resident->instructions += run_round(resident);
         if (!group->live_waves || atomic_load_explicit(&group->worker->grid->stopped, memory_order_relaxed))
             return EMU_TURN_FINISHED;
@@ -200,7 +200,7 @@ emu_turn emu_resident_run(emu_resident *resident, uint64_t turn_instructions, ui
             group->worker->turns_given_up++;
             return EMU_TURN_GIVEN_UP;
         }
-        if (group->slept || resident->instructions - sampled_at >= sample_interval) {
+        if (group->slept || group->rereads || resident->instructions - sampled_at >= sample_interval) {
             sampled_at = resident->instructions;
             sleeps += group->slept;
             repeats = sample(resident, &anchor_moved);

@@ -23,6 +23,7 @@ enum {
     /* A workgroup that uses up its turn may be long, or be counting while it waits. Others start beside it,
      * and its turns grow faster than their number, so that an endless one still meets the limit soon. */
     TURN_GROWTH = 4,
+    CROWD = 16,  /* workgroups that wait on one thread, of several, while others finish */
     SHARERS = 3, /* workgroups that give way to one another, on each thread */
 };
 
@@ -97,6 +98,12 @@ static sweep_result sweep_residents(emu_worker *worker) {
  * grid that must all be resident is not swept once for each of them. */
 static bool admit_more(emu_worker *worker, sweep_result *result) {
     const size_t before = worker->seats.count, goal = before + before / 2 + 1;
+    /* Those that wait for another thread's would otherwise fill the device, and each round sweeps them all.
+     */
+    if (before >= CROWD && worker->grid->worker_count > 1 && worker->grid->vain_rounds < 2) {
+        worker->progressed = true;
+        return false;
+    }
     while (!result->finished && worker->seats.count < (result->gives_way ? SHARERS : goal) && admit(worker)) {
         const sweep_result of_new = sweep(worker, worker->seats.count - 1, UINT64_MAX);
         result->finished = of_new.finished;
@@ -205,6 +212,7 @@ emu_grid *emu_grid_create(const emu_launch *launch) {
 
 static emu_progress run_round(emu_grid *grid) {
     emu_worker *workers = grid->workers;
+    const uint64_t finished_before = grid->groups_finished;
     unsigned started = 1;
     while (started < grid->worker_count &&
            pthread_create(&workers[started].thread, NULL, work, &workers[started]) == 0)
@@ -219,6 +227,7 @@ static emu_progress run_round(emu_grid *grid) {
         progressed |= workers[i].progressed;
         workers[i].progressed = false;
     }
+    grid->vain_rounds = grid->groups_finished == finished_before ? grid->vain_rounds + 1 : 0;
     if (grid->stopped || grid->groups_finished == grid->group_count)
         return EMU_DONE;
     return progressed ? EMU_UNDER_WAY : EMU_STUCK;

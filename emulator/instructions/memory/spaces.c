@@ -261,6 +261,7 @@ static uint64_t guess_ahead(const emu_access *load, uint64_t address) {
     const emu_trail trip = {address, address - own->address};
     const uint64_t ahead =
         trip.distance == own->distance ? trip.distance : LOADS_AHEAD * (address - wave->last_loaded);
+    wave->group->rereads |= address == wave->last_loaded && !trip.distance;
     *own = trip;
     wave->last_loaded = address;
     return ahead;
