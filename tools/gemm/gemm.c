@@ -52,7 +52,7 @@ static const wc_flag flags[] = {
     {"prefetch-in-flight", "N", "K steps of loads issued ahead (default 1)", NUMBER(in_flight)},
     {"prefetch-lds-factor", "F", "read 1/F of a step's operands in the step before", NUMBER(lds_factor)},
     {"prefetch-mix", NULL, "spread memory operations between matrix instructions", .on = &given.mix},
-    {"batch", "N", "solve N problems in one launch", NUMBER(batch), .least = 1},
+    {"batch", "N", "solve N problems in one launch", .number = &given.batch, .least = 1, .most = UINT16_MAX},
     {"stream-k", "WORKGROUPS", "share out all the tiles' K steps among so many", NUMBER(stream_k),
      .least = 1},
     {"run", NULL, "run and verify the kernel, and print its resources, not its assembly", .on = &given.run},
