@@ -32,6 +32,10 @@ static const scenario races[] = {
      "1:;s_load_dword s6, s[2:3], 1024 glc;s_waitcnt lgkmcnt(0);s_cmp_eq_u32 s6, 0;s_cbranch_scc0 2f;s_sleep 1;@;"
      "2:;global_atomic_add v3, v0, s[2:3]", CHECKS,
      .remedy = "comes earlier and reads 0x0", .mend = "s_branch 1b", .contents = (const uint32_t[1024]){0}},
+    {"slot_read_then_drawn", .arch = "gfx942",
+     "s_mov_b64 exec, 1;v_mov_b32 v4, 4;global_load_dword v5, v2, s[2:3] sc1;global_atomic_add v6, v2, v4, s[2:3] sc0;"
+     "s_waitcnt vmcnt(0);v_and_b32 v7, 60, @;global_store_dword v7, v6, s[2:3] offset:1024", CHECKS,
+     .weak = "v5", .remedy = "comes earlier", .mend = "v6", .contents = (const uint32_t[1024]){0}},
     {"non_temporal_is_not_atomic", .arch = "gfx90a", "global_load_dword v3, v2, s[2:3] glc @;" STORE, CHECKS,
      .weak = "slc", .remedy = "nothing orders the two", .mend = ""},
     {"load_to_lds", .arch = "gfx942", "s_mov_b32 m0, 0;s_nop 0;global_load_lds_dword v2, s[2:3] offset:256;@;" STORE, CHECKS,

@@ -25,6 +25,22 @@ __global__ void greet() {
                "a string that is longer than the 56 bytes of one hostcall packet", -1.5, -(1LL << 40));
 }
 
+__device__ int flag, datum;
+
+/* The reader dawdles, so the flag has all but surely come. */
+__global__ void warn_and_go_on() {
+    if (blockIdx.x == 0) {
+        datum = 5;
+        __hip_atomic_store(&flag, 1, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_AGENT);
+        return;
+    }
+    for (int i = 0; i < 5000; i++)
+        __builtin_amdgcn_s_sleep(1);
+    if (!__hip_atomic_load(&flag, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT))
+        printf("too early\n");
+    managed = datum;
+}
+
 __global__ void insist(int value) {
     assert(threadIdx.x != 3 || value == 1);
 }
@@ -126,6 +142,9 @@ int main(int argc, char **argv) {
         variables();
     } else if (what == "printf") {
         greet<<<2, 64>>>();
+        show(hipDeviceSynchronize());
+    } else if (what == "warn") {
+        warn_and_go_on<<<2, 1>>>();
         show(hipDeviceSynchronize());
     } else if (what == "assert") {
         insist<<<1, 64>>>(argc > 2);

@@ -21,6 +21,10 @@ TEST_CASE("printf") {
     CHECK_EQ(count_occurrences(output, "\n"), 5);
 }
 
+TEST_CASE("a wait that only warns is none") {
+    CHECK_CONTAINS(EXEC(1, "warn").errors, "global-race in kernel");
+}
+
 TEST_CASE("all 100 blocks of a cooperative grid meet") {
     CHECK_STR_EQ(EXEC(0, "cooperate").output, "hipSuccess\nhipSuccess\n10000\n");
 }

@@ -234,6 +234,8 @@ void emu_global_begin_access(emu_wave *wave, const emu_op *op, const emu_memory_
         if (a.acquires)
             emu_try_early_reads(&a, runs, count);
     }
+    if (a.touch.changes)
+        group->foresight.count = 0;
     touch_runs(&a, runs, count);
     if (a.is_pooled)
         emu_signal_pool(wave, a.signal);

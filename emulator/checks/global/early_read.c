@@ -5,6 +5,7 @@
 #include "checks/purpose.h"
 #include "instructions/memory/spaces.h"
 #include "machine/vgpr.h"
+#include "support/random.h"
 
 /* In instructions. A kernel with a stack may be unoptimised, and has `STACK_FACTOR` times as many. */
 enum {
@@ -40,8 +41,9 @@ typedef struct trial {
     const emu_signal *undone;
     emu_vector_clock *sure;  /* the accesses that are in the run */
     emu_vector_clock *known; /* by any wave of the fork */
+    bool is_repeat;          /* of a FIRST_LOAD: see emu_foresight */
     bool is_alone;           /* the word was changed by its own workgroup, which must stand still */
-    bool has_met_others, waits;
+    bool has_met_others, has_caught_up, waits;
     uint64_t allowance;
     uint64_t reads, anchor; /* for Brent's search for a cycle */
 } trial;
@@ -67,6 +69,11 @@ static void stop(trial *t) {
     t->fork.limit = 0;
 }
 
+static void go_onward(trial *t) {
+    t->fork.limit =
+        WC_MIN(t->fork.instructions + (uint64_t)ONWARD * stack_factor(t->read->wave), t->allowance);
+}
+
 static void meet_signal(trial *t, const emu_global_access *a, const emu_signal *signal) {
     emu_signal_add_to(a->wave, &t->known, signal);
     if (t->kind == FIRST_UPDATE ||
@@ -82,6 +89,18 @@ static bool polls_or_feeds_swap(const emu_global_access *a) {
                (EMU_POLLS | EMU_FEEDS_SWAP);
 }
 
+static uint64_t hash_of(const emu_global_access *a, const emu_piece *p) {
+    return wc_mix64(a->site->hash + p->line_address);
+}
+
+static bool was_foreseen(const emu_global_access *a, const emu_piece *p) {
+    const emu_foresight *foresight = &a->group->foresight;
+    for (unsigned i = 0; i < foresight->count; i++)
+        if (foresight->accesses[i] == hash_of(a, p))
+            return true;
+    return false;
+}
+
 static void meet_touch(trial *t, const emu_global_access *a, const emu_piece *p, const emu_touch *earlier) {
     const bool loads = a->site->use == EMU_SITE_LOADS;
     if (loads && !earlier->changes)
@@ -92,7 +111,8 @@ static void meet_touch(trial *t, const emu_global_access *a, const emu_piece *p,
         emu_sites_are_atomic(suspicion.earlier, a->site, suspicion.scope))
         return;
     const uint32_t shared = earlier->bytes & p->bytes;
-    const bool is_in_run = t->kind == FIRST_LOAD || covers(t->sure, earlier->wave, earlier->tick);
+    const bool is_in_run = t->kind == FIRST_LOAD ? !t->is_repeat || was_foreseen(a, p)
+                                                 : covers(t->sure, earlier->wave, earlier->tick);
     if (a->site->use == EMU_SITE_STORES) {
         const bool may_agree = suspicion.earlier->use == EMU_SITE_STORES || earlier->is_of_common_value;
         if (!is_in_run || (may_agree && !emu_bytes_changed(a, p, shared)))
@@ -108,38 +128,69 @@ static void meet_touch(trial *t, const emu_global_access *a, const emu_piece *p,
     stop(t);
 }
 
+/* A fork that comes back to the word in the state that it was in before will wait there. */
+static void note_read(trial *t, const emu_wave *wave) {
+    const uint64_t state = emu_wave_fingerprint(wave, 0);
+    t->waits = state == t->anchor;
+    t->anchor = t->reads & (t->reads - 1) ? t->anchor : state;
+    t->reads++;
+    if (t->waits)
+        stop(t);
+    else
+        go_onward(t);
+}
+
+/* The load that came first is over, so the word gets its present value. */
+static void catch_up(trial *t) {
+    t->has_caught_up = t->has_met_others = true;
+    emu_overlay_store(&t->fork.stage.overlay, t->word.address, t->word.signal->flag_bytes,
+                      emu_host_pointer(t->word.address));
+}
+
 /* Returns the bytes of the piece that are not the word's. */
 static uint32_t meet_word(trial *t, const emu_global_access *a, const emu_piece *p) {
     const uint64_t offset = t->word.address - p->line_address;
     const uint32_t of_word = offset < EMU_LINE_BYTES ? ((1U << t->word.signal->flag_bytes) - 1) << offset : 0;
     if (!(p->bytes & of_word))
         return p->bytes;
-    if (a->site->use == EMU_SITE_STORES) {
-        t->has_met_others = true;
-    } else if (t->kind == FIRST_LOAD && t->reads && (t->has_met_others || a->site->use == EMU_SITE_UPDATES)) {
-        stop(t);
-    } else if (a->wave->index == t->read->wave->index) {
-        const uint64_t state = emu_wave_fingerprint(a->wave, 0);
-        t->waits = state == t->anchor;
-        t->anchor = t->reads & (t->reads - 1) ? t->anchor : state;
-        t->reads++;
-        t->fork.limit =
-            t->waits ? 0 : WC_MIN(t->fork.instructions + ONWARD * stack_factor(a->wave), t->allowance);
-    }
+    if (t->kind == FIRST_LOAD && t->reads && !t->has_caught_up &&
+        (t->has_met_others || a->site->use != EMU_SITE_LOADS))
+        catch_up(t);
+    if (t->has_caught_up && a->site->acquires)
+        meet_signal(t, a, t->word.signal);
+    if (a->site->use != EMU_SITE_STORES && a->wave->index == t->read->wave->index)
+        note_read(t, a->wave);
     return p->bytes & ~of_word;
 }
 
 static void meet_line(trial *t, const emu_global_access *a, emu_piece p) {
     p.bytes = meet_word(t, a, &p);
+    emu_foresight *foresight = &a->group->foresight;
+    if (t->kind == FIRST_LOAD && !t->is_repeat && !t->known &&
+        foresight->count < WC_COUNT(foresight->accesses))
+        foresight->accesses[foresight->count++] = hash_of(a, &p);
     if (a->site->use == EMU_SITE_LOADS)
         p.bytes &= ~emu_overlay_stored(&t->fork.stage.overlay, p.line_address);
+    /* Even an update with no result builds on the word, which the fork may read later. */
+    const bool reads_signals = a->site->acquires || a->site->use == EMU_SITE_UPDATES;
     emu_line *line = emu_shadow_find(a->launch->shadow, p.line_address);
     for (unsigned i = 0; line && i < line->count && t->fork.limit; i++) {
         const emu_touch *entry = &emu_touches_of(line)[i];
         if (entry->bytes & p.bytes && entry->site < EMU_FIRST_NOTE)
             meet_touch(t, a, &p, entry);
-        else if (entry->bytes & p.bytes && entry->site == EMU_SIGNAL_SITE && a->site->acquires)
+        else if (entry->bytes & p.bytes && entry->site == EMU_SIGNAL_SITE && reads_signals)
             meet_signal(t, a, entry->signal);
+    }
+}
+
+/* A wave that gives up may say so. printf sets a dword in the runtime's memory, and waits for the host to
+ * clear it. */
+static void answer_for_host(trial *t, const emu_global_access *a, uint64_t address) {
+    emu_overlay *overlay = &t->fork.stage.overlay;
+    if (a->site->acquires && a->site->use == EMU_SITE_LOADS && a->event->bytes == 4 && t->fork.limit &&
+        emu_overlay_patch(overlay, address, 4, NULL)) {
+        emu_overlay_store(overlay, address, 4, (const uint8_t[4]){0});
+        go_onward(t);
     }
 }
 
@@ -155,8 +206,15 @@ static void watch_access(void *context, emu_wave *wave, const emu_op *op, const 
     a.own = emu_global_of(wave);
     a.event = event;
     a.site = emu_site_of(&a.launch->sites, a.group->site_cache, &a.launch->model, wave, op, event->bytes);
+    if (!a.site)
+        return;
+    const uint64_t address = event->base + event->offsets[emu_first_lane(event->lanes)];
+    if (emu_region_of(wave, address, 1)->is_runtimes) {
+        answer_for_host(t, &a, address);
+        return;
+    }
     emu_run runs[EMU_MAX_LANES];
-    const unsigned count = a.site ? emu_find_runs(event, wave->lanes, runs) : 0;
+    const unsigned count = emu_find_runs(event, wave->lanes, runs);
     for (const emu_run *run = runs; run < runs + count; run++)
         EMU_FOR_PIECES(p, event, run)
             if (t->fork.limit)
@@ -233,6 +291,9 @@ static void try_word(const emu_global_access *a, flag_word word) {
                                !a->group->has_met_others && !is_own(&t, word.signal->first_wave);
     if (may_run_first)
         run_trial(t, a->site->use == EMU_SITE_LOADS ? FIRST_LOAD : FIRST_UPDATE, NULL);
+    else if (a->group->foresight.count && a->site->use == EMU_SITE_LOADS && word.signal->knows_first &&
+             allowance_left(a))
+        run_trial((trial){.read = a, .word = word, .is_repeat = true}, FIRST_LOAD, NULL);
     const emu_signal *signal = word.signal;
     while (can_undo(&t, signal) && !run_trial(t, BEFORE_CHANGE, signal))
         signal = signal->before;

@@ -85,6 +85,7 @@ void emu_global_start_group(emu_group *group) {
     own->number =
         (group->id[0] + groups[0] * (group->id[1] + groups[1] * group->id[2])) % (MOST_WORKGROUPS + 1U);
     own->barriers_shared = own->told_of_stores_at = 0;
+    own->foresight.count = 0;
     own->has_listened = own->has_met_others = false;
     memset(own->stored_at, 0, sizeof own->stored_at);
     for (size_t i = 0; i < WC_COUNT(own->meetings); i++) {

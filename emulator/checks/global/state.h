@@ -63,12 +63,20 @@ typedef struct emu_wave_global {
         emptied_caches; /* in a cooperative launch: those it has invalidated, and not loaded through since */
 } emu_wave_global;
 
+/* What a workgroup would have touched had it run first, as early_read.c has found. Until it changes memory,
+ * nothing that the others go on to do can depend on it, so they may race with that too. */
+typedef struct emu_foresight {
+    unsigned count;
+    uint64_t accesses[16]; /* hashes */
+} emu_foresight;
+
 typedef struct emu_group_global {
     struct emu_launch_global *launch;
     emu_site_cache *site_cache;
     uint32_t number;
     unsigned wave_capacity;
     uint64_t barriers_shared;
+    emu_foresight foresight;
     bool has_listened;   /* see `before_listening` */
     bool has_met_others; /* if not, all that it has done could have come before the other workgroups */
     emu_meeting *meetings[1 + EMU_NAMED_BARRIERS]; /* the workgroup's barrier first; null until it is used */

@@ -119,9 +119,10 @@ static const char *advise_on_atomics(wc_text *text, const wc_memory_model *model
 
 static const char *advise_on_early_read(wc_text *text, const emu_suspicion *it) {
     wc_text_printf(text,
-                   ", and nothing orders the two if `%s` at 0x%" PRIx64 " comes earlier and reads 0x%" PRIx64
-                   "; repeat that read until the word has changed",
+                   ", and nothing orders the two if `%s` at 0x%" PRIx64 " comes earlier and reads 0x%" PRIx64,
                    it->early_read->op->instruction->text, it->early_read->op->address, it->early_value);
+    if (it->early_read->use == EMU_SITE_LOADS)
+        wc_text_printf(text, "; repeat that read until the word has changed");
     return "This access of global memory races with that of another thread. A flag, counter or lock ordered "
            "them in this run, but this thread also gets here if it comes too early. Wait in a loop, leave "
            "out "

@@ -314,17 +314,35 @@ KERNEL(overwritten_unless_read) {
 }
 
 KERNEL(lock_tested_then_set) {
-    if (ID)
+    if (ID || BLOCK > 1)
         return;
     do {
         while (load(&words[COUNTER]))
             __builtin_amdgcn_s_sleep(1);
     } while (!faulty && swap_if(&words[COUNTER], 0, 1));
+    fence();
     store(&words[COUNTER], 1);
     fence();
     words[RESULT]++;
     fence();
     store(&words[COUNTER], 0);
+}
+
+/* Each task waits for the two before it. Had a block drawn an earlier one, its counts would not be there
+ * twice.
+ */
+KERNEL(tasks_with_counts) {
+    enum { TASKS = 8 };
+    for (int task = 0; ID == 0 && (task = add(&words[COUNTER], 1)) < TASKS;) {
+        wait_for(&words[FLAGS + task], task < 2 ? 0 : 2);
+        if (!faulty)
+            fence();
+        words[task == TASKS - 1 ? RESULT : DATA + task] =
+            task < 2 ? 1 : words[DATA + task - 1] + words[DATA + task - 2];
+        fence();
+        add(&words[FLAGS + task + 1], 1);
+        add(&words[FLAGS + task + 2], 1);
+    }
 }
 
 /* No earlier value of the other's flag is one that this block could read, once it has raised its own. */
