@@ -134,7 +134,6 @@ static times time_gemm(unsigned size, unsigned threads, bool checks) {
     return found;
 }
 
-/* Not a number, after saying why, if the program is not there. */
 static double time_opencl(unsigned size) {
     char size_text[16];
     snprintf(size_text, sizeof size_text, "%u", size);
@@ -146,13 +145,25 @@ static double time_opencl(unsigned size) {
     return seconds;
 }
 
+static void keep_best(times *best, times found) {
+    *best = (times){fmin(best->warm, found.warm), fmin(best->interpreted, found.interpreted),
+                    fmin(best->cold, found.cold)};
+}
+
+/* In turns, so that a slow spell of the host's falls on all of them. */
 static void compare_gemms(void) {
-    const times unchecked = time_gemm(GEMM_SIZE, 1, false);
-    const double pocl = time_opencl(GEMM_SIZE);
+    enum { TURNS = 5 };
+    times unchecked = {INFINITY, INFINITY, INFINITY}, checked = unchecked, threaded = unchecked;
+    double pocl = INFINITY;
+    for (unsigned turn = 0; turn < TURNS; turn++) {
+        keep_best(&unchecked, time_gemm(GEMM_SIZE, 1, false));
+        pocl = fmin(pocl, time_opencl(GEMM_SIZE));
+        keep_best(&checked, time_gemm(GEMM_SIZE, 1, true));
+        keep_best(&threaded, time_gemm(GEMM_SIZE, 2, false));
+    }
     print_ratio("f32 GEMM 512, checks off", unchecked, "PoCL", pocl);
-    print_ratio("f32 GEMM 512, default checks", time_gemm(GEMM_SIZE, 1, true), "PoCL", pocl);
-    print_ratio("f32 GEMM 512, checks off, 2 threads", time_gemm(GEMM_SIZE, 2, false), "1 thread",
-                unchecked.warm);
+    print_ratio("f32 GEMM 512, default checks", checked, "PoCL", pocl);
+    print_ratio("f32 GEMM 512, checks off, 2 threads", threaded, "1 thread", unchecked.warm);
 }
 
 /* Last, as it sets the peak of the process's memory. */
