@@ -154,16 +154,32 @@ static void touch_run(emu_global_access *a, const emu_run *run, emu_line *first_
     }
 }
 
+static emu_line *line_at(const emu_global_access *a, uint64_t address) {
+    emu_page_cache *cache = &a->group->site_cache->pages;
+    emu_line *line = emu_cached_line(cache, address);
+    if (line)
+        return line;
+    line = emu_shadow_line(a->launch->shadow, address);
+    *emu_cached_page_for(cache, address) = (struct emu_cached_page){
+        address / EMU_SHADOW_PAGE, line - address % EMU_SHADOW_PAGE / EMU_LINE_BYTES};
+    return line;
+}
+
+static void send_for(const emu_line *first, const emu_run *run) {
+    const size_t lines = WC_MIN((run->end - run->start) / EMU_LINE_BYTES + 1, 9U);
+    for (size_t offset = 0; first && offset < lines * sizeof *first; offset += 64)
+        __builtin_prefetch(emu_host_pointer((uintptr_t)first + offset));
+}
+
 /* Their lines are seldom in the host's cache, so all are sent for before any is looked at; and so are those
- * of the next tile along. */
+ * that the wave is likely to want next. */
 static void touch_runs(emu_global_access *a, const emu_run *runs, unsigned count) {
     emu_line *lines[EMU_MAX_LANES];
     for (unsigned i = 0; i < count; i++) {
-        lines[i] = emu_shadow_line(a->launch->shadow, a->event->base + runs[i].start);
-        const size_t reach =
-            WC_MIN((runs[i].end - runs[i].start) / EMU_LINE_BYTES + 3, 10U) * sizeof(emu_line);
-        for (size_t ahead = 0; ahead < reach; ahead += 64)
-            __builtin_prefetch(emu_host_pointer((uintptr_t)lines[i] + ahead));
+        const uint64_t address = a->event->base + runs[i].start;
+        send_for(lines[i] = line_at(a, address), &runs[i]);
+        if (a->event->ahead)
+            send_for(emu_cached_line(&a->group->site_cache->pages, address + a->event->ahead), &runs[i]);
     }
     for (unsigned i = 0; i < count; i++)
         touch_run(a, &runs[i], lines[i]);

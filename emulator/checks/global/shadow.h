@@ -86,6 +86,27 @@ void emu_shadow_unlock(emu_shadow *shadow, uint32_t stripes);
 emu_line *emu_shadow_line(emu_shadow *shadow, uint64_t address);
 emu_line *emu_shadow_find(const emu_shadow *shadow, uint64_t address);
 
+enum { EMU_PAGE_CACHE_BITS = 11 };
+
+/* One thread's latest pages. They never move, so this needs no lock. */
+typedef struct emu_page_cache {
+    struct emu_cached_page {
+        uint64_t number;
+        emu_line *lines;
+    } pages[1 << EMU_PAGE_CACHE_BITS];
+} emu_page_cache;
+
+static inline struct emu_cached_page *emu_cached_page_for(emu_page_cache *cache, uint64_t address) {
+    return &cache->pages[address / EMU_SHADOW_PAGE * 0x9e3779b97f4a7c15U >> (64 - EMU_PAGE_CACHE_BITS)];
+}
+
+/* Or null. */
+static inline emu_line *emu_cached_line(emu_page_cache *cache, uint64_t address) {
+    const struct emu_cached_page *page = emu_cached_page_for(cache, address);
+    const bool is_there = page->number == address / EMU_SHADOW_PAGE && page->lines;
+    return is_there ? page->lines + address % EMU_SHADOW_PAGE / EMU_LINE_BYTES : NULL;
+}
+
 void emu_line_grow(emu_shadow *shadow, emu_line *line);
 
 static inline void emu_line_add(emu_shadow *shadow, emu_line *line, emu_touch touch) {

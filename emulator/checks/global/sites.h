@@ -10,6 +10,7 @@
 #include "arch/memory_model.h"
 #include "arch/waits.h"
 #include "checks/global/poll.h"
+#include "checks/global/shadow.h"
 #include "checks/global/vector_clock.h"
 #include "machine/wave.h"
 
@@ -49,6 +50,7 @@ typedef struct emu_sites {
 /* One thread's latest look-ups. */
 typedef struct emu_site_cache {
     emu_site *sites[512];
+    emu_page_cache pages;
 } emu_site_cache;
 
 void emu_sites_create(emu_sites *sites);
