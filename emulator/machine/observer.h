@@ -33,6 +33,8 @@ typedef struct emu_memory_event {
  * each with too many rows, for the host's processor to guess them. */
 static inline void emu_prefetch_ahead(const emu_memory_event *event, uintptr_t base, unsigned lanes) {
     enum { CACHE_LINE = 64 };
+    if (event->is_scalar) /* it has one offset */
+        return;
     for (unsigned lane = 0, step = WC_MAX(CACHE_LINE / event->bytes, 1U); lane < lanes; lane += step)
         __builtin_prefetch(emu_host_pointer(base + event->ahead + event->offsets[lane]));
 }

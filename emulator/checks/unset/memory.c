@@ -454,7 +454,7 @@ void emu_unset_follow_access(emu_wave *wave, const emu_op *op, const emu_memory_
         const emu_region *region = emu_region_of(wave, event->base, 1);
         if (region && (has_unset || !emu_unset_is_all_set_below(region->unset, region->start + region->size)))
             made.set = emu_unset_bits_at(region->unset, event->base);
-        if (made.set && !event->is_scalar)
+        if (made.set)
             emu_prefetch_ahead(event, (uintptr_t)made.set, wave->lanes);
     }
     if (loads)
