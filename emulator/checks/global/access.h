@@ -62,6 +62,8 @@ static inline bool emu_stands_for_all_loads(const emu_launch_global *launch, con
 uint32_t emu_meet(emu_global_access *access, emu_piece *piece, emu_touch *earlier);
 /* Those of `bytes` where a store puts another value than is there. */
 uint32_t emu_bytes_changed(const emu_global_access *access, const emu_piece *piece, uint32_t bytes);
+/* A set of emu_purpose, which is empty for anything but a vector load. */
+unsigned emu_purposes_of_load(const emu_global_access *access);
 /* A race with the earlier access, until more is said. */
 emu_suspicion emu_suspicion_of(const emu_global_access *access, const emu_touch *earlier);
 void emu_suspect_bytes(const emu_global_access *access, const emu_piece *piece, emu_suspicion *suspicion,

@@ -73,14 +73,18 @@ static void mark_recent_loads(const emu_global_access *a, uint64_t address, bool
     }
 }
 
+unsigned emu_purposes_of_load(const emu_global_access *a) {
+    const emu_op *op = a->site->op;
+    const emu_memory_event *event = a->event;
+    if (event->is_scalar || op->instruction->access != WC_ACCESS_LOAD)
+        return 0;
+    return emu_purposes_of(a->wave, op, emu_host_pointer(event->base), event->offsets, event->lanes).set;
+}
+
 /* A load with no modifier has met a store. If the wave waits for that, it comes after it. The compiler may
  * have peeled the first such load off the loop. */
 static void notice_poll(emu_global_access *a, const emu_piece *p, const emu_touch *store) {
-    const emu_op *op = a->site->op;
-    const emu_memory_event *event = a->event;
-    if (event->is_scalar || op->instruction->access != WC_ACCESS_LOAD ||
-        !(emu_purposes_of(a->wave, op, emu_host_pointer(event->base), event->offsets, event->lanes).set &
-          EMU_POLLS))
+    if (!(emu_purposes_of_load(a) & EMU_POLLS))
         return;
     emu_site_mark(&a->site->watches);
     mark_recent_loads(a, p->line_address + emu_first_byte(store->bytes & p->bytes), true);

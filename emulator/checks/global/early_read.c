@@ -81,14 +81,6 @@ static void meet_signal(trial *t, const emu_global_access *a, const emu_signal *
         stop(t);
 }
 
-static bool polls_or_feeds_swap(const emu_global_access *a) {
-    const emu_memory_event *event = a->event;
-    return !event->is_scalar && a->site->op->instruction->access == WC_ACCESS_LOAD &&
-           emu_purposes_of(a->wave, a->site->op, emu_host_pointer(event->base), event->offsets, event->lanes)
-                   .set &
-               (EMU_POLLS | EMU_FEEDS_SWAP);
-}
-
 static uint64_t hash_of(const emu_global_access *a, const emu_piece *p) {
     return wc_mix64(a->site->hash + p->line_address);
 }
@@ -117,7 +109,7 @@ static void meet_touch(trial *t, const emu_global_access *a, const emu_piece *p,
         const bool may_agree = suspicion.earlier->use == EMU_SITE_STORES || earlier->is_of_common_value;
         if (!is_in_run || (may_agree && !emu_bytes_changed(a, p, shared)))
             return;
-    } else if (!is_in_run || polls_or_feeds_swap(a)) {
+    } else if (!is_in_run || emu_purposes_of_load(a) & (EMU_POLLS | EMU_FEEDS_SWAP)) {
         if (earlier->changes)
             stop(t);
         return;
