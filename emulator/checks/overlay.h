@@ -6,8 +6,10 @@
 
 /* Zero-initialise it. */
 typedef struct emu_overlay {
-    void *lines;        /* a tree of <search.h> */
-    uint64_t low, high; /* bound what has been stored */
+    void *blocks;                   /* a tree of <search.h> */
+    uint64_t last_number;           /* that was looked up */
+    struct emu_overlay_block *last; /* or null */
+    uint64_t changes;               /* by a lane, to another value than it found */
 } emu_overlay;
 
 /* As an emu_transfer_function. */
@@ -15,9 +17,9 @@ void emu_overlay_transfer(emu_overlay *overlay, const emu_transfer *transfer, em
                           uint8_t *base, const uint32_t *offsets, uint64_t active, unsigned lanes);
 /* Replaces in `copy`, unless it is null, the bytes that have been stored to. Returns whether there are any.
  */
-bool emu_overlay_patch(const emu_overlay *overlay, uint64_t address, unsigned bytes, uint8_t *copy);
+bool emu_overlay_patch(emu_overlay *overlay, uint64_t address, unsigned bytes, uint8_t *copy);
 /* Those of the 32 from an address that is a multiple of that, with a bit for each. */
-uint32_t emu_overlay_stored(const emu_overlay *overlay, uint64_t address);
+uint32_t emu_overlay_stored(emu_overlay *overlay, uint64_t address);
 void emu_overlay_store(emu_overlay *overlay, uint64_t address, unsigned bytes, const uint8_t *copy);
 /* Forgets the stores, and frees what held them. */
 void emu_overlay_clear(emu_overlay *overlay);

@@ -12,6 +12,8 @@ void emu_stage_set(emu_stage *stage, const emu_grid *grid) {
                                   .first_op = grid->first_op,
                                   .groups = {grid->groups[0], grid->groups[1], grid->groups[2]},
                                   .group_count = grid->group_count,
+                                  .waves_per_group = grid->waves_per_group,
+                                  .workers = &stage->worker,
                                   .stopped = true,
                                   .lock = PTHREAD_MUTEX_INITIALIZER},
                          .worker = {.grid = &stage->grid}};
@@ -40,7 +42,7 @@ static void watch_access(void *context, emu_wave *wave, const emu_op *op, const 
 /* A scalar load is no transfer, and has read the memory itself. */
 static void finish_access(void *context, emu_wave *wave) {
     (void)wave;
-    const emu_stage *stage = context;
+    emu_stage *stage = context;
     if (stage->event.scalar_result)
         emu_overlay_patch(&stage->overlay, stage->event.base, stage->event.bytes,
                           (uint8_t *)stage->event.scalar_result);

@@ -35,6 +35,7 @@ struct emu_grid {
     emu_jit jit; /* the launch's, unless a listener or the host rules translation out */
     uint32_t groups[3];
     uint64_t group_count;
+    unsigned waves_per_group; /* but for a partial one */
     struct emu_worker *workers;
     unsigned worker_count;
     bool has_started;                       /* and has not ended, as far as the listeners know */
@@ -73,8 +74,7 @@ typedef struct emu_worker {
 
 static inline bool emu_looks_for_lds_races(const emu_grid *grid) {
     const emu_launch *launch = grid->launch;
-    return launch->settings.checks & WC_CHECK_LDS_RACE && launch->lds_bytes &&
-           launch->block[0] * launch->block[1] * launch->block[2] > grid->allocation.wave_size;
+    return launch->settings.checks & WC_CHECK_LDS_RACE && launch->lds_bytes && grid->waves_per_group > 1;
 }
 
 /* Lets the runtime serve printf and the like. */

@@ -38,7 +38,7 @@ uint64_t emu_instruction_limit(const emu_launch *launch) {
 emu_resident *emu_resident_create(emu_worker *worker) {
     const emu_launch *launch = worker->grid->launch;
     const unsigned lanes = worker->grid->allocation.wave_size;
-    const unsigned waves = (launch->block[0] * launch->block[1] * launch->block[2] + lanes - 1) / lanes;
+    const unsigned waves = worker->grid->waves_per_group;
     const size_t lane_scratch = wc_round_up(launch->scratch_bytes, 4);
     const size_t wave_bytes = wc_round_up(sizeof(emu_wave) + lane_scratch * lanes, 64);
     const emu_storage taken =

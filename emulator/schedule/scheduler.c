@@ -33,10 +33,7 @@ typedef struct sweep_result {
 } sweep_result;
 
 static bool has_room(const emu_grid *grid) {
-    const uint32_t *block = grid->launch->block;
-    const unsigned lanes = grid->allocation.wave_size;
-    const unsigned waves = (block[0] * block[1] * block[2] + lanes - 1) / lanes;
-    return grid->groups_resident * waves < RESIDENT_WAVES;
+    return grid->groups_resident * grid->waves_per_group < RESIDENT_WAVES;
 }
 
 static void give_up_for_memory(emu_grid *grid) {
@@ -177,6 +174,8 @@ emu_grid *emu_grid_create(const emu_launch *launch) {
     emu_grid *grid = wc_calloc(1, sizeof *grid);
     grid->launch = launch;
     grid->allocation = launch->kernel->descriptor.allocation;
+    grid->waves_per_group =
+        (launch->block[0] * launch->block[1] * launch->block[2] - 1) / grid->allocation.wave_size + 1;
     grid->group_count = 1;
     for (unsigned axis = 0; axis < 3; axis++) {
         grid->groups[axis] =
@@ -243,8 +242,10 @@ emu_progress emu_grid_run(emu_grid *grid) {
     fenv_t host_environment; /* the program may flush denormals, or round another way; threads inherit ours */
     fegetenv(&host_environment);
     fesetenv(FE_DFL_ENV);
-    if (!grid->stopped && !grid->groups_resident && !grid->groups_finished)
-        emu_rehearse(grid);
+    if (!grid->stopped && !grid->groups_resident && !grid->groups_finished) {
+        emu_rehearse_group(grid);
+        emu_rehearse_grid(grid);
+    }
     const emu_progress progress = run_round(grid);
     fesetenv(&host_environment);
     if (progress == EMU_DONE) {

@@ -1,8 +1,6 @@
 /* Takes an access through the lines that it touches: it meets those that were there, and stays among them. */
 #include "checks/global/access.h"
 
-#include <string.h>
-
 #include "checks/global/early_read.h"
 #include "instructions/memory/spaces.h"
 #include "machine/vgpr.h"
@@ -11,9 +9,7 @@ enum { MOST_UNPOOLED_WORDS = 4, MOST_UNPOOLED_WORDS_OF_SITE = 256 };
 
 /* For an access of one word. */
 static uint64_t value_at(const emu_global_access *a, const emu_piece *p) {
-    uint64_t value = 0;
-    memcpy(&value, emu_host_pointer(p->line_address + emu_first_byte(p->bytes)), a->event->bytes);
-    return value;
+    return emu_value_before(a, p->line_address + emu_first_byte(p->bytes), a->event->bytes);
 }
 
 static void acquire(const emu_global_access *a, const emu_piece *p, const emu_touch *entry) {
@@ -247,7 +243,7 @@ void emu_global_begin_access(emu_wave *wave, const emu_op *op, const emu_memory_
     if (launch->may_synchronise && (a.acquires || op->instruction->access == WC_ACCESS_ATOMIC_RETURN)) {
         if (!group->has_listened)
             emu_order_note_listening(wave);
-        if (a.acquires)
+        if (a.acquires && !launch->overlay)
             emu_try_early_reads(&a, runs, count);
     }
     if (a.touch.changes)

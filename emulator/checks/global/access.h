@@ -2,6 +2,8 @@
 #ifndef EMULATOR_CHECKS_GLOBAL_ACCESS_H
 #define EMULATOR_CHECKS_GLOBAL_ACCESS_H
 
+#include <string.h>
+
 #include "checks/global/order.h"
 #include "checks/global/runs.h"
 #include "checks/global/verdict.h"
@@ -48,6 +50,15 @@ static inline emu_piece emu_piece_from(const emu_memory_event *event, const emu_
 #define EMU_FOR_PIECES(piece, event, run)                                                           \
     for (emu_piece piece = emu_piece_from(event, run, (event)->base + (run)->start); (piece).bytes; \
          (piece) = emu_piece_from(event, run, (piece).line_address + EMU_LINE_BYTES))
+
+/* At most 8 bytes of memory, as they are before the access. */
+static inline uint64_t emu_value_before(const emu_global_access *access, uint64_t address, unsigned bytes) {
+    uint64_t value = 0;
+    memcpy(&value, emu_host_pointer(address), bytes);
+    if (access->launch->overlay)
+        emu_overlay_patch(access->launch->overlay, address, bytes, (uint8_t *)&value);
+    return value;
+}
 
 /* Without signals, every later change races with a plain load by a workgroup that has finished. So no other
  * load of those bytes need be kept. */

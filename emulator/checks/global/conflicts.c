@@ -29,7 +29,7 @@ uint32_t emu_bytes_changed(const emu_global_access *a, const emu_piece *p, uint3
     uint32_t changed = 0;
     for (; bytes; bytes &= bytes - 1) {
         const uint64_t address = p->line_address + emu_first_byte(bytes);
-        if (byte_stored(a, lane_at(a, p, address), address) != *emu_host_pointer(address))
+        if (byte_stored(a, lane_at(a, p, address), address) != emu_value_before(a, address, 1))
             changed |= 1U << emu_first_byte(bytes);
     }
     return changed;
@@ -164,6 +164,8 @@ static bool judge(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
     a->group->has_met_others |= suspicion.scope == WC_MEMORY_DEVICE;
     if (!is_ordered && !a->touch.changes && !a->site->acquires)
         notice_poll(a, p, earlier);
+    if (a->launch->overlay && (a->acquires || suspicion.earlier->acquires))
+        a->launch->waves_have_met = true;
     if (emu_sites_are_atomic(suspicion.earlier, a->site, suspicion.scope))
         return is_ordered;
     if (is_ordered) {

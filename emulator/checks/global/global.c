@@ -17,14 +17,12 @@ void emu_global_start_launch(emu_grid *grid) {
         !request->settings.footprint)
         return;
     const emu_descriptor *descriptor = &request->kernel->descriptor;
-    const unsigned lanes = grid->allocation.wave_size,
-                   work_items = request->block[0] * request->block[1] * request->block[2];
     emu_launch_global *launch = grid->global_check = wc_calloc(1, sizeof *launch);
     launch->grid = grid;
     launch->model = wc_memory_model_of(request->kernel->module->arch,
                                        descriptor->splits_workgroups || descriptor->uses_workgroup_processor);
-    launch->shape = emu_clock_shape_of(WC_MIN(grid->group_count, (uint64_t)MOST_WORKGROUPS),
-                                       (work_items + lanes - 1) / lanes);
+    launch->shape =
+        emu_clock_shape_of(WC_MIN(grid->group_count, (uint64_t)MOST_WORKGROUPS), grid->waves_per_group);
     launch->may_synchronise = grid->first_op->check->routine->may_acquire;
     launch->memory_limit =
         request->settings.shadow_limit ? request->settings.shadow_limit : emu_memory_capacity() / 2;
@@ -40,16 +38,11 @@ void emu_global_start_launch(emu_grid *grid) {
 void emu_global_end_launch(emu_grid *grid) {
     emu_launch_global *launch = grid->global_check;
     emu_give_verdicts(launch);
-    if (launch->may_synchronise)
-        emu_shadow_each_signal(launch->shadow, emu_signal_drop);
+    emu_forget_signals(launch);
     if (grid->launch->settings.footprint)
         emu_take_footprint(launch, grid->launch->settings.footprint);
     emu_history_add(launch);
     emu_sites_free(&launch->sites);
-    emu_clock_drop(launch->pool);
-    emu_clock_drop(launch->before_listening);
-    for (size_t i = 0; i < WC_COUNT(launch->grid_barriers); i++)
-        emu_clock_drop(launch->grid_barriers[i]);
     for (unsigned i = 0; i < grid->worker_count; i++)
         free(launch->site_caches[i]);
     free((void *)launch->site_caches);

@@ -8,7 +8,7 @@
 #ifndef EMULATOR_CHECKS_GLOBAL_GLOBAL_H
 #define EMULATOR_CHECKS_GLOBAL_GLOBAL_H
 
-#include "machine/grid.h"
+#include "checks/stage.h"
 
 /* Leaves `grid->global_check` null if neither check is asked for; the rest may then not be called. */
 void emu_global_start_launch(emu_grid *grid);
@@ -30,5 +30,15 @@ void emu_global_grid_barrier(emu_wave *wave, emu_barrier_step step);
 /* Flags and locks in LDS order global memory too: a wave changes LDS, and another comes after that. */
 void emu_global_offer_through_lds(emu_wave *wave);
 void emu_global_accept_through_lds(emu_wave *wave, unsigned giver);
+
+/* For schedule/rehearsal.h. The first may be called for any grid. */
+bool emu_global_may_depend_on_order(const emu_grid *grid);
+void emu_global_begin_rehearsals(const emu_grid *grid, emu_stage *stage);
+/* Of the access that the checks have just seen, as far as they know yet. */
+bool emu_global_is_atomic(const emu_wave *wave, const emu_op *op, const emu_memory_event *event);
+/* Whether a wave has read with an atomic what another changes, before or after. */
+bool emu_global_waves_have_met(const emu_grid *grid);
+void emu_global_end_rehearsal(const emu_stage *stage);
+void emu_global_end_rehearsals(const emu_stage *stage);
 
 #endif

@@ -206,6 +206,17 @@ void emu_signal_drop(emu_signal *signal) {
     }
 }
 
+void emu_forget_signals(emu_launch_global *launch) {
+    if (launch->may_synchronise)
+        emu_shadow_each_signal(launch->shadow, emu_signal_drop);
+    emu_vector_clock **clocks[] = {&launch->pool, &launch->before_listening, &launch->grid_barriers[0],
+                                   &launch->grid_barriers[1]};
+    for (size_t i = 0; i < WC_COUNT(clocks); i++) {
+        emu_clock_drop(*clocks[i]);
+        *clocks[i] = NULL;
+    }
+}
+
 void emu_signal_follow(emu_signal *signal, emu_signal *before, uint64_t value_before) {
     signal->knows_past = true;
     signal->value_before = value_before;

@@ -35,6 +35,8 @@ uint32_t emu_order_tick(emu_wave *wave, const emu_site *site);
 /* Of that access, with one reference. */
 emu_signal *emu_signal_make(emu_wave *wave);
 void emu_signal_drop(emu_signal *signal);
+/* Drops those in the shadow, and the launch's own clocks. */
+void emu_forget_signals(emu_launch_global *launch);
 /* An atomic update takes the place of `old`, which may be null. */
 void emu_signal_inherit(emu_wave *wave, emu_signal *signal, const emu_signal *old);
 /* `before` may be null. */

@@ -85,6 +85,8 @@ typedef struct emu_group_global {
     emu_wave_global waves[];
 } emu_group_global;
 
+typedef WC_LIST(struct emu_suspicion *) emu_suspicions;
+
 typedef struct emu_launch_global {
     const emu_grid *grid;
     wc_memory_model model;
@@ -100,13 +102,15 @@ typedef struct emu_launch_global {
     /* How far each workgroup had got before it first read an atomic. It changes under `lock` and a stripe's.
      */
     emu_vector_clock *before_listening;
+    emu_overlay *overlay; /* during its rehearsals; else null */
+    bool waves_have_met;  /* in those */
 
     pthread_mutex_t lock;   /* over what follows */
     emu_vector_clock *pool; /* see emu_signal */
     emu_vector_clock *grid_barriers[2];
     wc_text why_stopped;
     void *suspected; /* a tree of <search.h> */
-    WC_LIST(struct emu_suspicion *) suspicions;
+    emu_suspicions suspicions, of_rehearsals;
 } emu_launch_global;
 
 static inline emu_wave_global *emu_global_of(const emu_wave *wave) {

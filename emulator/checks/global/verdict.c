@@ -55,6 +55,20 @@ void emu_suspect(emu_launch_global *launch, const emu_suspicion *suspicion) {
     pthread_mutex_unlock(&launch->lock);
 }
 
+static void keep(void *suspicion) {
+    ((emu_suspicion *)suspicion)->is_of_rehearsal = true;
+}
+
+void emu_set_suspicions_aside(emu_launch_global *launch) {
+    tdestroy(launch->suspected, keep);
+    launch->suspected = NULL;
+    launch->of_rehearsals = launch->suspicions;
+    launch->suspicions = (emu_suspicions){0};
+    /* The launch will meet that limit itself, or not. */
+    launch->has_stopped = false;
+    wc_text_free(&launch->why_stopped);
+}
+
 /* The atomic that follows the read notices whatever other atomics have changed meanwhile. */
 static bool is_read_for_atomic(const emu_site *read, const emu_site *other, wc_memory_scope scope) {
     return read->feeds_atomic && other->coherence.atomic_scopes >> scope & 1;
@@ -80,6 +94,8 @@ static const char *verb_of(const emu_site *site) {
 static void describe_pair(wc_text *text, const emu_grid *grid, const emu_suspicion *it) {
     char place[256];
     emu_memory_describe(grid->launch->accessor, it->address, place, sizeof place);
+    if (it->is_of_rehearsal)
+        wc_text_printf(text, "if the waves run in another order than they did, ");
     wc_text_printf(text, "memory %s is %s here, and ", place, verb_of(it->later));
     if (it->earlier_wave == it->later_wave) {
         wc_text_printf(text, "with another value by lane %d of the same instruction", it->earlier_lane);
@@ -247,6 +263,11 @@ static void report_stop(const emu_launch_global *launch) {
 }
 
 void emu_give_verdicts(emu_launch_global *launch) {
+    for (size_t i = 0; i < launch->of_rehearsals.count; i++) {
+        emu_suspect(launch, launch->of_rehearsals.items[i]);
+        free(launch->of_rehearsals.items[i]);
+    }
+    free((void *)launch->of_rehearsals.items);
     /* One pair can show a store to be an atomic one, which explains another. */
     for (size_t i = 0; i < launch->suspicions.count; i++)
         is_explained(launch->suspicions.items[i]);

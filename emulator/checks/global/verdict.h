@@ -13,6 +13,7 @@ typedef struct emu_suspicion {
     /* If this run had the two in order: the read that did that, and a value with which it would not have. */
     const emu_site *early_read;
     uint64_t early_value;
+    bool is_of_rehearsal;
     /* With none of these it is a race. */
     bool was_unfinished;
     unsigned held_in, stale_in; /* WC_CACHE_BITs */
@@ -20,6 +21,8 @@ typedef struct emu_suspicion {
 
 /* Keeps the first of each kind for each pair of sites. */
 void emu_suspect(emu_launch_global *launch, const emu_suspicion *suspicion);
+/* Those so far are of rehearsals. They count at the end, unless the launch itself has shown the same. */
+void emu_set_suspicions_aside(emu_launch_global *launch);
 /* Reports those that the rest of the launch has not explained, and frees them. */
 void emu_give_verdicts(emu_launch_global *launch);
 

@@ -373,6 +373,53 @@ KERNEL(made_by_whoever_misses_it) {
     add(&words[RESULT], words[DATA]);
 }
 
+/* Faults that most orders do not have at all, and that no earlier value of one word brings out. */
+
+/* Two blocks store only if the least comes first. */
+KERNEL(winner_stores) {
+    if (ID)
+        return;
+    const int value = BLOCK == 2 ? 1 : 9;
+    if (__hip_atomic_fetch_max(&words[COUNTER], value, __ATOMIC_RELAXED, AGENT) < value)
+        words[faulty || value == 9 ? RESULT : DATA] = value;
+}
+
+/* Two blocks can both count themselves before either looks. */
+KERNEL(last_by_a_second_look) {
+    if (ID)
+        return;
+    const int before = add(&words[COUNTER], 1);
+    if ((faulty ? load(&words[COUNTER]) : before + 1) == BLOCKS)
+        words[RESULT] += 8;
+}
+
+KERNEL(writer_waits_for_readers) {
+    enum { WRITER = 1 << 8 };
+    int *lock = &words[COUNTER];
+    if (ID || BLOCK > 1)
+        return;
+    const int claim = BLOCK ? 1 : WRITER;
+    const int before = add(lock, claim);
+    while (!BLOCK && !faulty && load(lock) != WRITER)
+        __builtin_amdgcn_s_sleep(1);
+    fence();
+    if (!BLOCK)
+        words[RESULT] = 2;
+    else if (!before)
+        words[DATA] = words[RESULT];
+    fence();
+    add(lock, -claim);
+}
+
+/* One instruction sets a flag for each lane, as in a breadth-first search. */
+KERNEL(vertices_claimed) {
+    int *visited = &words[FLAGS + ID];
+    if (BLOCK > 1 || load(visited))
+        return;
+    if (!__hip_atomic_exchange(visited, 1, __ATOMIC_RELAXED, AGENT) || faulty)
+        words[ID ? DATA + ID : RESULT] += 5;
+}
+
 /* Queues */
 
 KERNEL(ring) {

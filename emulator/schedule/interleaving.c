@@ -1,0 +1,214 @@
+#include "schedule/interleaving.h"
+
+#include <stdlib.h>
+
+#include "checks/global/global.h"
+#include "machine/calls.h"
+#include "schedule/rehearsal.h"
+#include "support/random.h"
+
+enum {
+    LANES_PER_INSTRUCTION = 4,
+    LEAST_BUDGET = 1 << 18,
+    MOST_BUDGET = 1 << 21,
+    GROUPS_PER_BUDGET = 8,
+    LEAST_CHARGE = 1 << 10,
+    MEASURED_STEPS = 64, /* of each wave, as a workgroup may go round a queue for the whole launch */
+    MOST_WAVES = 256,    /* at once */
+    MOST_GROUPS = 64,
+    STAGGER = 16,          /* times the delay of a step */
+    PATIENCE = 8,          /* steps in a row that get a wave nowhere, after which it waits */
+    MOST_VAIN_ROUNDS = 64, /* in a row, in which all of them wait */
+};
+
+typedef struct player {
+    emu_wave *wave; /* null if it has no more to do */
+    uint64_t due;   /* the lowest goes next */
+    /* Since it last changed memory: a bit for each place where a step has ended, by its hash; and the steps
+     * in a row that got it to no new one. */
+    uint64_t places;
+    unsigned vain_steps;
+} player;
+
+struct emu_interleaver {
+    emu_rehearsal run;
+    emu_resident *seats[MOST_GROUPS];
+    uint64_t taken; /* a bit for each seat */
+    unsigned seat_count, seats_used, waves_per_seat;
+    player players[MOST_WAVES];
+
+    uint64_t group_cost; /* 0 until it is known */
+
+    emu_interleaving order;
+    uint64_t started, steps, now, random;
+};
+
+static void watch_access(void *context, emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
+    emu_rehearsal *run = context;
+    if (event->space != EMU_SPACE_GLOBAL)
+        return;
+    run->instructions += (unsigned)__builtin_popcountll(event->lanes) / LANES_PER_INSTRUCTION;
+    run->step_is_over |= emu_global_is_atomic(wave, op, event);
+}
+
+static uint64_t draw_delay(emu_interleaver *trial) {
+    enum { MAGNITUDES = 7 };
+    const uint64_t random = wc_next_random(&trial->random);
+    return (random >> 32) % (16U << random % MAGNITUDES) + 1;
+}
+
+static void delay(emu_interleaver *trial, player *delayed) {
+    if (trial->order.pace == EMU_LOCKSTEP)
+        delayed->due = trial->now + 1;
+    else if (trial->order.pace == EMU_SHUFFLED)
+        delayed->due = trial->now + draw_delay(trial);
+}
+
+/* Starts the next workgroup, if there is one and there is room. */
+static bool admit(emu_interleaver *trial) {
+    const uint64_t count = trial->run.stage.grid.group_count;
+    unsigned seat = 0;
+    while (seat < trial->seat_count && trial->taken >> seat & 1)
+        seat++;
+    if (seat == trial->seat_count || trial->started == count)
+        return false;
+    if (!trial->seats[seat])
+        trial->seats[seat] = emu_rehearsal_create_resident(&trial->run);
+    if (!trial->seats[seat])
+        return false;
+    const uint64_t place = (trial->order.first + trial->started++) % count;
+    emu_resident_start(trial->seats[seat], trial->order.is_reversed ? count - 1 - place : place);
+    trial->taken |= UINT64_C(1) << seat;
+    trial->seats_used = WC_MAX(trial->seats_used, seat + 1);
+    const emu_group *group = emu_resident_group(trial->seats[seat]);
+    player *players = &trial->players[(size_t)seat * trial->waves_per_seat];
+    for (unsigned i = 0; i < trial->waves_per_seat; i++) {
+        const unsigned index = trial->order.is_reversed ? trial->waves_per_seat - 1 - i : i;
+        players[i] = (player){index < group->wave_count ? group->waves[index] : NULL, .due = trial->started};
+        delay(trial, &players[i]);
+    }
+    return true;
+}
+
+static player *end_of_players(emu_interleaver *trial) {
+    return trial->players + (size_t)trial->seats_used * trial->waves_per_seat;
+}
+
+/* Null if they all wait. */
+static player *next_player(emu_interleaver *trial) {
+    player *next = NULL;
+    for (player *each = trial->players; each < end_of_players(trial); each++) {
+        if (!each->wave || each->vain_steps >= PATIENCE || (next && next->due <= each->due))
+            continue;
+        const bool was_at_barrier = each->wave->state == EMU_WAVE_AT_BARRIER;
+        emu_wake(each->wave);
+        if (each->wave->state != EMU_WAVE_READY)
+            continue;
+        if (was_at_barrier && trial->order.staggers_waves)
+            each->due = trial->now + STAGGER * draw_delay(trial);
+        next = next && next->due <= each->due ? next : each;
+    }
+    return next;
+}
+
+/* Each wave that waits gets enough steps to look again, and to get further. */
+static void rouse(emu_interleaver *trial) {
+    for (player *each = trial->players; each < end_of_players(trial); each++) {
+        if (each->wave && each->vain_steps >= PATIENCE) {
+            each->vain_steps = PATIENCE / 2;
+            delay(trial, each);
+        }
+    }
+}
+
+/* Returns whether it has changed memory or ended. */
+static bool take_step(emu_interleaver *trial, player *next) {
+    emu_wave *wave = next->wave;
+    const uint64_t changes = trial->run.stage.overlay.changes;
+    trial->now = WC_MAX(trial->now, next->due);
+    if (!emu_rehearsal_step(&trial->run, wave) || wave->state == EMU_WAVE_ENDED)
+        next->wave = NULL;
+    const bool has_changed = trial->run.stage.overlay.changes != changes;
+    if (has_changed && trial->run.step_is_over)
+        rouse(trial);
+    if (has_changed)
+        next->places = next->vain_steps = 0;
+    if (next->wave && wave->state != EMU_WAVE_AT_BARRIER) {
+        const uint64_t place = UINT64_C(1) << wc_mix64(emu_site_hash(wave, wave->next)) % 64;
+        next->vain_steps = next->places & place ? next->vain_steps + 1 : 0;
+        next->places |= place;
+        delay(trial, next);
+    }
+    return has_changed || !next->wave;
+}
+
+uint64_t emu_interleaver_spent(const emu_interleaver *trial) {
+    return trial->run.instructions;
+}
+
+uint64_t emu_interleaver_budget(const emu_interleaver *trial) {
+    const uint64_t wanted = trial->group_cost ? GROUPS_PER_BUDGET * trial->group_cost : MOST_BUDGET;
+    return WC_MIN(WC_MAX(wanted, (uint64_t)LEAST_BUDGET), (uint64_t)MOST_BUDGET);
+}
+
+/* The first workgroup has finished, waits, or has shown what its steps take. */
+static void measure(emu_interleaver *trial) {
+    if (trial->group_cost)
+        return;
+    trial->group_cost = WC_MAX(trial->run.instructions, UINT64_C(1));
+    trial->run.limit = emu_interleaver_budget(trial);
+}
+
+bool emu_interleave(emu_interleaver *trial, emu_interleaving order) {
+    emu_rehearsal *run = &trial->run;
+    const uint64_t start = run->instructions;
+    const uint64_t most = emu_interleaver_budget(trial);
+    emu_rehearsal_restart(run, most);
+    trial->order = order;
+    trial->started = trial->now = trial->taken = trial->seats_used = 0;
+    /* Too many would use up the budget before any had got far. */
+    const uint64_t cast = WC_MIN(order.cast, WC_MAX(most / 2 / (trial->group_cost + 1), UINT64_C(2)));
+    while (trial->started < cast && admit(trial)) {
+    }
+    for (unsigned vain_rounds = 0;
+         trial->taken && vain_rounds < MOST_VAIN_ROUNDS && run->instructions < run->limit;) {
+        player *next = next_player(trial);
+        if (!next) {
+            measure(trial);
+            rouse(trial);
+            vain_rounds += !admit(trial);
+            continue;
+        }
+        const emu_group *group = next->wave->group;
+        vain_rounds = take_step(trial, next) ? 0 : vain_rounds;
+        trial->steps += run->step_is_over;
+        if (!group->live_waves || trial->steps == (uint64_t)MEASURED_STEPS * trial->waves_per_seat)
+            measure(trial);
+        if (group->live_waves)
+            continue;
+        trial->taken &= ~(UINT64_C(1) << (next - trial->players) / trial->waves_per_seat);
+        if (run->instructions - start < emu_interleaver_budget(trial) / (order.is_long ? 2 : 32))
+            admit(trial);
+    }
+    run->instructions = WC_MAX(run->instructions, start + LEAST_CHARGE);
+    emu_global_end_rehearsal(&run->stage);
+    return !trial->taken && trial->started == run->stage.grid.group_count;
+}
+
+emu_interleaver *emu_interleaver_create(const emu_grid *grid) {
+    static const emu_observer watcher = {.access = watch_access};
+    emu_interleaver *trial = wc_calloc(1, sizeof *trial);
+    emu_rehearsal_set(&trial->run, grid, (emu_listener){&watcher, &trial->run});
+    trial->waves_per_seat = grid->waves_per_group;
+    trial->seat_count = WC_MIN(MOST_WAVES / trial->waves_per_seat, (unsigned)MOST_GROUPS);
+    emu_global_begin_rehearsals(grid, &trial->run.stage);
+    return trial;
+}
+
+void emu_interleaver_free(emu_interleaver *trial) {
+    for (unsigned seat = 0; seat < trial->seat_count; seat++)
+        emu_resident_free(trial->seats[seat]);
+    emu_global_end_rehearsals(&trial->run.stage);
+    emu_overlay_clear(&trial->run.stage.overlay);
+    free(trial);
+}

@@ -1,0 +1,39 @@
+/* Rehearses several workgroups in one order of their atomic accesses. Only the order of those decides what a
+ * wave does and whom it comes after, so a step takes a wave through its next one. */
+#ifndef EMULATOR_SCHEDULE_INTERLEAVING_H
+#define EMULATOR_SCHEDULE_INTERLEAVING_H
+
+#include "machine/grid.h"
+
+typedef enum emu_pace {
+    /* The first wave that can get on does, so one that waits goes on with the least it settles for. */
+    EMU_RUN_AHEAD,
+    /* One step each, so all make their test before any acts on it. */
+    EMU_LOCKSTEP,
+    /* Delays of every magnitude: some waves stall while others take dozens of steps. */
+    EMU_SHUFFLED,
+} emu_pace;
+
+typedef struct emu_interleaving {
+    emu_pace pace;
+    uint64_t first;      /* of the workgroups, which start in turn from there */
+    bool is_reversed;    /* workgroups and waves count from the last */
+    bool staggers_waves; /* as they leave a barrier, which also pulls the workgroups apart */
+    unsigned cast;       /* how many workgroups start together; more do if they all wait */
+    bool is_long;        /* those that finish have successors for half its budget, and not only at first */
+} emu_interleaving;
+
+typedef struct emu_interleaver emu_interleaver;
+
+emu_interleaver *emu_interleaver_create(const emu_grid *grid);
+void emu_interleaver_free(emu_interleaver *trial);
+
+/* Returns whether the whole grid has finished. */
+bool emu_interleave(emu_interleaver *trial, emu_interleaving order);
+
+/* Both are in instructions, where an access to global memory counts as one more for every few lanes. The
+ * budget is that of one order, and is known after the first: it goes by what a workgroup takes. */
+uint64_t emu_interleaver_spent(const emu_interleaver *trial);
+uint64_t emu_interleaver_budget(const emu_interleaver *trial);
+
+#endif
