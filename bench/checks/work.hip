@@ -21,6 +21,28 @@ __global__ void transpose(const int *from, int *to, unsigned rows) {
     to[column * rows + blockIdx.y] = from[blockIdx.y * gridDim.x * blockDim.x + column];
 }
 
+/* Its workgroups meet at a counter, so it is rehearsed. The last to finish adds up their sums. */
+__global__ void sum(const int *values, unsigned count, int *sums, unsigned *finished) {
+    __shared__ int of_block;
+    int own = 0;
+    for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x)
+        own += values[i];
+    if (threadIdx.x == 0)
+        of_block = 0;
+    __syncthreads();
+    atomicAdd(&of_block, own);
+    __syncthreads();
+    if (threadIdx.x != 0)
+        return;
+    sums[blockIdx.x] = of_block;
+    __threadfence();
+    if (atomicAdd(finished, 1) % gridDim.x != gridDim.x - 1)
+        return;
+    __threadfence();
+    for (unsigned block = 1; block < gridDim.x; block++)
+        sums[0] += sums[block];
+}
+
 __global__ void increment(const int *from, int *to) {
     to[threadIdx.x] = from[threadIdx.x] + 1;
 }
@@ -98,6 +120,17 @@ static double time_transpose(unsigned scale) {
     return seconds;
 }
 
+static double time_sum(unsigned scale) {
+    const unsigned blocks = 250 * scale, zero = 0;
+    const std::vector<int> ones(1000000 * scale, 1);
+    const int *values = allocate(ones.size(), ones.data());
+    int *sums = allocate<int>(blocks);
+    unsigned *finished = allocate(1, &zero);
+    const double seconds = best_time([&] { sum<<<blocks, 256>>>(values, ones.size(), sums, finished); });
+    require(fetch(sums) == int(ones.size()), "the sum");
+    return seconds;
+}
+
 enum { LAUNCHES = 10000, WORDS = 64 };
 
 static int *allocate_zeros(bool is_pinned) {
@@ -142,8 +175,9 @@ static double time_streams(unsigned scale) {
 
 int main(int argc, char **argv) {
     static const std::map<std::string, double (*)(unsigned)> works = {
-        {"gemm", time_gemm},          {"filter", time_filter},      {"transpose", time_transpose},
-        {"waits", time_waits<false>}, {"pinned", time_waits<true>}, {"streams", time_streams}};
+        {"gemm", time_gemm},      {"filter", time_filter},      {"transpose", time_transpose},
+        {"sum", time_sum},        {"waits", time_waits<false>}, {"pinned", time_waits<true>},
+        {"streams", time_streams}};
     require(argc == 3 && works.count(argv[1]), "reading WORK and SCALE");
     const double seconds = works.at(argv[1])(strtoul(argv[2], nullptr, 10));
     rusage usage;

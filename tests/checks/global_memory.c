@@ -36,6 +36,11 @@ static const scenario races[] = {
      "s_mov_b64 exec, 1;v_mov_b32 v4, 4;global_load_dword v5, v2, s[2:3] sc1;global_atomic_add v6, v2, v4, s[2:3] sc0;"
      "s_waitcnt vmcnt(0);v_and_b32 v7, 60, @;global_store_dword v7, v6, s[2:3] offset:1024", CHECKS,
      .weak = "v5", .remedy = "comes earlier", .mend = "v6", .contents = (const uint32_t[1024]){0}},
+    /* On one thread the first has looked before the second counts itself. */
+    {"both_count_before_either_looks", .arch = "gfx942",
+     "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v5, v2, v4, s[2:3] sc0;global_load_dword v6, v2, s[2:3] sc1;s_waitcnt vmcnt(0);"
+     "v_add_u32 v5, 1, v5;v_cmpx_eq_u32 vcc, 2, @;s_nop 4;global_store_dword v2, v5, s[2:3] offset:1024", CHECKS,
+     .weak = "v6", .remedy = "in another order than they did", .mend = "v5", .contents = (const uint32_t[1024]){0}},
     {"non_temporal_is_not_atomic", .arch = "gfx90a", "global_load_dword v3, v2, s[2:3] glc @;" STORE, CHECKS,
      .weak = "slc", .remedy = "nothing orders the two", .mend = ""},
     {"load_to_lds", .arch = "gfx942", "s_mov_b32 m0, 0;s_nop 0;global_load_lds_dword v2, s[2:3] offset:256;@;" STORE, CHECKS,
