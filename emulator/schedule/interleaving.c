@@ -8,7 +8,10 @@
 #include "support/random.h"
 
 enum {
+    /* What an access to global memory is charged, which is about what it costs. */
     LANES_PER_INSTRUCTION = 4,
+    INSTRUCTIONS_PER_UPDATE = 2,
+
     LEAST_BUDGET = 1 << 18,
     MOST_BUDGET = 1 << 21,
     GROUPS_PER_BUDGET = 8,
@@ -47,7 +50,9 @@ static void watch_access(void *context, emu_wave *wave, const emu_op *op, const 
     emu_rehearsal *run = context;
     if (event->space != EMU_SPACE_GLOBAL)
         return;
-    run->instructions += (unsigned)__builtin_popcountll(event->lanes) / LANES_PER_INSTRUCTION;
+    const uint64_t lanes = (uint64_t)__builtin_popcountll(event->lanes);
+    const bool updates = op->instruction->opcode->atomic.operation;
+    run->instructions += updates ? lanes * INSTRUCTIONS_PER_UPDATE : lanes / LANES_PER_INSTRUCTION;
     run->step_is_over |= emu_global_is_atomic(wave, op, event);
 }
 

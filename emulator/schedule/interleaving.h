@@ -31,7 +31,7 @@ void emu_interleaver_free(emu_interleaver *trial);
 /* Returns whether the whole grid has finished. */
 bool emu_interleave(emu_interleaver *trial, emu_interleaving order);
 
-/* Both are in instructions, where an access to global memory counts as one more for every few lanes. The
+/* Both are in instructions, where an access to global memory counts by its lanes too. The
  * budget is that of one order, and is known after the first: it goes by what a workgroup takes. */
 uint64_t emu_interleaver_spent(const emu_interleaver *trial);
 uint64_t emu_interleaver_budget(const emu_interleaver *trial);
