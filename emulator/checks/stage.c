@@ -1,5 +1,7 @@
 #include "checks/stage.h"
 
+#include "machine/vgpr.h"
+
 static _Thread_local emu_stage *current;
 
 void emu_stage_set(emu_stage *stage, const emu_grid *grid) {
@@ -36,7 +38,13 @@ void emu_stage_admit(emu_stage *stage, emu_wave *wave) {
 
 static void watch_access(void *context, emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
     (void)wave, (void)op;
-    ((emu_stage *)context)->event = *event;
+    emu_stage *stage = context;
+    stage->event = *event;
+    const uint64_t address = event->base + event->offsets[emu_first_lane(event->lanes)];
+    stage->has_replied = event->space == EMU_SPACE_GLOBAL && event->access == WC_ACCESS_LOAD &&
+                         stage->launch.is_reply_flag && stage->launch.is_reply_flag(address);
+    if (stage->has_replied)
+        emu_overlay_store(&stage->overlay, address, sizeof(uint32_t), (const uint8_t[sizeof(uint32_t)]){0});
 }
 
 /* A scalar load is no transfer, and has read the memory itself. */

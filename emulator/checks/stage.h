@@ -1,5 +1,6 @@
 /* A stand-in for a launch, on which waves run that the program is not to notice. Its grid has stopped and it
- * has no checks, so nothing is reported, and a fault only leaves by the worker's `escape`. */
+ * has no checks, so nothing is reported, and a fault only leaves by the worker's `escape`. A call to the host
+ * returns at once, and does nothing. */
 #ifndef EMULATOR_CHECKS_STAGE_H
 #define EMULATOR_CHECKS_STAGE_H
 
@@ -12,6 +13,7 @@ typedef struct emu_stage {
     emu_worker worker;
     emu_overlay overlay;
     emu_memory_event event; /* of the running transfer */
+    bool has_replied;       /* to that, for the host */
 } emu_stage;
 
 void emu_stage_set(emu_stage *stage, const emu_grid *grid);

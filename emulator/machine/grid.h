@@ -43,6 +43,7 @@ struct emu_grid {
 
     struct emu_order *order;
     bool has_fixed_wave_order; /* the seed has no say in it, since the verdict on LDS could depend on it */
+    bool was_rehearsed;        /* in other orders of its meetings in global memory */
     _Atomic uint64_t groups_resident, groups_finished;
     uint64_t vain_rounds; /* in a row, in which no workgroup has finished */
     atomic_bool stopped;

@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "emulator/memory.h"
+#include "emulator/session.h"
+#include "emulator/source.h"
 #include "runtime/hostcall.h"
 
 /* The compiler may widen a load of the last argument up to the next cache line. */
@@ -188,6 +190,13 @@ static void serve_host_request(void *context) {
     refuse(running, error.message);
 }
 
+static void warn(void *context, const char *message) {
+    const emu_running *running = context;
+    char *name = emu_demangle(running->request.kernel->name);
+    emu_session_warn(name, message);
+    free(name);
+}
+
 static void describe_launch(emu_running *running) {
     const emu_dispatch *dispatch = &running->request;
     running->launch = (emu_launch){
@@ -202,7 +211,9 @@ static void describe_launch(emu_running *running) {
         .settings = dispatch->settings,
         .on_finding = pass_on_finding,
         .on_host_request = serve_host_request,
+        .on_warning = warn,
         .context = running,
+        .is_reply_flag = emu_hostcall_is_reply_flag,
     };
     memcpy(running->launch.grid, running->packet.grid, sizeof running->launch.grid);
     memcpy(running->launch.block, dispatch->block, sizeof running->launch.block);

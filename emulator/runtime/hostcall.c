@@ -68,6 +68,12 @@ uint64_t emu_hostcall_heap(void) {
     return (uintptr_t)host.heap;
 }
 
+bool emu_hostcall_is_reply_flag(uint64_t address) {
+    const uint64_t offset = address - (uintptr_t)host.buffer - offsetof(hostcall_buffer, headers);
+    return offset < sizeof host.buffer->headers &&
+           offset % sizeof(packet_header) == offsetof(packet_header, waiting);
+}
+
 void emu_hostcall_reset(void) {
     if (host.messages.count > host.spare_ids.count)
         link_free_packets(host.buffer);

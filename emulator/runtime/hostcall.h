@@ -8,6 +8,8 @@
 /* Device addresses for the hidden arguments; each is made on first use. 0 if memory has run out. */
 uint64_t emu_hostcall_buffer(void);
 uint64_t emu_hostcall_heap(void);
+/* As in emu_launch. */
+bool emu_hostcall_is_reply_flag(uint64_t address);
 
 /* Answers every packet that waits. False if one asked for a service that is not supported. */
 bool emu_hostcall_serve(bool *wrote_to_stderr, wc_error *error);

@@ -86,6 +86,12 @@ bool emu_session_configure(const wc_emulator_settings *settings, wc_error *error
     return true;
 }
 
+static void print_note(const char *text) {
+    if (session.notes <= NOTE_LIMIT)
+        fprintf(stderr, "wavecheck: %s\n",
+                session.notes++ < NOTE_LIMIT ? text : "further notes are left out");
+}
+
 void emu_session_note(const char *format, ...) {
     if (session.configured || session.notes > NOTE_LIMIT)
         return;
@@ -94,9 +100,14 @@ void emu_session_note(const char *format, ...) {
     va_start(arguments, format);
     wc_text_vprintf(&text, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "wavecheck: %s\n",
-            session.notes++ < NOTE_LIMIT ? text.data : "further notes are left out");
+    print_note(text.data);
     wc_text_free(&text);
+}
+
+void emu_session_warn(const char *kernel, const char *message) {
+    char *text = wc_format("kernel %s: %s", kernel, message);
+    print_note(text);
+    free(text);
 }
 
 void emu_session_end_program(const char *reason) {

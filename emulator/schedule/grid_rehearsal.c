@@ -3,17 +3,29 @@
 
 #include "checks/global/global.h"
 #include "schedule/interleaving.h"
+#include "schedule/order.h"
 #include "schedule/rehearsal.h"
 #include "support/random.h"
 
 enum {
-    SHUFFLED_ORDERS = 60,
-    BUDGETS_PER_LAUNCH = 4,
+    LAST_GROUPS = 4,
+    STALLED_ORDERS = 8,
     /* In instructions. A kernel is rehearsed until it has this much debt, and each launch pays some back. */
     MOST_DEBT = 1 << 22,
     REPAYMENT = 1 << 7,
     DEBT_IN_VAIN = MOST_DEBT / 8, /* at least, for a launch whose waves turn out not to meet */
 };
+
+typedef struct effort {
+    unsigned shuffled_orders;
+    unsigned budgets; /* of one order, after which no other starts */
+} effort;
+
+static const effort at_start = {60, 4}, at_end = {20, 2};
+
+static emu_interleaving stalled_order(unsigned number) {
+    return (emu_interleaving){EMU_RUN_AHEAD, .stall = 1 + number, .cast = LAST_GROUPS};
+}
 
 static emu_interleaving shuffled_order(unsigned number, uint64_t groups) {
     static const unsigned casts[] = {2, 8, 3, 16, 4};
@@ -23,32 +35,72 @@ static emu_interleaving shuffled_order(unsigned number, uint64_t groups) {
                               .cast = casts[number % WC_COUNT(casts)]};
 }
 
-/* The orders that differ most come first, in case there is no time for all. Returns the debt. */
-static uint64_t rehearse(emu_interleaver *trial, const emu_grid *grid) {
+/* The orders that differ most come first, in case there is no time for all. Returns whether some workgroups
+ * have had little part in them. */
+static bool try_orders(emu_interleaver *trial, uint64_t groups, effort allowed) {
+    enum { ENOUGH = 8 }; /* shuffled orders of the whole grid */
     const bool is_whole =
         emu_interleave(trial, (emu_interleaving){EMU_RUN_AHEAD, .cast = 1, .is_long = true});
     /* The last workgroup often has a part of its own. */
-    if (!is_whole || emu_global_waves_have_met(grid))
-        emu_interleave(trial,
-                       (emu_interleaving){EMU_LOCKSTEP, .first = grid->group_count - 1, .cast = UINT_MAX});
-    if (!emu_global_waves_have_met(grid))
-        return WC_MAX(emu_interleaver_spent(trial), (uint64_t)DEBT_IN_VAIN);
+    if (!is_whole || emu_interleaver_saw_meeting(trial))
+        emu_interleave(trial, (emu_interleaving){EMU_LOCKSTEP, .first = groups - 1, .cast = UINT_MAX});
+    if (!emu_interleaver_saw_meeting(trial))
+        return !is_whole;
     emu_interleave(trial, (emu_interleaving){EMU_RUN_AHEAD, .is_reversed = true, .cast = 1, .is_long = true});
-    const uint64_t budget = BUDGETS_PER_LAUNCH * emu_interleaver_budget(trial);
-    for (unsigned i = 0; i < SHUFFLED_ORDERS && emu_interleaver_spent(trial) < budget; i++)
-        emu_interleave(trial, shuffled_order(i, grid->group_count));
-    return emu_interleaver_spent(trial);
+    const uint64_t budget = allowed.budgets * emu_interleaver_budget(trial);
+    unsigned whole = 0;
+    for (unsigned i = 0; i < allowed.shuffled_orders && emu_interleaver_spent(trial) < budget; i++) {
+        if (i < STALLED_ORDERS)
+            emu_interleave(trial, stalled_order(i));
+        whole += emu_interleave(trial, shuffled_order(i, groups));
+    }
+    return whole < ENOUGH;
+}
+
+static emu_routine *kernel_of(const emu_grid *grid) {
+    return grid->first_op->block->routine;
+}
+
+static bool rehearse(emu_grid *grid, const uint64_t *groups, uint64_t count, effort allowed) {
+    emu_interleaver *trial = emu_interleaver_create(grid, groups, count);
+    const bool leaves_some_out = try_orders(trial, count, allowed),
+               have_met = emu_interleaver_saw_meeting(trial);
+    kernel_of(grid)->rehearsal_debt +=
+        WC_MAX(emu_interleaver_spent(trial), have_met ? 0 : (uint64_t)DEBT_IN_VAIN);
+    grid->was_rehearsed |= have_met;
+    emu_interleaver_free(trial);
+    return leaves_some_out;
+}
+
+static bool is_worth_rehearsing(const emu_grid *grid) {
+    /* A mutant's code cannot run without its listener, which counts what it sees. */
+    return emu_global_may_depend_on_order(grid) && !grid->launch->settings.mutation;
 }
 
 void emu_rehearse_grid(emu_grid *grid) {
-    /* A mutant's code cannot run without its listener, which counts what it sees. */
-    if (!emu_global_may_depend_on_order(grid) || grid->launch->settings.mutation)
+    if (!is_worth_rehearsing(grid))
         return;
-    uint64_t *debt = &grid->first_op->block->routine->rehearsal_debt;
+    uint64_t *debt = &kernel_of(grid)->rehearsal_debt;
     *debt -= WC_MIN(*debt, (uint64_t)REPAYMENT);
-    if (*debt >= MOST_DEBT)
+    if (*debt < MOST_DEBT && rehearse(grid, NULL, grid->group_count, at_start) &&
+        grid->group_count > LAST_GROUPS)
+        emu_order_hold_back(grid->order, LAST_GROUPS);
+}
+
+void emu_rehearse_last_groups(emu_grid *grid) {
+    uint64_t groups[LAST_GROUPS];
+    if (is_worth_rehearsing(grid) && emu_global_waves_have_met(grid))
+        rehearse(grid, groups, emu_order_list_unstarted(grid->order, groups, LAST_GROUPS), at_end);
+}
+
+void emu_tell_if_unrehearsed(const emu_grid *grid) {
+    const emu_launch *launch = grid->launch;
+    if (!is_worth_rehearsing(grid) || !emu_global_waves_have_met(grid) || grid->was_rehearsed ||
+        kernel_of(grid)->is_known_as_unrehearsed || !launch->on_warning)
         return;
-    emu_interleaver *trial = emu_interleaver_create(grid);
-    *debt += rehearse(trial, grid);
-    emu_interleaver_free(trial);
+    kernel_of(grid)->is_known_as_unrehearsed = true;
+    launch->on_warning(
+        launch->context,
+        "its waves meet at atomics, but it runs too long or too often for that to be rehearsed; "
+        "a race that needs another order can pass, so try more values of --rng-seed");
 }

@@ -35,6 +35,9 @@ typedef struct player {
 
 struct emu_interleaver {
     emu_rehearsal run;
+    const emu_grid *grid;
+    const uint64_t *groups; /* or null */
+    uint64_t group_count;
     emu_resident *seats[MOST_GROUPS];
     uint64_t taken; /* a bit for each seat */
     unsigned seat_count, seats_used, waves_per_seat;
@@ -71,7 +74,7 @@ static void delay(emu_interleaver *trial, player *delayed) {
 
 /* Starts the next workgroup, if there is one and there is room. */
 static bool admit(emu_interleaver *trial) {
-    const uint64_t count = trial->run.stage.grid.group_count;
+    const uint64_t count = trial->group_count;
     unsigned seat = 0;
     while (seat < trial->seat_count && trial->taken >> seat & 1)
         seat++;
@@ -82,7 +85,8 @@ static bool admit(emu_interleaver *trial) {
     if (!trial->seats[seat])
         return false;
     const uint64_t place = (trial->order.first + trial->started++) % count;
-    emu_resident_start(trial->seats[seat], trial->order.is_reversed ? count - 1 - place : place);
+    const uint64_t chosen = trial->order.is_reversed ? count - 1 - place : place;
+    emu_resident_start(trial->seats[seat], trial->groups ? trial->groups[chosen] : chosen);
     trial->taken |= UINT64_C(1) << seat;
     trial->seats_used = WC_MAX(trial->seats_used, seat + 1);
     const emu_group *group = emu_resident_group(trial->seats[seat]);
@@ -147,6 +151,10 @@ static bool take_step(emu_interleaver *trial, player *next) {
     return has_changed || !next->wave;
 }
 
+bool emu_interleaver_saw_meeting(const emu_interleaver *trial) {
+    return emu_global_waves_have_met(&trial->run.stage.grid);
+}
+
 uint64_t emu_interleaver_spent(const emu_interleaver *trial) {
     return trial->run.instructions;
 }
@@ -170,7 +178,7 @@ bool emu_interleave(emu_interleaver *trial, emu_interleaving order) {
     const uint64_t most = emu_interleaver_budget(trial);
     emu_rehearsal_restart(run, most);
     trial->order = order;
-    trial->started = trial->now = trial->taken = trial->seats_used = 0;
+    trial->started = trial->steps = trial->now = trial->taken = trial->seats_used = 0;
     /* Too many would use up the budget before any had got far. */
     const uint64_t cast = WC_MIN(order.cast, WC_MAX(most / 2 / (trial->group_cost + 1), UINT64_C(2)));
     while (trial->started < cast && admit(trial)) {
@@ -187,6 +195,9 @@ bool emu_interleave(emu_interleaver *trial, emu_interleaving order) {
         const emu_group *group = next->wave->group;
         vain_rounds = take_step(trial, next) ? 0 : vain_rounds;
         trial->steps += run->step_is_over;
+        for (unsigned i = 0; run->step_is_over && trial->steps == order.stall && i < trial->waves_per_seat;
+             i++)
+            trial->players[i].due = UINT64_MAX;
         if (!group->live_waves || trial->steps == (uint64_t)MEASURED_STEPS * trial->waves_per_seat)
             measure(trial);
         if (group->live_waves)
@@ -197,13 +208,16 @@ bool emu_interleave(emu_interleaver *trial, emu_interleaving order) {
     }
     run->instructions = WC_MAX(run->instructions, start + LEAST_CHARGE);
     emu_global_end_rehearsal(&run->stage);
-    return !trial->taken && trial->started == run->stage.grid.group_count;
+    return !trial->taken && trial->started == trial->group_count;
 }
 
-emu_interleaver *emu_interleaver_create(const emu_grid *grid) {
+emu_interleaver *emu_interleaver_create(const emu_grid *grid, const uint64_t *groups, uint64_t count) {
     static const emu_observer watcher = {.access = watch_access};
     emu_interleaver *trial = wc_calloc(1, sizeof *trial);
     emu_rehearsal_set(&trial->run, grid, (emu_listener){&watcher, &trial->run});
+    trial->grid = grid;
+    trial->groups = groups;
+    trial->group_count = count;
     trial->waves_per_seat = grid->waves_per_group;
     trial->seat_count = WC_MIN(MOST_WAVES / trial->waves_per_seat, (unsigned)MOST_GROUPS);
     emu_global_begin_rehearsals(grid, &trial->run.stage);
@@ -213,7 +227,7 @@ emu_interleaver *emu_interleaver_create(const emu_grid *grid) {
 void emu_interleaver_free(emu_interleaver *trial) {
     for (unsigned seat = 0; seat < trial->seat_count; seat++)
         emu_resident_free(trial->seats[seat]);
-    emu_global_end_rehearsals(&trial->run.stage);
+    emu_global_end_rehearsals(trial->grid, &trial->run.stage);
     emu_overlay_clear(&trial->run.stage.overlay);
     free(trial);
 }

@@ -20,16 +20,20 @@ typedef struct emu_interleaving {
     bool is_reversed;    /* workgroups and waves count from the last */
     bool staggers_waves; /* as they leave a barrier, which also pulls the workgroups apart */
     unsigned cast;       /* how many workgroups start together; more do if they all wait */
-    bool is_long;        /* those that finish have successors for half its budget, and not only at first */
+    unsigned stall; /* unless 0: after that many steps the first workgroup lets all the others go first */
+    bool is_long;   /* those that finish have successors for half its budget, and not only at first */
 } emu_interleaving;
 
 typedef struct emu_interleaver emu_interleaver;
 
-emu_interleaver *emu_interleaver_create(const emu_grid *grid);
+/* Of those `groups`, or of all if that is null. They start from memory as it is now. */
+emu_interleaver *emu_interleaver_create(const emu_grid *grid, const uint64_t *groups, uint64_t count);
 void emu_interleaver_free(emu_interleaver *trial);
 
-/* Returns whether the whole grid has finished. */
+/* Returns whether all the workgroups have finished. */
 bool emu_interleave(emu_interleaver *trial, emu_interleaving order);
+/* Whether another order could go differently, by what those so far have shown. */
+bool emu_interleaver_saw_meeting(const emu_interleaver *trial);
 
 /* Both are in instructions, where an access to global memory counts by its lanes too. The
  * budget is that of one order, and is known after the first: it goes by what a workgroup takes. */

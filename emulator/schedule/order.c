@@ -11,7 +11,7 @@ enum { WINDOW = 4096 };
 
 struct emu_order {
     pthread_mutex_t lock;
-    uint64_t count, random;
+    uint64_t count, taken, held, random;
     _Atomic uint64_t frontier;
     uint64_t window_start;
     unsigned window_size, drawn;
@@ -56,6 +56,7 @@ static uint64_t take(emu_order *order, bool lowest) {
         while (order->places[chosen].started);
     }
     order->places[chosen].started = true;
+    order->taken++;
     while (first_left < order->window_size && order->places[first_left].started)
         first_left++;
     order->frontier = order->window_start + first_left;
@@ -64,11 +65,28 @@ static uint64_t take(emu_order *order, bool lowest) {
 
 bool emu_order_take(emu_order *order, bool lowest, uint64_t *index) {
     pthread_mutex_lock(&order->lock);
-    const bool any_left = order->frontier < order->count;
+    const bool any_left = order->taken + order->held < order->count;
     if (any_left)
         *index = take(order, lowest);
     pthread_mutex_unlock(&order->lock);
     return any_left;
+}
+
+void emu_order_hold_back(emu_order *order, unsigned count) {
+    order->held = count;
+}
+
+bool emu_order_is_held_up(const emu_order *order) {
+    return order->held && order->taken + order->held == order->count;
+}
+
+unsigned emu_order_list_unstarted(const emu_order *order, uint64_t *indices, unsigned most) {
+    unsigned count = 0;
+    for (uint64_t index = order->frontier; index < order->count && count < most; index++)
+        if (index - order->window_start >= order->window_size ||
+            !order->places[index - order->window_start].started)
+            indices[count++] = index;
+    return count;
 }
 
 uint64_t emu_order_frontier(const emu_order *order) {

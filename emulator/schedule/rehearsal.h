@@ -1,4 +1,4 @@
-/* Runs part of a launch in other orders, before the launch starts.
+/* Runs part of a launch in other orders, before that part runs.
  *
  * Where waves meet at flags, counters or locks, their order decides what each of them learns and does, and so
  * whether two accesses race. One run shows one order. A rehearsal is a run that the program cannot see: it
@@ -12,10 +12,14 @@
 
 /* The first workgroup, for races in LDS. Also decides the grid's `has_fixed_wave_order`. */
 void emu_rehearse_group(emu_grid *grid);
-/* Several workgroups, for races and missing fences in global memory. */
+/* Several workgroups, for races and missing fences in global memory. If that leaves much of the grid out, the
+ * grid's order holds its last few back: they are to have the second, once all the others have finished. */
 void emu_rehearse_grid(emu_grid *grid);
+void emu_rehearse_last_groups(emu_grid *grid);
+/* At the end of the launch. */
+void emu_tell_if_unrehearsed(const emu_grid *grid);
 
-/* The rest is for those two. */
+/* The rest is for those. */
 typedef struct emu_rehearsal {
     emu_stage stage;
     emu_listener listeners[4];

@@ -232,6 +232,17 @@ static emu_progress run_round(emu_grid *grid) {
     return progressed ? EMU_UNDER_WAY : EMU_STUCK;
 }
 
+/* Those that are still resident may be waiting for the ones that are held back, unless some have just
+ * finished. */
+static emu_progress run_last_groups(emu_grid *grid) {
+    while (grid->groups_resident && grid->vain_rounds < 2 && !grid->stopped)
+        run_round(grid);
+    if (!grid->groups_resident && !grid->stopped)
+        emu_rehearse_last_groups(grid);
+    emu_order_hold_back(grid->order, 0);
+    return run_round(grid) == EMU_DONE ? EMU_DONE : EMU_UNDER_WAY;
+}
+
 static void tell_of_end(emu_grid *grid) {
     if (grid->has_started)
         EMU_NOTIFY(grid->listeners, launch_ended, grid);
@@ -246,9 +257,13 @@ emu_progress emu_grid_run(emu_grid *grid) {
         emu_rehearse_group(grid);
         emu_rehearse_grid(grid);
     }
-    const emu_progress progress = run_round(grid);
+    emu_progress progress = run_round(grid);
+    if (emu_order_is_held_up(grid->order))
+        progress = run_last_groups(grid);
     fesetenv(&host_environment);
     if (progress == EMU_DONE) {
+        if (!grid->stopped)
+            emu_tell_if_unrehearsed(grid);
         tell_of_end(grid);
         emu_release_held_findings(grid);
     }

@@ -10,6 +10,12 @@
 #define LOAD "global_load_dword v3, v2, s[2:3];"
 
 /* clang-format off */
+/* On one thread each workgroup has looked before the next counts itself. */
+#define LAST_BY_A_SECOND_LOOK(count) .arch = "gfx942", .workgroups = (count), \
+    .body = "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v5, v2, v4, s[2:3] sc0;global_load_dword v6, v2, s[2:3] sc1;" \
+    "s_waitcnt vmcnt(0);v_add_u32 v5, 1, v5;v_cmpx_eq_u32 vcc, " #count ", @;s_nop 4;global_store_dword v2, v5, s[2:3] offset:1024", \
+    CHECKS, .weak = "v6", .remedy = "in another order than they did", .mend = "v5", .contents = (const uint32_t[1024]){0}
+
 static const scenario races[] = {
     {"lanes.one_byte", .arch = "gfx942", "v_lshlrev_b32 v3, 1, v0;@;global_store_short v3, v0, s[2:3]", CHECKS,
      .weak = "v_mov_b32 v3, v0", .remedy = "by lane 0 of the same instruction", .mend = ""},
@@ -36,11 +42,8 @@ static const scenario races[] = {
      "s_mov_b64 exec, 1;v_mov_b32 v4, 4;global_load_dword v5, v2, s[2:3] sc1;global_atomic_add v6, v2, v4, s[2:3] sc0;"
      "s_waitcnt vmcnt(0);v_and_b32 v7, 60, @;global_store_dword v7, v6, s[2:3] offset:1024", CHECKS,
      .weak = "v5", .remedy = "comes earlier", .mend = "v6", .contents = (const uint32_t[1024]){0}},
-    /* On one thread the first has looked before the second counts itself. */
-    {"both_count_before_either_looks", .arch = "gfx942",
-     "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v5, v2, v4, s[2:3] sc0;global_load_dword v6, v2, s[2:3] sc1;s_waitcnt vmcnt(0);"
-     "v_add_u32 v5, 1, v5;v_cmpx_eq_u32 vcc, 2, @;s_nop 4;global_store_dword v2, v5, s[2:3] offset:1024", CHECKS,
-     .weak = "v6", .remedy = "in another order than they did", .mend = "v5", .contents = (const uint32_t[1024]){0}},
+    {"both_count_before_either_looks", LAST_BY_A_SECOND_LOOK(2)},
+    {"the_last_of_many_count_before_either_looks", LAST_BY_A_SECOND_LOOK(5000)},
     {"non_temporal_is_not_atomic", .arch = "gfx90a", "global_load_dword v3, v2, s[2:3] glc @;" STORE, CHECKS,
      .weak = "slc", .remedy = "nothing orders the two", .mend = ""},
     {"load_to_lds", .arch = "gfx942", "s_mov_b32 m0, 0;s_nop 0;global_load_lds_dword v2, s[2:3] offset:256;@;" STORE, CHECKS,
@@ -50,6 +53,25 @@ static const scenario races[] = {
 
 TEST_CASE_TABLE("global_race", "[checks]", races) {
     check_scenario(row, EMU_GLOBAL_RACE, 1);
+}
+
+/* The first to arrive stores and signals, and the other waits. */
+TEST_CASE("missing_fence.write_back_with_no_wait", "[checks]") {
+    const scenario row = {
+        "write_back",
+        .arch = "gfx942",
+        "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v5, v2, v4, s[2:3] sc0;s_waitcnt vmcnt(0);"
+        "v_cmp_eq_u32 vcc, 0, v5;s_cbranch_vccz 1f;global_store_dword v2, v4, s[2:3] offset:1024;s_waitcnt "
+        "vmcnt(0);"
+        "buffer_wbl2 sc1;@;global_store_dword v2, v4, s[2:3] offset:512 sc1;s_endpgm;"
+        "1:;global_load_dword v5, v2, s[2:3] offset:512 sc1;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 0, "
+        "v5;s_cbranch_vccnz 1b;"
+        "buffer_inv sc1;global_load_dword v5, v2, s[2:3] offset:1024",
+        CHECKS,
+        .remedy = "s_waitcnt vmcnt(0)",
+        .mentions = {"or only the wait"},
+        .contents = (const uint32_t[1024]){0}};
+    check_scenario(&row, EMU_MISSING_FENCE, 1);
 }
 
 /* Against a plain array of ticks for each wave. */

@@ -51,6 +51,7 @@ cmake_path(GET installed_runtime PARENT_PATH runtime_folder)
 target_link_options(runtime-example-mended PRIVATE LINKER:--disable-new-dtags "LINKER:-rpath,${runtime_folder}")
 # Debian's device library synchronises a grid through GWS, which the newest targets lack.
 wavecheck_add_hip_program(runtime-grid-sync SOURCES grid_sync.hip ARCHS gfx90a gfx1030)
+wavecheck_add_hip_program(runtime-grid-sync-O0 SOURCES grid_sync.hip ARCHS gfx942 OPTIONS -O0)
 wavecheck_add_hip_program(runtime-heap SOURCES heap.hip ARCHS gfx90a)
 wavecheck_add_hip_program(runtime-queues SOURCES queues.hip ARCHS gfx90a)
 wavecheck_add_hip_program(runtime-unset SOURCES unset.hip ARCHS gfx942 OPTIONS -gline-tables-only)
@@ -61,7 +62,7 @@ wavecheck_add_self_test(runtime SOURCES loader.c memory.c printf.c suppressions.
   queues.c compiler.c unset.c races.c LIBRARIES wavecheck_emulator test_common
   DEFINITIONS "FIRST_ARCH=\"${first_arch}\"" "INSTALLED_RUNTIME=\"${installed_runtime}\""
   DEPENDS runtime-images runtime-program runtime-example runtime-example-mended runtime-grid-sync
-    runtime-heap runtime-queues runtime-unset runtime-races wavecheck-cli wavecheck-emulation)
+    runtime-grid-sync-O0 runtime-heap runtime-queues runtime-unset runtime-races wavecheck-cli wavecheck-emulation)
 target_include_directories(test-runtime PRIVATE "${PROJECT_SOURCE_DIR}/emulator")
 wavecheck_add_self_test(exec SOURCES programs.c LIBRARIES test_common ALL_ARCHS
   DEFINITIONS "PROGRAM=\"runtime-program\"" DEPENDS runtime-program wavecheck-cli)

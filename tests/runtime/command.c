@@ -161,6 +161,28 @@ TEST_CASE("exec.synchronises a cooperative grid") {
                  "0 wrong\nhipErrorCooperativeLaunchTooLarge\n");
 }
 
+TEST_CASE("exec.synchronises an unoptimised grid") {
+    enter_scratch_folder();
+    CHECK_CONTAINS(EXEC(0, "--arch", "gfx942", WC_BINARY_DIR "/bin/runtime-grid-sync-O0").output,
+                   "0 wrong\n");
+}
+
+TEST_CASE("exec.a rehearsal gets past printf, and prints nothing") {
+    enter_scratch_folder();
+    const char *seed = GENERATE((const char *)"1", "2", "3", "4", "5", "6");
+    const program_result result =
+        EXEC(1, "--arch", FIRST_ARCH, "--threads", "1", "--rng-seed", seed, PROGRAM, "best");
+    CHECK_CONTAINS(result.errors, "global-race in kernel announce_the_best");
+    CHECK_EQ(count_occurrences(result.output, "2 leads\n"), 1);
+}
+
+TEST_CASE("exec.says once that a kernel is rehearsed no more") {
+    enter_scratch_folder();
+    CHECK_EQ(count_occurrences(EXEC(0, "--arch", FIRST_ARCH, PROGRAM, "often").errors,
+                               "kernel announce_the_best(bool): its waves meet"),
+             1);
+}
+
 TEST_CASE("exec.gives kernels a heap and a stack") {
     enter_scratch_folder();
     CHECK_STR_EQ(EXEC(0, "--arch", "gfx90a", WC_BINARY_DIR "/bin/runtime-heap").output, "0 1 1 2 3 5 8 13 ");

@@ -41,6 +41,15 @@ __global__ void warn_and_go_on() {
     managed = datum;
 }
 
+/* Both blocks store only if the first comes first. */
+__global__ void announce_the_best(bool is_quiet) {
+    const int value = blockIdx.x + 1;
+    if (atomicMax(&flag, value) >= value || is_quiet)
+        return;
+    printf("%d leads\n", value);
+    datum = value;
+}
+
 __global__ void insist(int value) {
     assert(threadIdx.x != 3 || value == 1);
 }
@@ -145,6 +154,13 @@ int main(int argc, char **argv) {
         show(hipDeviceSynchronize());
     } else if (what == "warn") {
         warn_and_go_on<<<2, 1>>>();
+        show(hipDeviceSynchronize());
+    } else if (what == "best") {
+        announce_the_best<<<2, 1>>>(false);
+        show(hipDeviceSynchronize());
+    } else if (what == "often") {
+        for (int i = 0; i < 200; i++)
+            announce_the_best<<<2, 1>>>(true);
         show(hipDeviceSynchronize());
     } else if (what == "assert") {
         insist<<<1, 64>>>(argc > 2);

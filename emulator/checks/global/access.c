@@ -201,16 +201,13 @@ void emu_global_begin_access(emu_wave *wave, const emu_op *op, const emu_memory_
     if (region->is_runtimes || (!region->writable && !launch->grid->launch->settings.footprint))
         return;
     emu_global_access a = {
-        wave,
-        emu_global_of(wave),
-        group,
-        launch,
-        event,
-        .site = emu_site_of(&launch->sites, group->site_cache, &launch->model, wave, op, event->bytes)};
+        wave,  emu_global_of(wave),
+        group, launch,
+        event, .site = emu_site_of(launch->sites, group->site_cache, &launch->model, wave, op, event->bytes)};
     if (!is_within_limits(&a))
         return;
     emu_order_settle(wave);
-    if (a.site->use == EMU_SITE_LOADS)
+    if (a.site->use == EMU_SITE_LOADS && region->writable)
         a.own->emptied_caches &= a.site->coherence.passes;
     a.acquires = a.site->acquires;
     a.touch = (emu_touch){.site = a.site->number,

@@ -37,7 +37,7 @@ uint32_t emu_bytes_changed(const emu_global_access *a, const emu_piece *p, uint3
 
 emu_suspicion emu_suspicion_of(const emu_global_access *a, const emu_touch *earlier) {
     const bool is_near = emu_group_of_wave(earlier->wave) == a->group->number;
-    return (emu_suspicion){.earlier = emu_site_numbered(&a->launch->sites, earlier->site),
+    return (emu_suspicion){.earlier = emu_site_numbered(a->launch->sites, earlier->site),
                            .later = a->site,
                            .earlier_wave = earlier->wave,
                            .later_wave = a->own->id,
@@ -164,8 +164,8 @@ static bool judge(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
     a->group->has_met_others |= suspicion.scope == WC_MEMORY_DEVICE;
     if (!is_ordered && !a->touch.changes && !a->site->acquires)
         notice_poll(a, p, earlier);
-    if (a->launch->overlay && (a->acquires || suspicion.earlier->acquires))
-        a->launch->waves_have_met = true;
+    if (a->acquires || suspicion.earlier->acquires)
+        emu_site_mark(&a->launch->waves_have_met);
     if (emu_sites_are_atomic(suspicion.earlier, a->site, suspicion.scope))
         return is_ordered;
     if (is_ordered) {
@@ -183,7 +183,7 @@ uint32_t emu_meet(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
     const uint32_t shared = earlier->bytes & p->bytes, group = emu_group_of_wave(earlier->wave);
     const bool is_alike =
         earlier->changes == a->touch.changes && earlier->is_atomic == a->touch.is_atomic &&
-        !(earlier->is_atomic && emu_site_fills(emu_site_numbered(&a->launch->sites, earlier->site), a->site));
+        !(earlier->is_atomic && emu_site_fills(emu_site_numbered(a->launch->sites, earlier->site), a->site));
     bool is_ordered = earlier->wave == a->own->id;
     if (is_ordered) {
         if (earlier->tick == a->touch.tick && a->site->use == EMU_SITE_STORES)
@@ -196,7 +196,7 @@ uint32_t emu_meet(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
     } else if (is_alike) {
         const emu_reach known = emu_view_of(a->wave, EMU_VIEW_KNOWN, earlier->wave);
         is_ordered = earlier->tick <= known.issued &&
-                     has_finished(a, earlier, emu_site_numbered(&a->launch->sites, earlier->site), known);
+                     has_finished(a, earlier, emu_site_numbered(a->launch->sites, earlier->site), known);
     }
     if (earlier->changes && a->acquires && earlier->wave != a->own->id)
         earlier->was_seen = true;
@@ -204,8 +204,8 @@ uint32_t emu_meet(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
         p->after_store |= earlier->changes && !earlier->is_atomic ? shared : 0;
         /* A plain store conflicts with all that the earlier access would. */
         const bool stores_plainly = a->touch.changes && !a->touch.is_atomic;
-        if (stores_plainly && a->launch->may_synchronise &&
-            (earlier->is_atomic || emu_site_numbered(&a->launch->sites, earlier->site)->resets_flag))
+        if (stores_plainly && a->launch->may_synchronise && !a->launch->overlay &&
+            (earlier->is_atomic || emu_site_numbered(a->launch->sites, earlier->site)->resets_flag))
             emu_site_mark(&a->site->resets_flag);
         return is_alike || stores_plainly ? shared : 0;
     }

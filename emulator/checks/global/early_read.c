@@ -175,17 +175,6 @@ static void meet_line(trial *t, const emu_global_access *a, emu_piece p) {
     }
 }
 
-/* A wave that gives up may say so. printf sets a dword in the runtime's memory, and waits for the host to
- * clear it. */
-static void answer_for_host(trial *t, const emu_global_access *a, uint64_t address) {
-    emu_overlay *overlay = &t->fork.stage.overlay;
-    if (a->site->acquires && a->site->use == EMU_SITE_LOADS && a->event->bytes == 4 && t->fork.limit &&
-        emu_overlay_patch(overlay, address, 4, NULL)) {
-        emu_overlay_store(overlay, address, 4, (const uint8_t[4]){0});
-        go_onward(t);
-    }
-}
-
 static void watch_access(void *context, emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
     trial *t = context;
     /* What the other waves have said through LDS is not known here. */
@@ -197,12 +186,14 @@ static void watch_access(void *context, emu_wave *wave, const emu_op *op, const 
     a.wave = wave;
     a.own = emu_global_of(wave);
     a.event = event;
-    a.site = emu_site_of(&a.launch->sites, a.group->site_cache, &a.launch->model, wave, op, event->bytes);
+    a.site = emu_site_of(a.launch->sites, a.group->site_cache, &a.launch->model, wave, op, event->bytes);
     if (!a.site)
         return;
     const uint64_t address = event->base + event->offsets[emu_first_lane(event->lanes)];
     if (emu_region_of(wave, address, 1)->is_runtimes) {
-        answer_for_host(t, &a, address);
+        /* A wave that gives up may say so, at length. */
+        if (t->fork.stage.has_replied && t->fork.limit)
+            go_onward(t);
         return;
     }
     emu_run runs[EMU_MAX_LANES];

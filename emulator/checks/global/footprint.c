@@ -103,14 +103,14 @@ static int compare_patches(const void *left, const void *right) {
 
 void emu_take_footprint(const emu_launch_global *launch, emu_footprint *footprint) {
     footprint->is_partial = launch->has_stopped;
-    if (!launch->sites.count)
+    if (!launch->sites->count)
         return;
     survey pages; /* its layers are cleared as they are needed */
     pages.footprint = footprint;
-    pages.sites = &launch->sites;
-    pages.uses = wc_calloc(launch->sites.count, sizeof *pages.uses);
-    for (unsigned i = 0; i < launch->sites.count; i++) {
-        const emu_site *site = emu_site_numbered(&launch->sites, i);
+    pages.sites = launch->sites;
+    pages.uses = wc_calloc(launch->sites->count, sizeof *pages.uses);
+    for (unsigned i = 0; i < launch->sites->count; i++) {
+        const emu_site *site = emu_site_numbered(launch->sites, i);
         pages.uses[i] = use_of(site);
         WC_PUSH(&footprint->places,
                 (emu_code_place){site->op->instruction->text, site->op->address, site->callers});

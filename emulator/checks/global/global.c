@@ -29,7 +29,7 @@ void emu_global_start_launch(emu_grid *grid) {
     launch->finished = wc_calloc(WC_MIN(grid->group_count, (uint64_t)MOST_WORKGROUPS) / 8 + 1, 1);
     launch->site_caches = (emu_site_cache **)wc_calloc(grid->worker_count, sizeof(emu_site_cache *));
     launch->shadow = emu_shadow_create();
-    emu_sites_create(&launch->sites);
+    launch->sites = emu_sites_create();
     pthread_mutex_init(&launch->lock, NULL);
     if (grid->group_count > MOST_WORKGROUPS)
         emu_global_stop(launch, "it has over %d workgroups", MOST_WORKGROUPS);
@@ -42,7 +42,7 @@ void emu_global_end_launch(emu_grid *grid) {
     if (grid->launch->settings.footprint)
         emu_take_footprint(launch, grid->launch->settings.footprint);
     emu_history_add(launch);
-    emu_sites_free(&launch->sites);
+    emu_sites_free(launch->sites);
     for (unsigned i = 0; i < grid->worker_count; i++)
         free(launch->site_caches[i]);
     free((void *)launch->site_caches);

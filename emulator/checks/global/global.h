@@ -39,6 +39,6 @@ bool emu_global_is_atomic(const emu_wave *wave, const emu_op *op, const emu_memo
 /* Whether a wave has read with an atomic what another changes, before or after. */
 bool emu_global_waves_have_met(const emu_grid *grid);
 void emu_global_end_rehearsal(const emu_stage *stage);
-void emu_global_end_rehearsals(const emu_stage *stage);
+void emu_global_end_rehearsals(const emu_grid *grid, const emu_stage *stage);
 
 #endif

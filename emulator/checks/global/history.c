@@ -83,11 +83,11 @@ void emu_history_add(const emu_launch_global *launch) {
     record added = {.shadow = launch->shadow,
                     .kernel = wc_strdup(request->kernel->name),
                     .module = request->kernel->module,
-                    .places = (place **)wc_calloc(launch->sites.count, sizeof(place *)),
-                    .place_count = launch->sites.count};
+                    .places = (place **)wc_calloc(launch->sites->count, sizeof(place *)),
+                    .place_count = launch->sites->count};
     memcpy(added.groups, launch->grid->groups, sizeof added.groups);
     for (unsigned i = 0; i < added.place_count; i++)
-        added.places[i] = place_of(emu_site_numbered(&launch->sites, i));
+        added.places[i] = place_of(emu_site_numbered(launch->sites, i));
     add(added);
 }
 

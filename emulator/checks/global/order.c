@@ -194,6 +194,8 @@ emu_signal *emu_signal_make(emu_wave *wave) {
     const emu_group_global *group = wave->group->global_check;
     for (size_t i = 0; i < WC_COUNT(group->stored_at); i++)
         signal->stored_at |= group->stored_at[i];
+    if (own->write_backs.count)
+        group->launch->unawaited_write_backs |= signal->stored_at;
     return signal;
 }
 
@@ -368,7 +370,7 @@ void emu_global_fence(emu_wave *wave, const emu_op *op) {
     const emu_group_global *group = wave->group->global_check;
     emu_wave_global *own = emu_global_of(wave);
     const emu_site *site =
-        emu_site_of(&group->launch->sites, group->site_cache, &group->launch->model, wave, op, 0);
+        emu_site_of(group->launch->sites, group->site_cache, &group->launch->model, wave, op, 0);
     if (!site)
         return;
     emu_order_settle(wave);

@@ -1,5 +1,7 @@
-/* The checks' part in a launch's rehearsals. Each has a shadow of its own. What they show of the sites stays
- * true of the launch, and what they suspect is judged with the rest at its end. */
+/* The checks' part in a launch's rehearsals. Each has a shadow and clocks of its own, so it sees no access
+ * from before it. What it shows of the sites is true of the launch too, and what it suspects is judged at the
+ * end. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "checks/global/order.h"
@@ -12,15 +14,27 @@ bool emu_global_may_depend_on_order(const emu_grid *grid) {
 }
 
 void emu_global_begin_rehearsals(const emu_grid *grid, emu_stage *stage) {
-    stage->grid.global_check = grid->global_check;
-    grid->global_check->overlay = &stage->overlay;
+    const emu_launch_global *real = grid->global_check;
+    emu_launch_global *launch = stage->grid.global_check = wc_calloc(1, sizeof *launch);
+    *launch = (emu_launch_global){.grid = &stage->grid,
+                                  .model = real->model,
+                                  .shape = real->shape,
+                                  .may_synchronise = true,
+                                  .memory_limit = real->memory_limit,
+                                  .finished = real->finished,
+                                  .site_caches = (emu_site_cache **)wc_calloc(1, sizeof(emu_site_cache *)),
+                                  .shadow = emu_shadow_create(),
+                                  .sites = real->sites,
+                                  .overlay = &stage->overlay,
+                                  .lock = PTHREAD_MUTEX_INITIALIZER};
+    launch->site_caches[0] = wc_calloc(1, sizeof(emu_site_cache));
 }
 
 bool emu_global_is_atomic(const emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
     const emu_group_global *group = wave->group->global_check;
-    emu_launch_global *launch = group->launch;
+    const emu_launch_global *launch = group->launch;
     const emu_site *site =
-        emu_site_of(&launch->sites, group->site_cache, &launch->model, wave, op, event->bytes);
+        emu_site_of(launch->sites, group->site_cache, &launch->model, wave, op, event->bytes);
     return site && (site->coherence.atomic_scopes || site->watches || site->was_watched);
 }
 
@@ -33,16 +47,18 @@ void emu_global_end_rehearsal(const emu_stage *stage) {
     emu_forget_signals(launch);
     emu_shadow_free(launch->shadow);
     launch->shadow = emu_shadow_create();
-    if (launch->site_caches[0])
-        memset(&launch->site_caches[0]->pages, 0, sizeof(emu_page_cache));
-    for (unsigned i = 0; i < launch->sites.count; i++) {
-        emu_site *site = emu_site_numbered(&launch->sites, i);
+    memset(&launch->site_caches[0]->pages, 0, sizeof(emu_page_cache));
+    for (unsigned i = 0; i < launch->sites->count; i++) {
+        emu_site *site = emu_site_numbered(launch->sites, i);
         site->fresh_words = site->last_suspicion = 0;
-        site->resets_flag = false;
     }
 }
 
-void emu_global_end_rehearsals(const emu_stage *stage) {
-    stage->grid.global_check->overlay = NULL;
-    emu_set_suspicions_aside(stage->grid.global_check);
+void emu_global_end_rehearsals(const emu_grid *grid, const emu_stage *stage) {
+    emu_launch_global *launch = stage->grid.global_check;
+    emu_pass_on_suspicions(launch, grid->global_check);
+    emu_shadow_free(launch->shadow);
+    free(launch->site_caches[0]);
+    free((void *)launch->site_caches);
+    free(launch);
 }

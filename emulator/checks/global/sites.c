@@ -7,8 +7,10 @@
 #include "checks/state.h"
 #include "machine/calls.h"
 
-void emu_sites_create(emu_sites *sites) {
-    *sites = (emu_sites){.lock = PTHREAD_MUTEX_INITIALIZER};
+emu_sites *emu_sites_create(void) {
+    emu_sites *sites = wc_calloc(1, sizeof *sites);
+    pthread_mutex_init(&sites->lock, NULL);
+    return sites;
 }
 
 static void free_site(void *site) {
@@ -20,6 +22,7 @@ void emu_sites_free(emu_sites *sites) {
     tdestroy(sites->by_hash, free_site);
     for (unsigned first = 0; first < sites->count; first += EMU_SITES_PER_CHUNK)
         free((void *)sites->chunks[first / EMU_SITES_PER_CHUNK]);
+    free(sites);
 }
 
 static emu_site_use use_of(wc_access access) {

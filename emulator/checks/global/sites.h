@@ -53,7 +53,7 @@ typedef struct emu_site_cache {
     emu_page_cache pages;
 } emu_site_cache;
 
-void emu_sites_create(emu_sites *sites);
+emu_sites *emu_sites_create(void);
 void emu_sites_free(emu_sites *sites);
 
 /* Null if there are too many. */

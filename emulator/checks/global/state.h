@@ -98,12 +98,13 @@ typedef struct emu_launch_global {
     _Atomic uint8_t *finished;    /* a bit for each workgroup */
     emu_site_cache **site_caches; /* one for each worker */
     emu_shadow *shadow;
-    emu_sites sites;
+    emu_sites *sites; /* which its rehearsals share */
     /* How far each workgroup had got before it first read an atomic. It changes under `lock` and a stripe's.
      */
     emu_vector_clock *before_listening;
-    emu_overlay *overlay; /* during its rehearsals; else null */
-    bool waves_have_met;  /* in those */
+    emu_overlay *overlay; /* null, but in a rehearsal */
+    atomic_bool waves_have_met;
+    atomic_uint_least64_t unawaited_write_backs; /* of the stores at these sites, as in `stored_at` */
 
     pthread_mutex_t lock;   /* over what follows */
     emu_vector_clock *pool; /* see emu_signal */

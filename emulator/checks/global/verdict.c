@@ -55,18 +55,22 @@ void emu_suspect(emu_launch_global *launch, const emu_suspicion *suspicion) {
     pthread_mutex_unlock(&launch->lock);
 }
 
-static void keep(void *suspicion) {
-    ((emu_suspicion *)suspicion)->is_of_rehearsal = true;
+static void drop_suspicions(emu_launch_global *launch, void (*drop)(void *suspicion)) {
+    wc_text_free(&launch->why_stopped);
+    tdestroy(launch->suspected, drop);
+    free((void *)launch->suspicions.items);
 }
 
-void emu_set_suspicions_aside(emu_launch_global *launch) {
-    tdestroy(launch->suspected, keep);
-    launch->suspected = NULL;
-    launch->of_rehearsals = launch->suspicions;
-    launch->suspicions = (emu_suspicions){0};
-    /* The launch will meet that limit itself, or not. */
-    launch->has_stopped = false;
-    wc_text_free(&launch->why_stopped);
+static void mark_as_of_rehearsal(void *suspicion) {
+    emu_suspicion *it = suspicion;
+    it->is_of_rehearsal = true;
+}
+
+void emu_pass_on_suspicions(emu_launch_global *rehearsals, emu_launch_global *launch) {
+    for (size_t i = 0; i < rehearsals->suspicions.count; i++)
+        WC_PUSH(&launch->of_rehearsals, rehearsals->suspicions.items[i]);
+    launch->unawaited_write_backs |= rehearsals->unawaited_write_backs;
+    drop_suspicions(rehearsals, mark_as_of_rehearsal);
 }
 
 /* The atomic that follows the read notices whatever other atomics have changed meanwhile. */
@@ -186,7 +190,8 @@ static void advise_release(wc_text *text, const wc_memory_model *model, const em
                    wc_wait_spell(waits, waits->counter[it->earlier->queue], 0).text);
 }
 
-static const char *advise_on_fence(wc_text *text, const wc_memory_model *model, const emu_suspicion *it) {
+static const char *advise_on_fence(wc_text *text, const emu_launch_global *launch, const emu_suspicion *it) {
+    const wc_memory_model *model = &launch->model;
     /* By scope, and by what is missing: the release, the acquire or both. */
     static const char *const advice[][3] = {
         [WC_MEMORY_WORKGROUP] =
@@ -216,6 +221,12 @@ static const char *advise_on_fence(wc_text *text, const wc_memory_model *model, 
         list_operations(text, model, WC_CACHE_INVALIDATE, it->stale_in);
         wc_text_printf(text, " between the wait for the signal and this instruction");
     }
+    if (it->held_in && !lacks_acquire && launch->unawaited_write_backs >> it->earlier->number % 64 & 1) {
+        wc_text_printf(text, ", or only the wait where the write-back is there");
+        return "The release is incomplete: the other block signals without waiting for its write-back. LLVM "
+               "22 can leave that wait out of a fence. "
+               "Put `asm volatile(\"s_waitcnt vmcnt(0)\" ::: \"memory\");` after its `__threadfence()`.";
+    }
     return advice[it->scope][lacks_acquire ? 1 + lacks_release : 0];
 }
 
@@ -235,7 +246,8 @@ static void report(const emu_launch_global *launch, const emu_suspicion *it) {
     emu_place_workgroup(grid->groups, it->later_wave, finding.workgroup);
     wc_text message = {0};
     describe_pair(&message, grid, it);
-    finding.advice = (is_race(it) ? advise_on_race : advise_on_fence)(&message, &launch->model, it);
+    finding.advice =
+        is_race(it) ? advise_on_race(&message, &launch->model, it) : advise_on_fence(&message, launch, it);
     finding.message = wc_text_string(&message);
     emu_report_for_launch(grid->launch, &finding);
     wc_text_free(&message);
@@ -277,9 +289,7 @@ void emu_give_verdicts(emu_launch_global *launch) {
             report(launch, launch->suspicions.items[i]);
     if (launch->has_stopped)
         report_stop(launch);
-    wc_text_free(&launch->why_stopped);
-    tdestroy(launch->suspected, free);
-    free((void *)launch->suspicions.items);
+    drop_suspicions(launch, free);
 }
 
 void emu_global_stop(emu_launch_global *launch, const char *format, ...) {

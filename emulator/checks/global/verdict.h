@@ -21,8 +21,8 @@ typedef struct emu_suspicion {
 
 /* Keeps the first of each kind for each pair of sites. */
 void emu_suspect(emu_launch_global *launch, const emu_suspicion *suspicion);
-/* Those so far are of rehearsals. They count at the end, unless the launch itself has shown the same. */
-void emu_set_suspicions_aside(emu_launch_global *launch);
+/* Those of rehearsals count at the end, unless the launch itself has shown the same. */
+void emu_pass_on_suspicions(emu_launch_global *rehearsals, emu_launch_global *launch);
 /* Reports those that the rest of the launch has not explained, and frees them. */
 void emu_give_verdicts(emu_launch_global *launch);
 

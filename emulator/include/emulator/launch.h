@@ -50,7 +50,11 @@ typedef struct emu_launch {
     void (*on_finding)(void *context, const emu_finding *finding);
     /* Or null. A wave has sent a message or gone to sleep, and may be waiting for the host. */
     void (*on_host_request)(void *context);
+    /* Or null. What the checks have left undone, which does not fail the launch. */
+    void (*on_warning)(void *context, const char *message);
     void *context;
+    /* Or null. Whether a wave that has asked the host waits for that dword to be cleared. */
+    bool (*is_reply_flag)(uint64_t address);
 } emu_launch;
 
 typedef enum emu_progress {

@@ -30,6 +30,8 @@ void emu_session_report(const emu_finding *finding, const emu_module *module);
 
 /* Tells the user on stderr, unless a harness has configured the session and reports for itself. */
 void emu_session_note(const char *format, ...) WC_PRINTF(1);
+/* A note about a launch, which is printed under a harness too. */
+void emu_session_warn(const char *kernel, const char *message);
 /* Ends the process with status 1 and this reason, unless such a harness is there, with a timeout of its own.
  */
 void emu_session_end_program(const char *reason);
