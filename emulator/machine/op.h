@@ -107,6 +107,7 @@ typedef struct emu_routine {
     _Atomic(struct emu_translation *) translation; /* null until that is many */
     atomic_bool reaches_translated_code;           /* as a kernel */
     uint64_t rehearsal_debt;                       /* likewise: see schedule/grid_rehearsal.c */
+    unsigned vain_rehearsals;
     bool is_known_as_unrehearsed;
     struct emu_arena *arena;
 } emu_routine;

@@ -13,7 +13,7 @@ enum {
     /* In instructions. A kernel is rehearsed until it has this much debt, and each launch pays some back. */
     MOST_DEBT = 1 << 22,
     REPAYMENT = 1 << 7,
-    DEBT_IN_VAIN = MOST_DEBT / 8, /* at least, for a launch whose waves turn out not to meet */
+    MOST_IN_VAIN = 4, /* launches in a row whose waves turn out not to meet */
 };
 
 typedef struct effort {
@@ -65,8 +65,7 @@ static bool rehearse(emu_grid *grid, const uint64_t *groups, uint64_t count, eff
     emu_interleaver *trial = emu_interleaver_create(grid, groups, count);
     const bool leaves_some_out = try_orders(trial, count, allowed),
                have_met = emu_interleaver_saw_meeting(trial);
-    kernel_of(grid)->rehearsal_debt +=
-        WC_MAX(emu_interleaver_spent(trial), have_met ? 0 : (uint64_t)DEBT_IN_VAIN);
+    kernel_of(grid)->rehearsal_debt += emu_interleaver_spent(trial);
     grid->was_rehearsed |= have_met;
     emu_interleaver_free(trial);
     return leaves_some_out;
@@ -82,8 +81,10 @@ void emu_rehearse_grid(emu_grid *grid) {
         return;
     uint64_t *debt = &kernel_of(grid)->rehearsal_debt;
     *debt -= WC_MIN(*debt, (uint64_t)REPAYMENT);
-    if (*debt < MOST_DEBT && rehearse(grid, NULL, grid->group_count, at_start) &&
-        grid->group_count > LAST_GROUPS)
+    if (*debt >= MOST_DEBT || kernel_of(grid)->vain_rehearsals >= MOST_IN_VAIN)
+        return;
+    kernel_of(grid)->vain_rehearsals++;
+    if (rehearse(grid, NULL, grid->group_count, at_start) && grid->group_count > LAST_GROUPS)
         emu_order_hold_back(grid->order, LAST_GROUPS);
 }
 
@@ -93,10 +94,12 @@ void emu_rehearse_last_groups(emu_grid *grid) {
         rehearse(grid, groups, emu_order_list_unstarted(grid->order, groups, LAST_GROUPS), at_end);
 }
 
-void emu_tell_if_unrehearsed(const emu_grid *grid) {
+void emu_review_rehearsals(const emu_grid *grid) {
     const emu_launch *launch = grid->launch;
-    if (!is_worth_rehearsing(grid) || !emu_global_waves_have_met(grid) || grid->was_rehearsed ||
-        kernel_of(grid)->is_known_as_unrehearsed || !launch->on_warning)
+    if (!is_worth_rehearsing(grid) || !(grid->was_rehearsed || emu_global_waves_have_met(grid)))
+        return;
+    kernel_of(grid)->vain_rehearsals = 0;
+    if (grid->was_rehearsed || kernel_of(grid)->is_known_as_unrehearsed || !launch->on_warning)
         return;
     kernel_of(grid)->is_known_as_unrehearsed = true;
     launch->on_warning(

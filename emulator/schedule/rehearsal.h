@@ -16,8 +16,8 @@ void emu_rehearse_group(emu_grid *grid);
  * grid's order holds its last few back: they are to have the second, once all the others have finished. */
 void emu_rehearse_grid(emu_grid *grid);
 void emu_rehearse_last_groups(emu_grid *grid);
-/* At the end of the launch. */
-void emu_tell_if_unrehearsed(const emu_grid *grid);
+/* At the end of the launch. It warns if one was needed, and there was none. */
+void emu_review_rehearsals(const emu_grid *grid);
 
 /* The rest is for those. */
 typedef struct emu_rehearsal {

@@ -263,7 +263,7 @@ emu_progress emu_grid_run(emu_grid *grid) {
     fesetenv(&host_environment);
     if (progress == EMU_DONE) {
         if (!grid->stopped)
-            emu_tell_if_unrehearsed(grid);
+            emu_review_rehearsals(grid);
         tell_of_end(grid);
         emu_release_held_findings(grid);
     }

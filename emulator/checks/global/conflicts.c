@@ -156,6 +156,11 @@ static void find_obstacles(const emu_global_access *a, const emu_touch *earlier,
     }
 }
 
+static void note_meeting(emu_launch_global *launch, const emu_site *site, bool acquires) {
+    if (acquires)
+        emu_site_mark(site->is_only_data ? &launch->meet_at_atomics : &launch->steer_each_other);
+}
+
 /* Of two accesses by different waves, at least one a change. Returns whether they are in order. */
 static bool judge(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
     const emu_reach known = emu_view_of(a->wave, EMU_VIEW_KNOWN, earlier->wave);
@@ -164,10 +169,12 @@ static bool judge(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
     a->group->has_met_others |= suspicion.scope == WC_MEMORY_DEVICE;
     if (!is_ordered && !a->touch.changes && !a->site->acquires)
         notice_poll(a, p, earlier);
-    if (a->acquires || suspicion.earlier->acquires)
-        emu_site_mark(&a->launch->waves_have_met);
+    note_meeting(a->launch, a->site, a->acquires);
+    note_meeting(a->launch, suspicion.earlier, suspicion.earlier->acquires);
     if (emu_sites_are_atomic(suspicion.earlier, a->site, suspicion.scope))
         return is_ordered;
+    if (!a->site->feeds_atomic && !suspicion.earlier->feeds_atomic)
+        emu_site_mark(&a->launch->share_plainly);
     if (is_ordered) {
         find_obstacles(a, earlier, known, &suspicion);
         if (!suspicion.was_unfinished && !suspicion.held_in && !suspicion.stale_in)

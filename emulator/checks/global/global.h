@@ -36,7 +36,8 @@ bool emu_global_may_depend_on_order(const emu_grid *grid);
 void emu_global_begin_rehearsals(const emu_grid *grid, emu_stage *stage);
 /* Of the access that the checks have just seen, as far as they know yet. */
 bool emu_global_is_atomic(const emu_wave *wave, const emu_op *op, const emu_memory_event *event);
-/* Whether a wave has read with an atomic what another changes, before or after. */
+/* Whether another order could change the verdict: a wave has read with an atomic what another changes, and
+ * that may decide which accesses it makes, or whether those are in order. */
 bool emu_global_waves_have_met(const emu_grid *grid);
 void emu_global_end_rehearsal(const emu_stage *stage);
 void emu_global_end_rehearsals(const emu_grid *grid, const emu_stage *stage);

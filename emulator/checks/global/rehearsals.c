@@ -39,7 +39,8 @@ bool emu_global_is_atomic(const emu_wave *wave, const emu_op *op, const emu_memo
 }
 
 bool emu_global_waves_have_met(const emu_grid *grid) {
-    return grid->global_check->waves_have_met;
+    const emu_launch_global *launch = grid->global_check;
+    return launch->steer_each_other || (launch->meet_at_atomics && launch->share_plainly);
 }
 
 void emu_global_end_rehearsal(const emu_stage *stage) {

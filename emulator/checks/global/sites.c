@@ -69,6 +69,7 @@ static emu_site *add(emu_sites *sites, const wc_memory_model *model, const emu_w
     const bool returns = instruction->access == WC_ACCESS_ATOMIC_RETURN;
     const bool is_atomic_load = instruction->access == WC_ACCESS_LOAD && site->coherence.atomic_scopes;
     site->acquires = (returns && key.op->check->may_acquire) || is_atomic_load;
+    site->is_only_data = site->acquires && emu_is_only_data(key.op);
     site->watches = is_atomic_load || (returns && can_take_lock(instruction->opcode->atomic.operation));
     if (is_atomic_load && (key.bytes == 4 || key.bytes == 8) && key.bytes == instruction->opcode->bytes &&
         instruction->opcode->form == WC_FORM_MEMORY && !instruction->opcode->element_bits &&

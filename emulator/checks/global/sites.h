@@ -26,8 +26,9 @@ typedef struct emu_site {
     wc_coherence coherence;
     wc_wait_class queue;
     emu_track track;
-    bool acquires;  /* its wave comes after the stores that it reads */
-    emu_poll *poll; /* or null */
+    bool acquires;     /* its wave comes after the stores that it reads */
+    bool is_only_data; /* see uses.h */
+    emu_poll *poll;    /* or null */
 
     atomic_bool watches;      /* it reads a flag or takes a lock, and so expects stores that nothing orders */
     atomic_bool was_watched;  /* it stores what such an instruction reads */

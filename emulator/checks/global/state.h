@@ -103,7 +103,9 @@ typedef struct emu_launch_global {
      */
     emu_vector_clock *before_listening;
     emu_overlay *overlay; /* null, but in a rehearsal */
-    atomic_bool waves_have_met;
+    /* Whether two waves have conflicted: with an atomic read; with one that is more than data; with a plain
+     * access. */
+    atomic_bool meet_at_atomics, steer_each_other, share_plainly;
     atomic_uint_least64_t unawaited_write_backs; /* of the stores at these sites, as in `stored_at` */
 
     pthread_mutex_t lock;   /* over what follows */

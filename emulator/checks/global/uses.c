@@ -36,10 +36,14 @@ static bool is_opaque(const emu_op *op) {
            op->kind == EMU_OP_refusal || (wc_opcode_ends_block(opcode) && opcode->form != WC_FORM_END);
 }
 
+static bool restores_exec(const wc_instruction *instruction) {
+    return names(instruction, WC_SGPR_EXEC, true) && (instruction->opcode == wc_opcode_find("s_or_b32") ||
+                                                      instruction->opcode == wc_opcode_find("s_or_b64"));
+}
+
 /* Returns whether the value is still there after the instruction. */
 static bool step(path *at, unsigned number, op_list *readers) {
     const wc_instruction *instruction = at->op->instruction;
-    const wc_opcode *opcode = instruction->opcode;
     if (is_opaque(at->op) || (names(instruction, number, false) && !at->is_hidden))
         WC_PUSH(readers, at->op);
     if (names(instruction, number, true)) {
@@ -48,9 +52,8 @@ static bool step(path *at, unsigned number, op_list *readers) {
         at->is_hidden = true;
     }
     if (names(instruction, WC_SGPR_EXEC, true)) {
-        const bool restores = opcode == wc_opcode_find("s_or_b32") || opcode == wc_opcode_find("s_or_b64");
         if (at->depth < DEEPEST)
-            at->depth = restores ? WC_MAX(at->depth, 1U) - 1 : at->depth + 1;
+            at->depth = restores_exec(instruction) ? WC_MAX(at->depth, 1U) - 1 : at->depth + 1;
         at->is_hidden = false;
     }
     return !is_opaque(at->op);
@@ -108,27 +111,57 @@ static bool add_maker(const emu_op **makers, size_t *count, const emu_op *op) {
     return *count < MOST_VALUES && (makers[(*count)++] = op);
 }
 
-bool emu_only_draws_slots(const emu_op *op) {
-    const wc_atomic_operation operation = op->instruction->opcode->atomic.operation;
-    bool is_harmless = op->instruction->access == WC_ACCESS_ATOMIC_RETURN &&
-                       (operation == WC_ATOMIC_ADD || operation == WC_ATOMIC_INCREMENT);
-    const emu_op *makers[MOST_VALUES] = {op}; /* of values that come from the one drawn */
+/* Whether no reader of the result, or of a value that comes from it, `matters`. */
+static bool is_harmless_result(const emu_op *op, bool (*matters)(const emu_op *reader, unsigned number)) {
+    bool is_harmless = true;
+    const emu_op *makers[MOST_VALUES] = {op};
     for (size_t next = 0, count = 1; is_harmless && next < count; next++) {
         const wc_instruction *instruction = makers[next]->instruction;
         for (const wc_operand *it = instruction->operands;
              it < instruction->operands + instruction->operand_count; it++) {
             const wc_register_range range = it->written ? wc_register_range_of(it) : (wc_register_range){0};
-            for (unsigned number = range.first; is_harmless && number < range.first + range.count; number++) {
+            /* What sets EXEC and does not matter is a swap's retry, or the end of that. */
+            const unsigned end = range.first == WC_SGPR_EXEC ? 0 : range.first + range.count;
+            for (unsigned number = range.first; is_harmless && number < end; number++) {
                 const op_list readers = readers_of(makers[next] + 1, number, MOST_VALUES);
                 is_harmless = readers.count < MOST_VALUES;
                 for (size_t i = 0; is_harmless && i < readers.count; i++)
                     is_harmless =
-                        !may_steer(readers.items[i], number) && add_maker(makers, &count, readers.items[i]);
+                        !matters(readers.items[i], number) && add_maker(makers, &count, readers.items[i]);
                 free((void *)readers.items);
             }
         }
     }
     return is_harmless;
+}
+
+bool emu_only_draws_slots(const emu_op *op) {
+    const wc_atomic_operation operation = op->instruction->opcode->atomic.operation;
+    return op->instruction->access == WC_ACCESS_ATOMIC_RETURN &&
+           (operation == WC_ATOMIC_ADD || operation == WC_ATOMIC_INCREMENT) &&
+           is_harmless_result(op, may_steer);
+}
+
+static bool is_swap_loop(const emu_basic_block *block) {
+    unsigned swaps = 0, accesses = 0;
+    for (const emu_op *op = block->first; op < block->first + block->op_count; op++) {
+        swaps += op->instruction->opcode->atomic.operation == WC_ATOMIC_COMPARE_SWAP;
+        accesses += op->instruction->access != WC_ACCESS_NONE;
+    }
+    return block->taken == block && swaps == 1 && accesses == 1;
+}
+
+static bool may_choose_accesses(const emu_op *reader, unsigned number) {
+    const wc_instruction *instruction = reader->instruction;
+    const wc_operand *address = &instruction->operands[instruction->access == WC_ACCESS_ATOMIC_RETURN];
+    const wc_register_range in_address = wc_register_range_of(address);
+    if (instruction->access && (number < WC_REGISTER_VGPR || number - in_address.first < in_address.count))
+        return true;
+    return !is_swap_loop(reader->block) && !restores_exec(instruction) && may_steer(reader, number);
+}
+
+bool emu_is_only_data(const emu_op *op) {
+    return is_harmless_result(op, may_choose_accesses);
 }
 
 static bool selects(const wc_opcode *opcode) {

@@ -11,6 +11,9 @@ bool emu_is_live_at(const emu_op *op, unsigned number);
 /* Whether the instruction draws from a counter only to know where to store. Its wave does the same whatever
  * it draws, so it cannot count on what those before it have done. */
 bool emu_only_draws_slots(const emu_op *op);
+/* Whether what an atomic access reads has no bearing on the wave's later accesses, but for the values that
+ * they store and the retries of a compare-and-swap. */
+bool emu_is_only_data(const emu_op *op);
 
 /* Whether a load follows an atomic one with no branch between, and only selects use its value. That is what
  * the compiler makes of `flag ? data : 0` where the address is known to be good: it loads whatever the flag
