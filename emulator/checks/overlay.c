@@ -76,32 +76,58 @@ void emu_overlay_store(emu_overlay *overlay, uint64_t address, unsigned bytes, c
     }
 }
 
-/* Each lane works on a copy of its bytes. */
+/* One lane's bytes, on which a transfer works in place of the memory. */
+typedef struct lane_copy {
+    uint8_t bytes[WIDEST_TRANSFER] __attribute__((aligned(WIDEST_TRANSFER)));
+    uint8_t before[WIDEST_TRANSFER];
+} lane_copy;
+
+EMU_INLINE void take_copy(emu_overlay *overlay, const uint8_t *memory, unsigned bytes, lane_copy *taken) {
+    *taken = (lane_copy){0};
+    if (bytes == sizeof(uint32_t)) /* the usual size, without a call */
+        memcpy(taken->bytes, memory, sizeof(uint32_t));
+    else
+        memcpy(taken->bytes, memory, bytes);
+    patch(overlay, (uintptr_t)memory, bytes, taken->bytes);
+    memcpy(taken->before, taken->bytes, WIDEST_TRANSFER);
+}
+
+EMU_INLINE void keep_copy(emu_overlay *overlay, const uint8_t *memory, unsigned bytes,
+                          const lane_copy *changed) {
+    overlay->changes += memcmp(changed->before, changed->bytes, WIDEST_TRANSFER) != 0;
+    emu_overlay_store(overlay, (uintptr_t)memory, bytes, changed->bytes);
+}
+
+/* Each lane builds on those before it. */
+static void update_copies(emu_overlay *overlay, const emu_transfer *transfer, emu_transfer_vgprs vgprs,
+                          const uint8_t *base, const uint32_t *offsets, uint64_t active, unsigned lanes) {
+    static const emu_vgpr no_offsets;
+    emu_transfer_function *move = emu_transfer_pick();
+    EMU_FOR_ACTIVE(lane, active) {
+        lane_copy own;
+        take_copy(overlay, base + offsets[lane], transfer->bytes, &own);
+        move(transfer, vgprs, own.bytes, no_offsets, UINT64_C(1) << lane, lanes);
+        keep_copy(overlay, base + offsets[lane], transfer->bytes, &own);
+    }
+}
+
 static void transfer_copies(emu_overlay *overlay, const emu_transfer *transfer, emu_transfer_vgprs vgprs,
                             const uint8_t *base, const uint32_t *offsets, uint64_t active, unsigned lanes) {
-    uint8_t copies[EMU_MAX_LANES][WIDEST_TRANSFER] __attribute__((aligned(WIDEST_TRANSFER)));
-    uint8_t before[EMU_MAX_LANES][WIDEST_TRANSFER];
+    lane_copy copies[EMU_MAX_LANES];
     emu_vgpr places = {0};
     EMU_FOR_ACTIVE(lane, active) {
-        places[lane] = (uint32_t)lane * WIDEST_TRANSFER;
-        memset(copies[lane], 0, WIDEST_TRANSFER);
-        memcpy(copies[lane], base + offsets[lane], transfer->bytes);
-        patch(overlay, (uintptr_t)base + offsets[lane], transfer->bytes, copies[lane]);
-        memcpy(before[lane], copies[lane], WIDEST_TRANSFER);
+        places[lane] = (uint32_t)(lane * sizeof *copies);
+        take_copy(overlay, base + offsets[lane], transfer->bytes, &copies[lane]);
     }
-    emu_transfer_pick()(transfer, vgprs, copies[0], places, active, lanes);
-    EMU_FOR_ACTIVE(lane, transfer->access == WC_ACCESS_LOAD ? 0 : active) {
-        overlay->changes += memcmp(before[lane], copies[lane], WIDEST_TRANSFER) != 0;
-        emu_overlay_store(overlay, (uintptr_t)base + offsets[lane], transfer->bytes, copies[lane]);
-    }
+    emu_transfer_pick()(transfer, vgprs, (uint8_t *)copies, places, active, lanes);
+    EMU_FOR_ACTIVE(lane, transfer->access == WC_ACCESS_LOAD ? 0 : active)
+        keep_copy(overlay, base + offsets[lane], transfer->bytes, &copies[lane]);
 }
 
 void emu_overlay_transfer(emu_overlay *overlay, const emu_transfer *transfer, emu_transfer_vgprs vgprs,
                           uint8_t *base, const uint32_t *offsets, uint64_t active, unsigned lanes) {
     if (transfer->atomic.operation) {
-        /* Each lane builds on those before it. */
-        EMU_FOR_ACTIVE(lane, active)
-            transfer_copies(overlay, transfer, vgprs, base, offsets, UINT64_C(1) << lane, lanes);
+        update_copies(overlay, transfer, vgprs, base, offsets, active, lanes);
         return;
     }
     bool is_touched = transfer->access != WC_ACCESS_LOAD;

@@ -20,6 +20,8 @@ void emu_stage_set(emu_stage *stage, const emu_grid *grid) {
                                   .lock = PTHREAD_MUTEX_INITIALIZER},
                          .worker = {.grid = &stage->grid}};
     stage->launch.settings.checks = 0;
+    stage->launch.settings.footprint = NULL;
+    stage->launch.settings.remembers_writers = false;
     stage->launch.on_host_request = NULL;
 }
 

@@ -8,10 +8,10 @@
 #include "support/random.h"
 
 enum {
-    LAST_GROUPS = 4,
+    LAST_GROUPS = 3,
     STALLED_ORDERS = 8,
     /* In instructions. A kernel is rehearsed until it has this much debt, and each launch pays some back. */
-    MOST_DEBT = 1 << 22,
+    MOST_DEBT = 1 << 21,
     REPAYMENT = 1 << 7,
     MOST_IN_VAIN = 4, /* launches in a row whose waves turn out not to meet */
 };
@@ -21,7 +21,8 @@ typedef struct effort {
     unsigned budgets; /* of one order, after which no other starts */
 } effort;
 
-static const effort at_start = {60, 4}, at_end = {20, 2};
+/* A kernel's first launches get the most. */
+static const effort without_debt = {60, 4}, with_debt = {60, 1}, of_last_groups = {20, 3};
 
 static emu_interleaving stalled_order(unsigned number) {
     return (emu_interleaving){EMU_RUN_AHEAD, .stall = 1 + number, .cast = LAST_GROUPS};
@@ -84,14 +85,15 @@ void emu_rehearse_grid(emu_grid *grid) {
     if (*debt >= MOST_DEBT || kernel_of(grid)->vain_rehearsals >= MOST_IN_VAIN)
         return;
     kernel_of(grid)->vain_rehearsals++;
-    if (rehearse(grid, NULL, grid->group_count, at_start) && grid->group_count > LAST_GROUPS)
+    const effort allowed = *debt < MOST_DEBT / 8 ? without_debt : with_debt;
+    if (rehearse(grid, NULL, grid->group_count, allowed) && grid->group_count > LAST_GROUPS)
         emu_order_hold_back(grid->order, LAST_GROUPS);
 }
 
 void emu_rehearse_last_groups(emu_grid *grid) {
     uint64_t groups[LAST_GROUPS];
     if (is_worth_rehearsing(grid) && emu_global_waves_have_met(grid))
-        rehearse(grid, groups, emu_order_list_unstarted(grid->order, groups, LAST_GROUPS), at_end);
+        rehearse(grid, groups, emu_order_list_unstarted(grid->order, groups, LAST_GROUPS), of_last_groups);
 }
 
 void emu_review_rehearsals(const emu_grid *grid) {

@@ -3,14 +3,17 @@
 #include <stdlib.h>
 
 #include "checks/global/global.h"
+#include "checks/global/runs.h"
 #include "machine/calls.h"
 #include "schedule/rehearsal.h"
 #include "support/random.h"
 
 enum {
-    /* What an access to global memory is charged, which is about what it costs. */
-    LANES_PER_INSTRUCTION = 4,
+    /* An access is charged about what it costs: for each so many lanes, for each lane of an update, and for
+     * each piece of global memory. */
+    LANES_PER_INSTRUCTION = 8,
     INSTRUCTIONS_PER_UPDATE = 2,
+    INSTRUCTIONS_PER_RUN = 4,
 
     LEAST_BUDGET = 1 << 18,
     MOST_BUDGET = 1 << 21,
@@ -51,11 +54,15 @@ struct emu_interleaver {
 
 static void watch_access(void *context, emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
     emu_rehearsal *run = context;
-    if (event->space != EMU_SPACE_GLOBAL)
+    if (event->space == EMU_SPACE_SCRATCH)
         return;
     const uint64_t lanes = (uint64_t)__builtin_popcountll(event->lanes);
     const bool updates = op->instruction->opcode->atomic.operation;
     run->instructions += updates ? lanes * INSTRUCTIONS_PER_UPDATE : lanes / LANES_PER_INSTRUCTION;
+    if (event->space == EMU_SPACE_LDS)
+        return;
+    emu_run runs[EMU_MAX_LANES];
+    run->instructions += (uint64_t)emu_find_runs(event, wave->lanes, runs) * INSTRUCTIONS_PER_RUN;
     run->step_is_over |= emu_global_is_atomic(wave, op, event);
 }
 

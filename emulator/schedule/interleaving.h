@@ -35,7 +35,7 @@ bool emu_interleave(emu_interleaver *trial, emu_interleaving order);
 /* Whether another order could go differently, by what those so far have shown. */
 bool emu_interleaver_saw_meeting(const emu_interleaver *trial);
 
-/* Both are in instructions, where an access to global memory counts by its lanes too. The
+/* Both are in instructions, where an access counts by its lanes too. The
  * budget is that of one order, and is known after the first: it goes by what a workgroup takes. */
 uint64_t emu_interleaver_spent(const emu_interleaver *trial);
 uint64_t emu_interleaver_budget(const emu_interleaver *trial);
