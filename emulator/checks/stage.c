@@ -43,8 +43,11 @@ static void watch_access(void *context, emu_wave *wave, const emu_op *op, const 
     emu_stage *stage = context;
     stage->event = *event;
     const uint64_t address = event->base + event->offsets[emu_first_lane(event->lanes)];
-    stage->has_replied = event->space == EMU_SPACE_GLOBAL && event->access == WC_ACCESS_LOAD &&
-                         stage->launch.is_reply_flag && stage->launch.is_reply_flag(address);
+    uint64_t qword = 0;
+    stage->has_replied =
+        event->space == EMU_SPACE_GLOBAL && event->access == WC_ACCESS_LOAD && stage->launch.is_printf_flag &&
+        emu_overlay_patch(&stage->overlay, address & -sizeof qword, sizeof qword, (uint8_t *)&qword) &&
+        stage->launch.is_printf_flag(address, qword);
     if (stage->has_replied)
         emu_overlay_store(&stage->overlay, address, sizeof(uint32_t), (const uint8_t[sizeof(uint32_t)]){0});
 }

@@ -1,6 +1,6 @@
 /* A stand-in for a launch, on which waves run that the program is not to notice. Its grid has stopped and it
- * has no checks, so nothing is reported, and a fault only leaves by the worker's `escape`. A call to the host
- * returns at once, and does nothing. */
+ * has no checks, so nothing is reported, and a fault only leaves by the worker's `escape`. printf prints
+ * nothing, and a wave that asks the host for anything else waits for ever. */
 #ifndef EMULATOR_CHECKS_STAGE_H
 #define EMULATOR_CHECKS_STAGE_H
 

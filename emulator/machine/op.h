@@ -106,9 +106,11 @@ typedef struct emu_routine {
     _Atomic uint64_t heat;                 /* roughly, how many of its instructions have been interpreted */
     _Atomic(struct emu_translation *) translation; /* null until that is many */
     atomic_bool reaches_translated_code;           /* as a kernel */
-    uint64_t rehearsal_debt;                       /* likewise: see schedule/grid_rehearsal.c */
+    /* Likewise; see schedule/grid_rehearsal.c. */
+    uint64_t rehearsal_debt;
     unsigned vain_rehearsals;
     bool is_known_as_unrehearsed;
+
     struct emu_arena *arena;
 } emu_routine;
 

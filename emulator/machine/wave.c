@@ -3,7 +3,18 @@
 #include <string.h>
 
 #include "machine/grid.h"
+#include "support/clock.h"
 #include "support/random.h"
+
+static _Atomic uint64_t ticks_left_out;
+
+uint64_t emu_clock(void) {
+    return wc_now_nanoseconds() / 10 - ticks_left_out;
+}
+
+void emu_clock_set_back(uint64_t reading) {
+    ticks_left_out += emu_clock() - reading;
+}
 
 static void wake_from_named_barrier(emu_wave *wave) {
     const uint32_t completions = wave->group->named_barriers[wave->joined.barrier].completions;

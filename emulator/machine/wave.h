@@ -8,7 +8,6 @@
 #include "machine/finding.h"
 #include "machine/mode.h"
 #include "machine/op.h"
-#include "support/clock.h"
 
 enum {
     EMU_MAX_LANES = 64,
@@ -158,8 +157,8 @@ uint64_t emu_wave_fingerprint(const emu_wave *wave, uint64_t hash);
 uint64_t emu_group_fingerprint(const emu_group *group);
 
 /* Every clock that a kernel can read: it ticks at 100 MHz of the host's time. */
-static inline uint64_t emu_clock(void) {
-    return wc_now_nanoseconds() / 10;
-}
+uint64_t emu_clock(void);
+/* Back to a reading since which no wave of the program's has run. */
+void emu_clock_set_back(uint64_t reading);
 
 #endif

@@ -213,7 +213,7 @@ static void describe_launch(emu_running *running) {
         .on_host_request = serve_host_request,
         .on_warning = warn,
         .context = running,
-        .is_reply_flag = emu_hostcall_is_reply_flag,
+        .is_printf_flag = emu_hostcall_is_printf_flag,
     };
     memcpy(running->launch.grid, running->packet.grid, sizeof running->launch.grid);
     memcpy(running->launch.block, dispatch->block, sizeof running->launch.block);

@@ -68,10 +68,11 @@ uint64_t emu_hostcall_heap(void) {
     return (uintptr_t)host.heap;
 }
 
-bool emu_hostcall_is_reply_flag(uint64_t address) {
+bool emu_hostcall_is_printf_flag(uint64_t address, uint64_t qword) {
     const uint64_t offset = address - (uintptr_t)host.buffer - offsetof(hostcall_buffer, headers);
     return offset < sizeof host.buffer->headers &&
-           offset % sizeof(packet_header) == offsetof(packet_header, waiting);
+           offset % sizeof(packet_header) == offsetof(packet_header, waiting) &&
+           (uint32_t)qword == SERVICE_PRINTF;
 }
 
 void emu_hostcall_reset(void) {

@@ -9,7 +9,7 @@
 uint64_t emu_hostcall_buffer(void);
 uint64_t emu_hostcall_heap(void);
 /* As in emu_launch. */
-bool emu_hostcall_is_reply_flag(uint64_t address);
+bool emu_hostcall_is_printf_flag(uint64_t address, uint64_t qword);
 
 /* Answers every packet that waits. False if one asked for a service that is not supported. */
 bool emu_hostcall_serve(bool *wrote_to_stderr, wc_error *error);

@@ -22,9 +22,10 @@ enum {
     MEASURED_STEPS = 64, /* of each wave, as a workgroup may go round a queue for the whole launch */
     MOST_WAVES = 256,    /* at once */
     MOST_GROUPS = 64,
-    STAGGER = 16,          /* times the delay of a step */
-    PATIENCE = 8,          /* steps in a row that get a wave nowhere, after which it waits */
-    MOST_VAIN_ROUNDS = 64, /* in a row, in which all of them wait */
+    STAGGER = 16,           /* times the delay of a step */
+    PATIENCE = 8,           /* steps in a row that get a wave nowhere, after which it waits */
+    MOST_PERSISTENCE = 512, /* times in one order that a wave which counts its tries goes on all the same */
+    MOST_VAIN_ROUNDS = 64,  /* in a row, in which all of them wait */
 };
 
 typedef struct player {
@@ -34,6 +35,7 @@ typedef struct player {
      * in a row that got it to no new one. */
     uint64_t places;
     unsigned vain_steps;
+    uint64_t state; /* when it last ran out of patience */
 } player;
 
 struct emu_interleaver {
@@ -49,7 +51,7 @@ struct emu_interleaver {
     uint64_t group_cost; /* 0 until it is known */
 
     emu_interleaving order;
-    uint64_t started, steps, now, random;
+    uint64_t started, steps, persistence, now, random;
 };
 
 static void watch_access(void *context, emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
@@ -91,7 +93,8 @@ static bool admit(emu_interleaver *trial) {
         trial->seats[seat] = emu_rehearsal_create_resident(&trial->run);
     if (!trial->seats[seat])
         return false;
-    const uint64_t place = (trial->order.first + trial->started++) % count;
+    const uint64_t distance = trial->started++ * WC_MAX(trial->order.stride, UINT64_C(1));
+    const uint64_t place = (trial->order.first + distance + distance / count) % count;
     const uint64_t chosen = trial->order.is_reversed ? count - 1 - place : place;
     emu_resident_start(trial->seats[seat], trial->groups ? trial->groups[chosen] : chosen);
     trial->taken |= UINT64_C(1) << seat;
@@ -137,6 +140,16 @@ static void rouse(emu_interleaver *trial) {
     }
 }
 
+/* A wait with a limit should reach it in some order. */
+static bool persists(emu_interleaver *trial, player *waiting) {
+    if (!trial->order.is_long || trial->persistence == MOST_PERSISTENCE)
+        return false;
+    const uint64_t before = waiting->state;
+    waiting->state = emu_wave_fingerprint(waiting->wave, 0);
+    trial->persistence += waiting->state != before;
+    return waiting->state != before;
+}
+
 /* Returns whether it has changed memory or ended. */
 static bool take_step(emu_interleaver *trial, player *next) {
     emu_wave *wave = next->wave;
@@ -153,6 +166,8 @@ static bool take_step(emu_interleaver *trial, player *next) {
         const uint64_t place = UINT64_C(1) << wc_mix64(emu_site_hash(wave, wave->next)) % 64;
         next->vain_steps = next->places & place ? next->vain_steps + 1 : 0;
         next->places |= place;
+        if (next->vain_steps == PATIENCE && persists(trial, next))
+            next->vain_steps = 0;
         delay(trial, next);
     }
     return has_changed || !next->wave;
@@ -185,7 +200,7 @@ bool emu_interleave(emu_interleaver *trial, emu_interleaving order) {
     const uint64_t most = emu_interleaver_budget(trial);
     emu_rehearsal_restart(run, most);
     trial->order = order;
-    trial->started = trial->steps = trial->now = trial->taken = trial->seats_used = 0;
+    trial->started = trial->steps = trial->persistence = trial->now = trial->taken = trial->seats_used = 0;
     /* Too many would use up the budget before any had got far. */
     const uint64_t cast = WC_MIN(order.cast, WC_MAX(most / 2 / (trial->group_cost + 1), UINT64_C(2)));
     while (trial->started < cast && admit(trial)) {

@@ -17,11 +17,14 @@ typedef enum emu_pace {
 typedef struct emu_interleaving {
     emu_pace pace;
     uint64_t first;      /* of the workgroups, which start in turn from there */
+    uint64_t stride;     /* unless 0: they start that far apart, round and round. It divides their number */
     bool is_reversed;    /* workgroups and waves count from the last */
     bool staggers_waves; /* as they leave a barrier, which also pulls the workgroups apart */
     unsigned cast;       /* how many workgroups start together; more do if they all wait */
     unsigned stall; /* unless 0: after that many steps the first workgroup lets all the others go first */
-    bool is_long;   /* those that finish have successors for half its budget, and not only at first */
+    /* Workgroups that finish have successors for half its budget, and not only at first; and waits may give
+     * up. */
+    bool is_long;
 } emu_interleaving;
 
 typedef struct emu_interleaver emu_interleaver;

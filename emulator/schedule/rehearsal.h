@@ -13,7 +13,8 @@
 /* The first workgroup, for races in LDS. Also decides the grid's `has_fixed_wave_order`. */
 void emu_rehearse_group(emu_grid *grid);
 /* Several workgroups, for races and missing fences in global memory. If that leaves much of the grid out, the
- * grid's order holds its last few back: they are to have the second, once all the others have finished. */
+ * grid's order holds its last few back: the second rehearses those, if all the others have finished, and lets
+ * some or all go. */
 void emu_rehearse_grid(emu_grid *grid);
 void emu_rehearse_last_groups(emu_grid *grid);
 /* At the end of the launch. It warns if one was needed, and there was none. */

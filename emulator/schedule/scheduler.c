@@ -237,9 +237,7 @@ static emu_progress run_round(emu_grid *grid) {
 static emu_progress run_last_groups(emu_grid *grid) {
     while (grid->groups_resident && grid->vain_rounds < 2 && !grid->stopped)
         run_round(grid);
-    if (!grid->groups_resident && !grid->stopped)
-        emu_rehearse_last_groups(grid);
-    emu_order_hold_back(grid->order, 0);
+    emu_rehearse_last_groups(grid);
     return run_round(grid) == EMU_DONE ? EMU_DONE : EMU_UNDER_WAY;
 }
 
@@ -258,7 +256,7 @@ emu_progress emu_grid_run(emu_grid *grid) {
         emu_rehearse_grid(grid);
     }
     emu_progress progress = run_round(grid);
-    if (emu_order_is_held_up(grid->order))
+    while (emu_order_is_held_up(grid->order))
         progress = run_last_groups(grid);
     fesetenv(&host_environment);
     if (progress == EMU_DONE) {

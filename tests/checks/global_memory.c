@@ -43,7 +43,27 @@ static const scenario races[] = {
      "s_waitcnt vmcnt(0);v_and_b32 v7, 60, @;global_store_dword v7, v6, s[2:3] offset:1024", CHECKS,
      .weak = "v5", .remedy = "comes earlier", .mend = "v6", .contents = (const uint32_t[1024]){0}},
     {"both_count_before_either_looks", LAST_BY_A_SECOND_LOOK(2)},
+    /* Each counter is for two workgroups, which are 400 apart. */
+    {"far_apart_count_before_either_looks", .arch = "gfx942", .workgroups = 800, .descriptor = ".amdhsa_user_sgpr_count 8",
+     .body = "s_mov_b64 exec, 1;s_sub_u32 s9, s8, 400;s_min_u32 s8, s8, s9;v_lshlrev_b32 v2, 2, s8;v_mov_b32 v4, 1;"
+     "global_atomic_add v5, v2, v4, s[2:3] sc0;global_load_dword v6, v2, s[2:3] sc1;s_waitcnt vmcnt(0);v_add_u32 v5, 1, v5;"
+     "v_cmpx_eq_u32 vcc, 2, @;s_nop 4;global_store_dword v2, v5, s[2:3] offset:2048", CHECKS,
+     .weak = "v6", .remedy = "in another order than they did", .mend = "v5", .contents = (const uint32_t[1024]){0}},
+    /* The first workgroup waits for all eight to count themselves, but gives up. */
+    {"counted_wait_gives_up", .arch = "gfx942", .workgroups = 8, .descriptor = ".amdhsa_user_sgpr_count 8",
+     .body = "s_mov_b64 exec, 1;v_mov_b32 v4, 1;s_cmp_eq_u32 s8, 1;s_cbranch_scc0 1f;global_store_dword v2, v4, s[2:3] offset:1024 sc1;"
+     "s_waitcnt vmcnt(0);1:;global_atomic_add v2, v4, s[2:3];s_cmp_eq_u32 s8, 0;s_cbranch_scc0 3f;s_mov_b32 s9, 500;"
+     "2:;global_load_dword v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 8, v5;s_cbranch_vccnz 4f;s_sub_u32 s9, s9, 1;s_cbranch_scc0 2b;@;"
+     "4:;buffer_inv sc1;global_load_dword v5, v2, s[2:3] offset:1024;3:", CHECKS,
+     .remedy = "nothing orders the two", .mend = "s_endpgm", .contents = (const uint32_t[1024]){0}},
     {"the_last_of_many_count_before_either_looks", LAST_BY_A_SECOND_LOOK(5000)},
+    /* Only workgroups 1001 and 4003 take part, so no rehearsal has both. Each lane tests a flag, and then sets it. */
+    {"flags_of_many_lanes", .arch = "gfx942", .workgroups = 5000, .descriptor = ".amdhsa_user_sgpr_count 8",
+     .body = "s_cmp_eq_u32 s8, 1001;s_cbranch_scc1 1f;s_cmp_eq_u32 s8, 4003;s_cbranch_scc1 1f;s_endpgm;1:;v_mov_b32 v4, 1;"
+     "global_load_dword v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);v_cmpx_eq_u32 vcc, 0, v5;s_nop 4;global_atomic_swap v6, v2, v4, s[2:3] sc0;"
+     "s_waitcnt vmcnt(0);v_cmpx_eq_u32 vcc, 0, @;s_nop 4;global_load_dword v7, v2, s[2:3] offset:1024;"
+     "s_waitcnt vmcnt(0);v_add_u32 v7, 1, v7;global_store_dword v2, v7, s[2:3] offset:1024", CHECKS,
+     .weak = "v5", .remedy = "comes earlier", .mend = "v6", .contents = (const uint32_t[1024]){0}},
     {"non_temporal_is_not_atomic", .arch = "gfx90a", "global_load_dword v3, v2, s[2:3] glc @;" STORE, CHECKS,
      .weak = "slc", .remedy = "nothing orders the two", .mend = ""},
     {"load_to_lds", .arch = "gfx942", "s_mov_b32 m0, 0;s_nop 0;global_load_lds_dword v2, s[2:3] offset:256;@;" STORE, CHECKS,

@@ -11,6 +11,17 @@ __device__ __attribute__((noinline)) int fibonacci(int n) {
     return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
 }
 
+__device__ unsigned tickets, unlucky;
+
+/* Its blocks would race if they got no memory, as a rehearsal must not have them believe. */
+__global__ void reserve() {
+    const unsigned ticket = atomicAdd(&tickets, 1);
+    void *block = malloc(10000);
+    if (!block)
+        unlucky = ticket + 1;
+    blocks[ticket] = static_cast<int *>(block);
+}
+
 /* Small blocks come from a slab, and large ones straight from the host. */
 __global__ void produce() {
     blocks[threadIdx.x] = static_cast<int *>(malloc(threadIdx.x % 2 ? 16 : 10000));
@@ -25,6 +36,7 @@ __global__ void consume() {
 }
 
 int main() {
+    reserve<<<2, 1>>>();
     produce<<<1, count>>>();
     consume<<<1, 1>>>();
     return hipDeviceSynchronize();

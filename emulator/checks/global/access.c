@@ -4,8 +4,9 @@
 #include "checks/global/early_read.h"
 #include "instructions/memory/spaces.h"
 #include "machine/vgpr.h"
+#include "support/random.h"
 
-enum { MOST_UNPOOLED_WORDS = 4, MOST_UNPOOLED_WORDS_OF_SITE = 256 };
+enum { MOST_UNPOOLED_WORDS = 4, MOST_UNPOOLED_WORDS_OF_SITE = 256, MOST_SEPARATE_FLAGS = 256 };
 
 /* For an access of one word. */
 static uint64_t value_at(const emu_global_access *a, const emu_piece *p) {
@@ -181,6 +182,35 @@ static void touch_runs(emu_global_access *a, const emu_run *runs, unsigned count
         touch_run(a, &runs[i], lines[i]);
 }
 
+/* Flags that one instruction sets many of, as in a hash table. The first few hundred get a signal each, and
+ * so a past. */
+static bool sets_separate_flags(const emu_global_access *a) {
+    const emu_memory_event *event = a->event;
+    bool are_words = a->touch.changes && a->touch.is_atomic && a->launch->may_synchronise &&
+                     !a->is_of_one_word && (event->bytes == 4 || event->bytes == 8) &&
+                     a->site->separate_flags < MOST_SEPARATE_FLAGS;
+    EMU_FOR_ACTIVE(lane, are_words ? event->lanes : 0)
+        are_words &= (event->base + event->offsets[lane]) % event->bytes == 0;
+    return are_words;
+}
+
+static void touch_flags(emu_global_access *a, const emu_run *runs, unsigned count) {
+    a->is_of_one_word = true;
+    for (const emu_run *run = runs; run < runs + count; run++) {
+        for (uint64_t at = a->event->base + run->start; at < a->event->base + run->end;
+             at += a->event->bytes) {
+            emu_piece word = emu_piece_from(a->event, run, at);
+            word.bytes &= ((1U << a->event->bytes) - 1) << at % EMU_LINE_BYTES;
+            a->signal = emu_signal_make(a->wave);
+            a->signal->serial = wc_mix64(a->signal->serial) + at;
+            touch_line(a, &word, line_at(a, at));
+            a->site->separate_flags++;
+            emu_signal_drop(a->signal);
+        }
+    }
+    a->signal = NULL;
+}
+
 static bool is_within_limits(const emu_global_access *a) {
     emu_launch_global *launch = a->launch;
     if (!a->site)
@@ -229,11 +259,12 @@ void emu_global_begin_access(emu_wave *wave, const emu_op *op, const emu_memory_
     a.is_of_one_word =
         count == 1 && bytes == event->bytes && (bytes == 4 || bytes == 8) && (event->base + low) % bytes == 0;
     emu_follow_idioms(&a, event->base + low, event->base + high);
-    if (a.touch.changes && launch->may_synchronise) {
+    const bool sets_flags = sets_separate_flags(&a);
+    if (a.touch.changes && launch->may_synchronise && !sets_flags) {
         a.signal = emu_signal_make(wave);
         a.is_pooled = a.site->use == EMU_SITE_UPDATES && (bytes > MOST_UNPOOLED_WORDS * event->bytes ||
                                                           a.site->fresh_words > MOST_UNPOOLED_WORDS_OF_SITE);
-    } else if (a.touch.changes && !launch->model.workgroup_is_in_order) {
+    } else if (a.touch.changes && !launch->may_synchronise && !launch->model.workgroup_is_in_order) {
         emu_order_note_store(wave);
     }
     emu_shadow_lock(launch->shadow, a.own->locked_stripes = launch->grid->worker_count > 1 ? stripes : 0);
@@ -245,7 +276,7 @@ void emu_global_begin_access(emu_wave *wave, const emu_op *op, const emu_memory_
     }
     if (a.touch.changes)
         group->foresight.count = 0;
-    touch_runs(&a, runs, count);
+    (sets_flags ? touch_flags : touch_runs)(&a, runs, count);
     if (a.is_pooled)
         emu_signal_pool(wave, a.signal);
     else if (a.signal && a.site->use == EMU_SITE_UPDATES && !a.signal->passes_on_others)

@@ -51,7 +51,7 @@ void emu_global_end_rehearsal(const emu_stage *stage) {
     memset(&launch->site_caches[0]->pages, 0, sizeof(emu_page_cache));
     for (unsigned i = 0; i < launch->sites->count; i++) {
         emu_site *site = emu_site_numbered(launch->sites, i);
-        site->fresh_words = site->last_suspicion = 0;
+        site->fresh_words = site->separate_flags = site->last_suspicion = 0;
     }
 }
 

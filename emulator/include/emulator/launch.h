@@ -53,8 +53,9 @@ typedef struct emu_launch {
     /* Or null. What the checks have left undone, which does not fail the launch. */
     void (*on_warning)(void *context, const char *message);
     void *context;
-    /* Or null. Whether a wave that has asked the host waits for that dword to be cleared. */
-    bool (*is_reply_flag)(uint64_t address);
+    /* Or null. Whether printf waits for the host to clear that dword, given what the wave has stored in its
+     * qword. */
+    bool (*is_printf_flag)(uint64_t address, uint64_t qword);
 } emu_launch;
 
 typedef enum emu_progress {
