@@ -11,6 +11,7 @@ enum {
     /* How many are held back. By chance some of the crowd share a word, however far apart they are in the
        grid. */
     CROWD = 64,
+    CROWD_WAVES = 128, /* at once: their memory comes on top of the launch's shadow */
     LAST_GROUPS = 3,
     STALLED_ORDERS = 8,
     /* In instructions. A kernel is rehearsed until it has this much debt, and each launch pays some back. */
@@ -67,7 +68,8 @@ static void try_strides(emu_interleaver *trial, const emu_grid *grid, effort all
  * have had little part in them. */
 static bool try_orders(emu_interleaver *trial, const emu_grid *grid, uint64_t groups, effort allowed) {
     if (!allowed.budgets)
-        return !emu_interleave(trial, (emu_interleaving){EMU_LOCKSTEP, .cast = UINT_MAX});
+        return !emu_interleave(trial,
+                               (emu_interleaving){EMU_LOCKSTEP, .cast = CROWD_WAVES / grid->waves_per_group});
     enum { ENOUGH = 8 }; /* shuffled orders of the whole grid */
     const bool is_whole =
         emu_interleave(trial, (emu_interleaving){EMU_RUN_AHEAD, .cast = 1, .is_long = true});
