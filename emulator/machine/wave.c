@@ -16,6 +16,10 @@ void emu_clock_set_back(uint64_t reading) {
     ticks_left_out += emu_clock() - reading;
 }
 
+void emu_clock_catch_up(void) {
+    ticks_left_out = 0;
+}
+
 static void wake_from_named_barrier(emu_wave *wave) {
     const uint32_t completions = wave->group->named_barriers[wave->joined.barrier].completions;
     if (completions == wave->joined.completions_seen)

@@ -160,5 +160,7 @@ uint64_t emu_group_fingerprint(const emu_group *group);
 uint64_t emu_clock(void);
 /* Back to a reading since which no wave of the program's has run. */
 void emu_clock_set_back(uint64_t reading);
+/* Forward to the host's time again. */
+void emu_clock_catch_up(void);
 
 #endif

@@ -95,14 +95,12 @@ static emu_routine *kernel_of(const emu_grid *grid) {
 }
 
 static bool rehearse(emu_grid *grid, const uint64_t *groups, uint64_t count, effort allowed) {
-    const uint64_t start = emu_clock();
     emu_interleaver *trial = emu_interleaver_create(grid, groups, count);
     const bool leaves_some_out = try_orders(trial, grid, count, allowed),
                have_met = emu_interleaver_saw_meeting(trial);
     kernel_of(grid)->rehearsal_debt += emu_interleaver_spent(trial);
     grid->was_rehearsed |= have_met;
     emu_interleaver_free(trial);
-    emu_clock_set_back(start); /* another launch may be waiting, with a time limit */
     return leaves_some_out;
 }
 

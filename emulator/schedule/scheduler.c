@@ -32,6 +32,8 @@ typedef struct sweep_result {
     bool finished, busy, gives_way;
 } sweep_result;
 
+static atomic_uint grids_under_way;
+
 static bool has_room(const emu_grid *grid) {
     return grid->groups_resident * grid->waves_per_group < RESIDENT_WAVES;
 }
@@ -172,6 +174,7 @@ static unsigned thread_count(const emu_launch *launch) {
 
 emu_grid *emu_grid_create(const emu_launch *launch) {
     emu_grid *grid = wc_calloc(1, sizeof *grid);
+    grids_under_way++;
     grid->launch = launch;
     grid->allocation = launch->kernel->descriptor.allocation;
     grid->waves_per_group =
@@ -232,12 +235,20 @@ static emu_progress run_round(emu_grid *grid) {
     return progressed ? EMU_UNDER_WAY : EMU_STUCK;
 }
 
+/* Another launch may be waiting for this one, with a time limit. */
+static void rehearse(emu_grid *grid, void (*rehearsal)(emu_grid *grid)) {
+    const uint64_t start = grids_under_way > 1 ? emu_clock() : 0;
+    rehearsal(grid);
+    if (start)
+        emu_clock_set_back(start);
+}
+
 /* Those that are still resident may be waiting for the ones that are held back, unless some have just
  * finished. */
 static emu_progress run_last_groups(emu_grid *grid) {
     while (grid->groups_resident && grid->vain_rounds < 2 && !grid->stopped)
         run_round(grid);
-    emu_rehearse_last_groups(grid);
+    rehearse(grid, emu_rehearse_last_groups);
     return run_round(grid) == EMU_DONE ? EMU_DONE : EMU_UNDER_WAY;
 }
 
@@ -252,8 +263,8 @@ emu_progress emu_grid_run(emu_grid *grid) {
     fegetenv(&host_environment);
     fesetenv(FE_DFL_ENV);
     if (!grid->stopped && !grid->groups_resident && !grid->groups_finished) {
-        emu_rehearse_group(grid);
-        emu_rehearse_grid(grid);
+        rehearse(grid, emu_rehearse_group);
+        rehearse(grid, emu_rehearse_grid);
     }
     emu_progress progress = run_round(grid);
     while (emu_order_is_held_up(grid->order))
@@ -282,6 +293,8 @@ void emu_grid_give_up(emu_grid *grid, const char *evidence) {
 }
 
 void emu_grid_free(emu_grid *grid) {
+    if (--grids_under_way == 0)
+        emu_clock_catch_up();
     tell_of_end(grid);
     for (emu_worker *worker = grid->workers; worker < grid->workers + grid->worker_count; worker++) {
         for (size_t i = 0; i < worker->seats.count; i++)
