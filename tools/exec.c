@@ -21,7 +21,7 @@
 enum { EXIT_FINDINGS = 1, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL = 128 };
 
 static const char *arch_name, *checks = "all";
-static uint64_t threads, seed, loop_limit, devices, deadlock_timeout;
+static uint64_t threads, seed, loop_limit, rehearsal_effort, devices, deadlock_timeout;
 static wc_check_set check_set;
 static bool require_kernel;
 static wc_flag_values tables, suppression_files;
@@ -45,6 +45,8 @@ static const wc_flag flags[] = {
      .number = &seed, .variable = WC_ENVIRONMENT_SEED},
     {"loop-limit", "N", "instructions after which a workgroup counts as looping for ever",
      .number = &loop_limit, .least = 1},
+    {"rehearsal-effort", "N", "try N times as many other orders for races in global memory, and longer ones",
+     .number = &rehearsal_effort, .least = 1, .most = WC_MOST_REHEARSAL_EFFORT},
     {"deadlock-timeout", "SECONDS", "how long the device may wait for a host thread (default 10)",
      .number = &deadlock_timeout, .least = 1, .most = UINT32_MAX},
     WC_DEBUGGING_FLAGS(debugging),
@@ -91,6 +93,8 @@ static bool export_settings(const wc_arch *arch, const wc_memory_file *counts, w
         export(WC_ENVIRONMENT_THREADS, wc_format("%" PRIu64, threads));
     if (loop_limit)
         export(WC_ENVIRONMENT_LOOP_LIMIT, wc_format("%" PRIu64, loop_limit));
+    if (rehearsal_effort)
+        export(WC_ENVIRONMENT_REHEARSAL_EFFORT, wc_format("%" PRIu64, rehearsal_effort));
     if (devices)
         export(WC_ENVIRONMENT_DEVICES, wc_format("%" PRIu64, devices));
     if (deadlock_timeout)

@@ -16,6 +16,7 @@ void emu_stage_set(emu_stage *stage, const emu_grid *grid) {
                                   .group_count = grid->group_count,
                                   .waves_per_group = grid->waves_per_group,
                                   .workers = &stage->worker,
+                                  .worker_count = 1,
                                   .stopped = true,
                                   .lock = PTHREAD_MUTEX_INITIALIZER},
                          .worker = {.grid = &stage->grid}};

@@ -24,7 +24,8 @@ typedef struct emu_routine_check {
 struct emu_op_check {
     /* False for most operations, which need only the test of their probes and one step along their path. */
     bool needs_slow_path;
-    bool may_acquire; /* see emu_op_may_acquire() */
+    bool may_acquire;                    /* see emu_op_may_acquire() */
+    atomic_bool knows_use, is_only_data; /* see emu_is_only_data() */
     bool follows_lds_write, waits_at_barrier;
     emu_op_registers registers;
     wc_wait_traits traits;

@@ -20,6 +20,13 @@ typedef struct emu_reports {
     held; /* until the launch ends, as their cause may yet be found; they own their text */
 } emu_reports;
 
+/* For races in global memory. A kernel's first launches get the most. */
+typedef enum emu_rehearsal_plan {
+    EMU_NO_REHEARSALS,
+    EMU_FEW_REHEARSALS,
+    EMU_ALL_REHEARSALS
+} emu_rehearsal_plan;
+
 struct emu_grid {
     const emu_launch *launch;
     emu_allocation allocation;
@@ -43,7 +50,10 @@ struct emu_grid {
 
     struct emu_order *order;
     bool has_fixed_wave_order; /* the seed has no say in it, since the verdict on LDS could depend on it */
-    bool was_rehearsed;        /* in other orders of its meetings in global memory */
+    emu_rehearsal_plan rehearsal_plan;
+    atomic_bool may_hold_back; /* its last workgroups, once its waves have met */
+    /* 0, but on a stage where a wait with a time limit is to reach it. Each reading then doubles it. */
+    uint64_t clock_lead;
     _Atomic uint64_t groups_resident, groups_finished;
     uint64_t vain_rounds; /* in a row, in which no workgroup has finished */
     atomic_bool stopped;
@@ -76,6 +86,10 @@ typedef struct emu_worker {
 static inline bool emu_looks_for_lds_races(const emu_grid *grid) {
     const emu_launch *launch = grid->launch;
     return launch->settings.checks & WC_CHECK_LDS_RACE && launch->lds_bytes && grid->waves_per_group > 1;
+}
+
+static inline uint64_t emu_rehearsal_effort(const emu_grid *grid) {
+    return WC_MAX(grid->launch->settings.rehearsal_effort, UINT64_C(1));
 }
 
 /* Lets the runtime serve printf and the like. */

@@ -108,7 +108,6 @@ typedef struct emu_routine {
     atomic_bool reaches_translated_code;           /* as a kernel */
     /* Likewise; see schedule/grid_rehearsal.c. */
     uint64_t rehearsal_debt;
-    unsigned vain_rehearsals;
     bool is_known_as_unrehearsed;
 
     struct emu_arena *arena;

@@ -12,6 +12,14 @@ uint64_t emu_clock(void) {
     return wc_now_nanoseconds() / 10 - ticks_left_out;
 }
 
+uint64_t emu_read_clock(const emu_wave *wave) {
+    const uint64_t minute = 6000000000;
+    uint64_t *lead = &wave->group->worker->grid->clock_lead;
+    if (*lead)
+        *lead += WC_MIN(*lead, minute);
+    return emu_clock() + *lead;
+}
+
 void emu_clock_set_back(uint64_t reading) {
     ticks_left_out += emu_clock() - reading;
 }

@@ -158,6 +158,8 @@ uint64_t emu_group_fingerprint(const emu_group *group);
 
 /* Every clock that a kernel can read: it ticks at 100 MHz of the host's time. */
 uint64_t emu_clock(void);
+/* What a wave gets, which is ahead of that if its grid has a `clock_lead`. */
+uint64_t emu_read_clock(const emu_wave *wave);
 /* Back to a reading since which no wave of the program's has run. */
 void emu_clock_set_back(uint64_t reading);
 /* Forward to the host's time again. */

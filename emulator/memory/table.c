@@ -24,13 +24,13 @@ enum {
 
 static const struct {
     const char *noun;
-    bool read_only;
+    bool read_only, is_shared_with_host;
 } kinds_of_memory[EMU_MEMORY_KINDS] = {
     [EMU_MEMORY_DEVICE] = {"allocation", false},
-    [EMU_MEMORY_PINNED] = {"host allocation", false},
-    [EMU_MEMORY_MANAGED] = {"managed allocation", false},
-    [EMU_MEMORY_RUNTIME] = {"buffer of the runtime's", false},
-    [EMU_MEMORY_REGISTERED] = {"registered host range", false},
+    [EMU_MEMORY_PINNED] = {"host allocation", false, true},
+    [EMU_MEMORY_MANAGED] = {"managed allocation", false, true},
+    [EMU_MEMORY_RUNTIME] = {"buffer of the runtime's", false, true},
+    [EMU_MEMORY_REGISTERED] = {"registered host range", false, true},
     [EMU_MEMORY_MAPPED] = {"mapping", false},
     [EMU_MEMORY_VARIABLES] = {"segment of device variables", false},
     [EMU_MEMORY_CONSTANTS] = {"read-only segment of a code object", true},
@@ -156,10 +156,13 @@ bool emu_memory_find(emu_accessor accessor, uint64_t address, emu_region *region
     const emu_memory_kind kind = found.block.kind;
     const bool is_runtimes = kind == EMU_MEMORY_ARGUMENTS || kind == EMU_MEMORY_PACKET ||
                              (kind == EMU_MEMORY_RUNTIME && found.allocated);
-    *region = (emu_region){found.window.start, found.window.size,
+    *region = (emu_region){found.window.start,
+                           found.window.size,
                            !kinds_of_memory[kind].read_only &&
                                may_access(accessor, &found.block, found.block.writers),
-                           is_runtimes, found.block.unset};
+                           is_runtimes,
+                           kinds_of_memory[kind].is_shared_with_host,
+                           found.block.unset};
     return true;
 }
 

@@ -49,8 +49,6 @@ struct emu_running {
     bool refused_service, asserted;
 };
 
-static unsigned running_count;
-
 /* AMD's runtime takes each declared argument from the buffer, whatever size the program states. What lies
  * past that size may not be there at all, so it is read in a way that cannot fault. */
 static void unpack(const emu_dispatch *dispatch, uint8_t *segment) {
@@ -248,7 +246,7 @@ emu_running *emu_dispatch_start(const emu_dispatch *dispatch) {
     emu_running *running = allocate_aligned(sizeof(dispatch_packet), sizeof *running);
     running->request = *dispatch;
     running->segment = allocate_aligned(KERNARG_ALIGNMENT, segment_size(dispatch->kernel));
-    if (running_count++ == 0)
+    if (!emu_grids_under_way())
         emu_hostcall_reset();
     describe_grid(running);
     write_arguments(running);
@@ -285,7 +283,6 @@ void emu_dispatch_end(emu_running *running) {
         const emu_block block = exposed_block(running, i);
         emu_memory_release(block.start, 1U << block.kind, NULL);
     }
-    running_count--;
     free(running->segment);
     free(running);
 }

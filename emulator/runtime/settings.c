@@ -144,6 +144,8 @@ bool emu_settings_from_environment(emu_settings *settings, wc_error *error) {
            emu_jit_from_environment(&settings->launch.jit, error) &&
            read_number(WC_ENVIRONMENT_SEED, UINT64_MAX, &settings->launch.seed, error) &&
            read_number(WC_ENVIRONMENT_LOOP_LIMIT, UINT64_MAX, &settings->launch.instruction_limit, error) &&
+           read_number(WC_ENVIRONMENT_REHEARSAL_EFFORT, WC_MOST_REHEARSAL_EFFORT,
+                       &settings->launch.rehearsal_effort, error) &&
            read_suppressions(settings, error) && emu_trace_open(error) && emu_coverage_open(error) &&
            choose_mutation(settings, variable(WC_ENVIRONMENT_MUTATION), error);
 }

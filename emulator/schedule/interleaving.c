@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "checks/global/global.h"
-#include "checks/global/runs.h"
 #include "machine/calls.h"
 #include "schedule/rehearsal.h"
 #include "support/random.h"
@@ -16,6 +14,7 @@ enum {
     INSTRUCTIONS_PER_RUN = 4,
 
     LEAST_BUDGET = 1 << 18,
+    LEAST_LATER_BUDGET = 1 << 15, /* so that more of a kernel's launches have a share */
     MOST_BUDGET = 1 << 21,
     GROUPS_PER_BUDGET = 8,
     LEAST_CHARGE = 1 << 10,
@@ -24,6 +23,7 @@ enum {
     MOST_GROUPS = 64,
     STAGGER = 16,           /* times the delay of a step */
     PATIENCE = 8,           /* steps in a row that get a wave nowhere, after which it waits */
+    LONGEST_CYCLE = 16,     /* in steps, of a wait with no atomic */
     MOST_PERSISTENCE = 512, /* times in one order that a wave which counts its tries goes on all the same */
     MOST_VAIN_ROUNDS = 64,  /* in a row, in which all of them wait */
 };
@@ -35,14 +35,14 @@ typedef struct player {
      * in a row that got it to no new one. */
     uint64_t places;
     unsigned vain_steps;
-    uint64_t state; /* when it last ran out of patience */
+    uint64_t state;              /* when it last ran out of patience */
+    uint64_t long_steps, anchor; /* how many had no atomic; and its state after one of the latest */
 } player;
 
 struct emu_interleaver {
     emu_rehearsal run;
     const emu_grid *grid;
-    const uint64_t *groups; /* or null */
-    uint64_t group_count;
+    const emu_party *party; /* or null, for the whole grid */
     emu_resident *seats[MOST_GROUPS];
     uint64_t taken; /* a bit for each seat */
     unsigned seat_count, seats_used, waves_per_seat;
@@ -51,10 +51,11 @@ struct emu_interleaver {
     uint64_t group_cost; /* 0 until it is known */
 
     emu_interleaving order;
-    uint64_t started, steps, persistence, now, random;
+    uint64_t spent_before, started, steps, persistence, now, random;
 };
 
 static void watch_access(void *context, emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
+    (void)wave;
     emu_rehearsal *run = context;
     if (event->space == EMU_SPACE_SCRATCH)
         return;
@@ -63,9 +64,9 @@ static void watch_access(void *context, emu_wave *wave, const emu_op *op, const 
     run->instructions += updates ? lanes * INSTRUCTIONS_PER_UPDATE : lanes / LANES_PER_INSTRUCTION;
     if (event->space == EMU_SPACE_LDS)
         return;
-    emu_run runs[EMU_MAX_LANES];
-    run->instructions += (uint64_t)emu_find_runs(event, wave->lanes, runs) * INSTRUCTIONS_PER_RUN;
-    run->step_is_over |= emu_global_is_atomic(wave, op, event);
+    const emu_seen_access seen = emu_global_latest_access(&run->stage);
+    run->instructions += (uint64_t)seen.runs * INSTRUCTIONS_PER_RUN;
+    run->step_is_over |= seen.is_atomic;
 }
 
 static uint64_t draw_delay(emu_interleaver *trial) {
@@ -81,9 +82,13 @@ static void delay(emu_interleaver *trial, player *delayed) {
         delayed->due = trial->now + draw_delay(trial);
 }
 
+static uint64_t group_count(const emu_interleaver *trial) {
+    return trial->party ? trial->party->count : trial->grid->group_count;
+}
+
 /* Starts the next workgroup, if there is one and there is room. */
 static bool admit(emu_interleaver *trial) {
-    const uint64_t count = trial->group_count;
+    const uint64_t count = group_count(trial);
     unsigned seat = 0;
     while (seat < trial->seat_count && trial->taken >> seat & 1)
         seat++;
@@ -93,10 +98,9 @@ static bool admit(emu_interleaver *trial) {
         trial->seats[seat] = emu_rehearsal_create_resident(&trial->run);
     if (!trial->seats[seat])
         return false;
-    const uint64_t distance = trial->started++ * WC_MAX(trial->order.stride, UINT64_C(1));
-    const uint64_t place = (trial->order.first + distance + distance / count) % count;
+    const uint64_t place = (trial->order.first + trial->started++) % count;
     const uint64_t chosen = trial->order.is_reversed ? count - 1 - place : place;
-    emu_resident_start(trial->seats[seat], trial->groups ? trial->groups[chosen] : chosen);
+    emu_resident_start(trial->seats[seat], trial->party ? trial->party->groups[chosen] : chosen);
     trial->taken |= UINT64_C(1) << seat;
     trial->seats_used = WC_MAX(trial->seats_used, seat + 1);
     const emu_group *group = emu_resident_group(trial->seats[seat]);
@@ -142,12 +146,24 @@ static void rouse(emu_interleaver *trial) {
 
 /* A wait with a limit should reach it in some order. */
 static bool persists(emu_interleaver *trial, player *waiting) {
-    if (!trial->order.is_long || trial->persistence == MOST_PERSISTENCE)
+    if (!trial->order.is_long || trial->persistence == MOST_PERSISTENCE * emu_rehearsal_effort(trial->grid))
         return false;
     const uint64_t before = waiting->state;
-    waiting->state = emu_wave_fingerprint(waiting->wave, 0);
+    waiting->state = emu_wave_fingerprint(waiting->wave, trial->run.stage.grid.clock_lead);
     trial->persistence += waiting->state != before;
     return waiting->state != before;
+}
+
+/* A step that ends only for its length may be part of a long loop, or of a wait for a word in LDS. */
+static bool is_computing(const emu_interleaver *trial, player *next) {
+    if (trial->run.step_is_over || next->wave->state != EMU_WAVE_READY)
+        return false;
+    const uint64_t state = emu_wave_fingerprint(next->wave, 0);
+    if (state == next->anchor)
+        return false;
+    if (next->long_steps++ % LONGEST_CYCLE == 0)
+        next->anchor = state;
+    return true;
 }
 
 /* Returns whether it has changed memory or ended. */
@@ -162,7 +178,7 @@ static bool take_step(emu_interleaver *trial, player *next) {
         rouse(trial);
     if (has_changed)
         next->places = next->vain_steps = 0;
-    if (next->wave && wave->state != EMU_WAVE_AT_BARRIER) {
+    if (next->wave && wave->state != EMU_WAVE_AT_BARRIER && !is_computing(trial, next)) {
         const uint64_t place = UINT64_C(1) << wc_mix64(emu_site_hash(wave, wave->next)) % 64;
         next->vain_steps = next->places & place ? next->vain_steps + 1 : 0;
         next->places |= place;
@@ -182,8 +198,11 @@ uint64_t emu_interleaver_spent(const emu_interleaver *trial) {
 }
 
 uint64_t emu_interleaver_budget(const emu_interleaver *trial) {
-    const uint64_t wanted = trial->group_cost ? GROUPS_PER_BUDGET * trial->group_cost : MOST_BUDGET;
-    return WC_MIN(WC_MAX(wanted, (uint64_t)LEAST_BUDGET), (uint64_t)MOST_BUDGET);
+    const uint64_t groups = WC_MAX(trial->party ? 2 * trial->party->count : 0, (unsigned)GROUPS_PER_BUDGET);
+    const uint64_t wanted = trial->group_cost ? groups * trial->group_cost : MOST_BUDGET;
+    const uint64_t least =
+        trial->grid->rehearsal_plan == EMU_ALL_REHEARSALS ? LEAST_BUDGET : LEAST_LATER_BUDGET;
+    return WC_MIN(WC_MAX(wanted, least), (uint64_t)MOST_BUDGET) * emu_rehearsal_effort(trial->grid);
 }
 
 /* The first workgroup has finished, waits, or has shown what its steps take. */
@@ -194,17 +213,39 @@ static void measure(emu_interleaver *trial) {
     trial->run.limit = emu_interleaver_budget(trial);
 }
 
-bool emu_interleave(emu_interleaver *trial, emu_interleaving order) {
-    emu_rehearsal *run = &trial->run;
-    const uint64_t start = run->instructions;
+static void start_order(emu_interleaver *trial, emu_interleaving order) {
     const uint64_t most = emu_interleaver_budget(trial);
-    emu_rehearsal_restart(run, most);
+    emu_rehearsal_restart(&trial->run, most);
+    emu_global_start_rehearsal(&trial->run.stage);
     trial->order = order;
+    trial->run.stage.grid.clock_lead = order.is_long;
+    trial->spent_before = trial->run.instructions;
     trial->started = trial->steps = trial->persistence = trial->now = trial->taken = trial->seats_used = 0;
     /* Too many would use up the budget before any had got far. */
     const uint64_t cast = WC_MIN(order.cast, WC_MAX(most / 2 / (trial->group_cost + 1), UINT64_C(2)));
     while (trial->started < cast && admit(trial)) {
     }
+}
+
+static void count_atomic_step(emu_interleaver *trial) {
+    if (++trial->steps == (uint64_t)MEASURED_STEPS * trial->waves_per_seat)
+        measure(trial);
+    for (unsigned i = 0; trial->steps == trial->order.stall && i < trial->waves_per_seat; i++)
+        trial->players[i].due = UINT64_MAX;
+}
+
+/* Its workgroup has finished. */
+static void leave_seat(emu_interleaver *trial, const player *last) {
+    measure(trial);
+    trial->taken &= ~(UINT64_C(1) << (last - trial->players) / trial->waves_per_seat);
+    const uint64_t share = trial->order.is_long || trial->party ? 2 : 32;
+    if (trial->run.instructions - trial->spent_before < emu_interleaver_budget(trial) / share)
+        admit(trial);
+}
+
+bool emu_interleave(emu_interleaver *trial, emu_interleaving order) {
+    emu_rehearsal *run = &trial->run;
+    start_order(trial, order);
     for (unsigned vain_rounds = 0;
          trial->taken && vain_rounds < MOST_VAIN_ROUNDS && run->instructions < run->limit;) {
         player *next = next_player(trial);
@@ -216,34 +257,28 @@ bool emu_interleave(emu_interleaver *trial, emu_interleaving order) {
         }
         const emu_group *group = next->wave->group;
         vain_rounds = take_step(trial, next) ? 0 : vain_rounds;
-        trial->steps += run->step_is_over;
-        for (unsigned i = 0; run->step_is_over && trial->steps == order.stall && i < trial->waves_per_seat;
-             i++)
-            trial->players[i].due = UINT64_MAX;
-        if (!group->live_waves || trial->steps == (uint64_t)MEASURED_STEPS * trial->waves_per_seat)
-            measure(trial);
-        if (group->live_waves)
-            continue;
-        trial->taken &= ~(UINT64_C(1) << (next - trial->players) / trial->waves_per_seat);
-        if (run->instructions - start < emu_interleaver_budget(trial) / (order.is_long ? 2 : 32))
-            admit(trial);
+        if (run->step_is_over)
+            count_atomic_step(trial);
+        if (!group->live_waves)
+            leave_seat(trial, next);
     }
-    run->instructions = WC_MAX(run->instructions, start + LEAST_CHARGE);
-    emu_global_end_rehearsal(&run->stage);
-    return !trial->taken && trial->started == trial->group_count;
+    run->instructions = WC_MAX(run->instructions, trial->spent_before + LEAST_CHARGE);
+    return !trial->taken && trial->started == group_count(trial);
 }
 
-emu_interleaver *emu_interleaver_create(const emu_grid *grid, const uint64_t *groups, uint64_t count) {
+emu_interleaver *emu_interleaver_create(const emu_grid *grid, emu_starting_point start) {
     static const emu_observer watcher = {.access = watch_access};
     emu_interleaver *trial = wc_calloc(1, sizeof *trial);
     emu_rehearsal_set(&trial->run, grid, (emu_listener){&watcher, &trial->run});
     trial->grid = grid;
-    trial->groups = groups;
-    trial->group_count = count;
     trial->waves_per_seat = grid->waves_per_group;
     trial->seat_count = WC_MIN(MOST_WAVES / trial->waves_per_seat, (unsigned)MOST_GROUPS);
-    emu_global_begin_rehearsals(grid, &trial->run.stage);
+    emu_global_begin_rehearsals(grid, &trial->run.stage, start);
     return trial;
+}
+
+void emu_interleaver_choose(emu_interleaver *trial, const emu_party *party) {
+    trial->party = party;
 }
 
 void emu_interleaver_free(emu_interleaver *trial) {

@@ -3,7 +3,7 @@
 #ifndef EMULATOR_SCHEDULE_INTERLEAVING_H
 #define EMULATOR_SCHEDULE_INTERLEAVING_H
 
-#include "machine/grid.h"
+#include "checks/global/rehearsals.h"
 
 typedef enum emu_pace {
     /* The first wave that can get on does, so one that waits goes on with the least it settles for. */
@@ -17,7 +17,6 @@ typedef enum emu_pace {
 typedef struct emu_interleaving {
     emu_pace pace;
     uint64_t first;      /* of the workgroups, which start in turn from there */
-    uint64_t stride;     /* unless 0: they start that far apart, round and round. It divides their number */
     bool is_reversed;    /* workgroups and waves count from the last */
     bool staggers_waves; /* as they leave a barrier, which also pulls the workgroups apart */
     unsigned cast;       /* how many workgroups start together; more do if they all wait */
@@ -29,9 +28,10 @@ typedef struct emu_interleaving {
 
 typedef struct emu_interleaver emu_interleaver;
 
-/* Of those `groups`, or of all if that is null. They start from memory as it is now. */
-emu_interleaver *emu_interleaver_create(const emu_grid *grid, const uint64_t *groups, uint64_t count);
+emu_interleaver *emu_interleaver_create(const emu_grid *grid, emu_starting_point start);
 void emu_interleaver_free(emu_interleaver *trial);
+/* From now on only those workgroups run, and not the whole grid. The party must stay where it is. */
+void emu_interleaver_choose(emu_interleaver *trial, const emu_party *party);
 
 /* Returns whether all the workgroups have finished. */
 bool emu_interleave(emu_interleaver *trial, emu_interleaving order);

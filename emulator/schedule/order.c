@@ -73,19 +73,21 @@ bool emu_order_take(emu_order *order, bool lowest, uint64_t *index) {
 }
 
 void emu_order_hold_back(emu_order *order, unsigned count) {
-    order->held = count;
+    pthread_mutex_lock(&order->lock);
+    order->held = WC_MIN(order->count - order->taken, (uint64_t)count);
+    pthread_mutex_unlock(&order->lock);
 }
 
 bool emu_order_is_held_up(const emu_order *order) {
     return order->held && order->taken + order->held == order->count;
 }
 
-unsigned emu_order_list_unstarted(const emu_order *order, uint64_t *indices, unsigned most) {
+unsigned emu_order_list_unstarted(const emu_order *order, uint32_t *indices, unsigned most) {
     unsigned count = 0;
     for (uint64_t index = order->frontier; index < order->count && count < most; index++)
         if (index - order->window_start >= order->window_size ||
             !order->places[index - order->window_start].started)
-            indices[count++] = index;
+            indices[count++] = (uint32_t)index;
     return count;
 }
 

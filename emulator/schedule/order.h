@@ -13,12 +13,12 @@ void emu_order_free(emu_order *order);
 /* Takes the next workgroup of the shuffle, or else the `lowest` that has not started. False if there is none.
  * Any thread may call these. */
 bool emu_order_take(emu_order *order, bool lowest, uint64_t *index);
-/* From now on the last `count` are not to be had. */
+/* From now on the last `count` are not to be had, or those that are left. */
 void emu_order_hold_back(emu_order *order, unsigned count);
 /* Whether all but some that are held back have started. */
 bool emu_order_is_held_up(const emu_order *order);
 /* Returns how many it has listed. No thread may be taking any. */
-unsigned emu_order_list_unstarted(const emu_order *order, uint64_t *indices, unsigned most);
+unsigned emu_order_list_unstarted(const emu_order *order, uint32_t *indices, unsigned most);
 /* Every workgroup below this one has started. */
 uint64_t emu_order_frontier(const emu_order *order);
 

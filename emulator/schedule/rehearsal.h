@@ -1,4 +1,4 @@
-/* Runs part of a launch in other orders, before that part runs.
+/* Runs part of a launch in other orders.
  *
  * Where waves meet at flags, counters or locks, their order decides what each of them learns and does, and so
  * whether two accesses race. One run shows one order. A rehearsal is a run that the program cannot see: it
@@ -10,15 +10,17 @@
 #include "checks/stage.h"
 #include "schedule/resident.h"
 
-/* The first workgroup, for races in LDS. Also decides the grid's `has_fixed_wave_order`. */
+/* The first workgroup, for races in LDS, before the launch. Also decides the grid's `has_fixed_wave_order`.
+ */
 void emu_rehearse_group(emu_grid *grid);
-/* Several workgroups, for races and missing fences in global memory. If that leaves much of the grid out, the
- * grid's order holds its last few back: the second rehearses those, if all the others have finished, and lets
- * some or all go. */
-void emu_rehearse_grid(emu_grid *grid);
+
+/* Several workgroups, for races and missing fences in global memory. The launch shows whether its waves meet,
+ * and which do, so these come in turn: before it, whenever a workgroup has finished, when only those that are
+ * held back have yet to start, and after it. The last warns of a meeting that no rehearsal has had. */
+void emu_plan_rehearsals(emu_grid *grid);
+void emu_hold_back_last_groups(emu_grid *grid);
 void emu_rehearse_last_groups(emu_grid *grid);
-/* At the end of the launch. It warns if one was needed, and there was none. */
-void emu_review_rehearsals(const emu_grid *grid);
+void emu_rehearse_grid(emu_grid *grid);
 
 /* The rest is for those. */
 typedef struct emu_rehearsal {

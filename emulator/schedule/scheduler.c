@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "checks/global/rehearsals.h"
 #include "decode/code.h"
 #include "machine/entry.h"
 #include "schedule/listeners.h"
@@ -33,6 +34,10 @@ typedef struct sweep_result {
 } sweep_result;
 
 static atomic_uint grids_under_way;
+
+unsigned emu_grids_under_way(void) {
+    return grids_under_way;
+}
 
 static bool has_room(const emu_grid *grid) {
     return grid->groups_resident * grid->waves_per_group < RESIDENT_WAVES;
@@ -80,6 +85,7 @@ static sweep_result sweep(emu_worker *worker, size_t first, uint64_t last_index)
         result.finished = true;
         grid->groups_resident--;
         grid->groups_finished++;
+        emu_hold_back_last_groups(grid);
         emu_resident_free(worker->spare);
         worker->spare = seat->resident;
         memmove(seat, seat + 1, (--worker->seats.count - i--) * sizeof *seat);
@@ -262,17 +268,18 @@ emu_progress emu_grid_run(emu_grid *grid) {
     fenv_t host_environment; /* the program may flush denormals, or round another way; threads inherit ours */
     fegetenv(&host_environment);
     fesetenv(FE_DFL_ENV);
+    emu_global_note_turn(grid);
     if (!grid->stopped && !grid->groups_resident && !grid->groups_finished) {
         rehearse(grid, emu_rehearse_group);
-        rehearse(grid, emu_rehearse_grid);
+        emu_plan_rehearsals(grid);
     }
     emu_progress progress = run_round(grid);
-    while (emu_order_is_held_up(grid->order))
+    if (emu_order_is_held_up(grid->order))
         progress = run_last_groups(grid);
+    if (progress == EMU_DONE)
+        rehearse(grid, emu_rehearse_grid);
     fesetenv(&host_environment);
     if (progress == EMU_DONE) {
-        if (!grid->stopped)
-            emu_review_rehearsals(grid);
         tell_of_end(grid);
         emu_release_held_findings(grid);
     }

@@ -67,9 +67,9 @@ static json_t *suppression_files(void) {
 
 /* The variables that change what runs or how it is judged, and that no option stands for. */
 static json_t *environment(void) {
-    static const char *const names[] = {WC_ENVIRONMENT_LOOP_LIMIT, WC_ENVIRONMENT_MUTATION,
-                                        "WAVECHECK_KERNEL_PATH", "WAVECHECK_HIP_LIBRARY",
-                                        "WAVECHECK_CUDA_LIBRARY"};
+    static const char *const names[] = {WC_ENVIRONMENT_LOOP_LIMIT,       WC_ENVIRONMENT_MUTATION,
+                                        WC_ENVIRONMENT_REHEARSAL_EFFORT, "WAVECHECK_KERNEL_PATH",
+                                        "WAVECHECK_HIP_LIBRARY",         "WAVECHECK_CUDA_LIBRARY"};
     json_t *variables = json_object();
     for (size_t i = 0; i < WC_COUNT(names); i++) {
         const char *value = getenv(names[i]);

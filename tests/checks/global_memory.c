@@ -16,6 +16,18 @@
     "s_waitcnt vmcnt(0);v_add_u32 v5, 1, v5;v_cmpx_eq_u32 vcc, " #count ", @;s_nop 4;global_store_dword v2, v5, s[2:3] offset:1024", \
     CHECKS, .weak = "v6", .remedy = "in another order than they did", .mend = "v5", .contents = (const uint32_t[1024]){0}
 
+/* Of 5,000 workgroups, those three go on, with their number in s8. */
+#define ONLY(a, b, c) .arch = "gfx942", .workgroups = 5000, .descriptor = ".amdhsa_user_sgpr_count 8", .contents = (const uint32_t[1024]){0}, \
+    .body = "s_cmp_eq_u32 s8, " #a ";s_cbranch_scc1 9f;s_cmp_eq_u32 s8, " #b ";s_cbranch_scc1 9f;s_cmp_eq_u32 s8, " #c ";s_cbranch_scc1 9f;s_endpgm;9:;"
+/* More instructions than a rehearsal has, which leaves the rest to the trials. */
+#define DAWDLE "s_mov_b32 s9, 1100000;8:;s_sub_u32 s9, s9, 1;s_cbranch_scc0 8b;"
+/* Workgroup 1001 stores, and sets a flag of that size. The other waits for it, but only for ten seconds. */
+#define WAIT_WITH_A_TIME_LIMIT(store, load) "s_mov_b64 exec, 1;v_mov_b32 v4, 1;s_cmp_eq_u32 s8, 1001;s_cbranch_scc0 1f;" \
+    "global_store_dword v2, v4, s[2:3] offset:1024 sc1;s_waitcnt vmcnt(0);global_store_" store " v2, v4, s[2:3] sc1;s_endpgm;" \
+    "1:;s_memrealtime s[10:11];2:;global_load_" load " v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 1, v5;s_cbranch_vccnz 3f;" \
+    "s_memrealtime s[12:13];s_waitcnt lgkmcnt(0);s_sub_u32 s12, s12, s10;s_cmp_lt_u32 s12, 1000000000;s_mov_b64 s[12:13], 0;s_cbranch_scc1 2b;@;" \
+    "3:;buffer_inv sc1;global_load_dword v5, v2, s[2:3] offset:1024", CHECKS, .mend = "s_endpgm"
+
 static const scenario races[] = {
     {"lanes.one_byte", .arch = "gfx942", "v_lshlrev_b32 v3, 1, v0;@;global_store_short v3, v0, s[2:3]", CHECKS,
      .weak = "v_mov_b32 v3, v0", .remedy = "by lane 0 of the same instruction", .mend = ""},
@@ -57,13 +69,37 @@ static const scenario races[] = {
      "4:;buffer_inv sc1;global_load_dword v5, v2, s[2:3] offset:1024;3:", CHECKS,
      .remedy = "nothing orders the two", .mend = "s_endpgm", .contents = (const uint32_t[1024]){0}},
     {"the_last_of_many_count_before_either_looks", LAST_BY_A_SECOND_LOOK(5000)},
-    /* Only workgroups 1001 and 4003 take part, so no rehearsal has both. Each lane tests a flag, and then sets it. */
-    {"flags_of_many_lanes", .arch = "gfx942", .workgroups = 5000, .descriptor = ".amdhsa_user_sgpr_count 8",
-     .body = "s_cmp_eq_u32 s8, 1001;s_cbranch_scc1 1f;s_cmp_eq_u32 s8, 4003;s_cbranch_scc1 1f;s_endpgm;1:;v_mov_b32 v4, 1;"
+    {"three_of_many_count_before_any_looks", ONLY(1001, 2777, 4003)
+     "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v5, v2, v4, s[2:3] sc0;global_load_dword v6, v2, s[2:3] sc1;s_waitcnt vmcnt(0);"
+     "v_add_u32 v5, 1, v5;v_cmpx_eq_u32 vcc, 3, @;s_nop 4;global_store_dword v2, v5, s[2:3] offset:1024", CHECKS,
+     .weak = "v6", .remedy = "in another order than they did", .mend = "v5"},
+    /* Workgroup 2777 waits for a flag from 1001, and 4003 for one from 2777. The last two then count themselves. */
+    {"linked_by_several_words", ONLY(1001, 2777, 4003)
+     "s_mov_b64 exec, 1;v_mov_b32 v4, 1;s_cmp_eq_u32 s8, 1001;s_cbranch_scc0 1f;global_store_dword v2, v4, s[2:3] offset:512 sc1;s_endpgm;"
+     "1:;s_cmp_eq_u32 s8, 2777;s_cbranch_scc0 2f;global_load_dword v5, v2, s[2:3] offset:512 sc1;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 0, v5;s_cbranch_vccnz 1b;"
+     "global_store_dword v2, v4, s[2:3] offset:256 sc1;s_branch 3f;"
+     "2:;global_load_dword v5, v2, s[2:3] offset:256 sc1;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 0, v5;s_cbranch_vccnz 2b;"
+     "3:;global_atomic_add v5, v2, v4, s[2:3] sc0;global_load_dword v6, v2, s[2:3] sc1;s_waitcnt vmcnt(0);"
+     "v_add_u32 v5, 1, v5;v_cmpx_eq_u32 vcc, 2, @;s_nop 4;global_store_dword v2, v5, s[2:3] offset:1024", CHECKS,
+     .weak = "v6", .remedy = "in another order than they did", .mend = "v5"},
+    /* Trials follow no flag of one byte. */
+    {"timed_wait_gives_up_in_a_rehearsal", ONLY(1001, 4003, 4003) WAIT_WITH_A_TIME_LIMIT("byte", "ubyte"), .remedy = "in another order than they did"},
+    {"timed_wait_gives_up_in_a_trial", ONLY(1001, 4003, 4003) DAWDLE WAIT_WITH_A_TIME_LIMIT("dword", "dword"), .remedy = "comes earlier and reads 0x0"},
+    /* Workgroup 4003 waits, by way of LDS, for one of two stores; then reads that many times, and then the other. */
+    {"gathers_from_one_too_many", ONLY(1001, 4003, 4003) DAWDLE
+     "s_mov_b64 exec, 1;v_mov_b32 v4, 1;s_cmp_eq_u32 s8, 1001;s_cbranch_scc0 1f;"
+     "global_store_dword v2, v4, s[2:3] offset:1024 sc1;s_waitcnt vmcnt(0);global_atomic_add v2, v4, s[2:3];"
+     "global_store_dword v2, v4, s[2:3] offset:2048 sc1;s_waitcnt vmcnt(0);global_atomic_add v2, v4, s[2:3];s_endpgm;"
+     "1:;global_load_dword v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);ds_write_b32 v2, v5;ds_read_b32 v5, v2;s_waitcnt lgkmcnt(0);"
+     "v_readfirstlane_b32 s10, v5;s_nop 4;s_cmp_lt_u32 s10, @;s_cbranch_scc1 1b;"
+     "buffer_inv sc1;s_mov_b32 s9, 3000;2:;global_load_dword v5, v2, s[2:3] offset:1024;s_waitcnt vmcnt(0);s_sub_u32 s9, s9, 1;s_cbranch_scc0 2b;"
+     "global_load_dword v5, v2, s[2:3] offset:2048", CHECKS, .weak = "1", .remedy = "comes earlier and reads 0x1", .mend = "2"},
+    /* Each lane tests a flag, and then sets it. */
+    {"flags_of_many_lanes", ONLY(1001, 4003, 4003) DAWDLE "v_mov_b32 v4, 1;"
      "global_load_dword v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);v_cmpx_eq_u32 vcc, 0, v5;s_nop 4;global_atomic_swap v6, v2, v4, s[2:3] sc0;"
      "s_waitcnt vmcnt(0);v_cmpx_eq_u32 vcc, 0, @;s_nop 4;global_load_dword v7, v2, s[2:3] offset:1024;"
      "s_waitcnt vmcnt(0);v_add_u32 v7, 1, v7;global_store_dword v2, v7, s[2:3] offset:1024", CHECKS,
-     .weak = "v5", .remedy = "comes earlier", .mend = "v6", .contents = (const uint32_t[1024]){0}},
+     .weak = "v5", .remedy = "comes earlier", .mend = "v6"},
     {"non_temporal_is_not_atomic", .arch = "gfx90a", "global_load_dword v3, v2, s[2:3] glc @;" STORE, CHECKS,
      .weak = "slc", .remedy = "nothing orders the two", .mend = ""},
     {"load_to_lds", .arch = "gfx942", "s_mov_b32 m0, 0;s_nop 0;global_load_lds_dword v2, s[2:3] offset:256;@;" STORE, CHECKS,

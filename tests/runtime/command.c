@@ -183,6 +183,25 @@ TEST_CASE("exec.says once that a kernel is rehearsed no more") {
              1);
 }
 
+/* There are too many pairs for all to be noted. */
+TEST_CASE("exec.rehearses blocks that share a word, wherever they are") {
+    enter_scratch_folder();
+    const program_result result =
+        EXEC(1, "--arch", FIRST_ARCH, "--threads", "1", PROGRAM, "pairs", "30000", "0");
+    CHECK_CONTAINS(result.errors, "global-race in kernel finish_in_pairs");
+    CHECK_EQ(count_occurrences(result.errors, "no rehearsal saw"), 0);
+}
+
+TEST_CASE("exec.says that rehearsals did not get far enough, and more effort does") {
+    enter_scratch_folder();
+    CHECK_CONTAINS(EXEC(0, "--arch", FIRST_ARCH, "--threads", "1", PROGRAM, "pairs", "2", "600000").errors,
+                   "no rehearsal saw that: it takes too long");
+    CHECK_CONTAINS(EXEC(1, "--arch", FIRST_ARCH, "--threads", "1", "--rehearsal-effort", "4", PROGRAM,
+                        "pairs", "2", "600000")
+                       .errors,
+                   "global-race in kernel finish_in_pairs");
+}
+
 TEST_CASE("exec.gives kernels a heap and a stack") {
     enter_scratch_folder();
     CHECK_STR_EQ(EXEC(0, "--arch", "gfx90a", WC_BINARY_DIR "/bin/runtime-heap").output, "0 1 1 2 3 5 8 13 ");

@@ -50,6 +50,16 @@ __global__ void announce_the_best(bool is_quiet) {
     datum = value;
 }
 
+/* Each pair of blocks has a counter. Both store if both count themselves before either looks. */
+__global__ void finish_in_pairs(int *counters, int *finishers, int delay) {
+    for (int i = 0; i < delay; i++)
+        asm volatile("s_nop 0");
+    const unsigned pair = blockIdx.x * 7919U % gridDim.x / 2;
+    atomicAdd(&counters[pair], 1);
+    if (__hip_atomic_load(&counters[pair], __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT) == 2)
+        finishers[pair] = blockIdx.x + 1;
+}
+
 __global__ void insist(int value) {
     assert(threadIdx.x != 3 || value == 1);
 }
@@ -161,6 +171,13 @@ int main(int argc, char **argv) {
     } else if (what == "often") {
         for (int i = 0; i < 200; i++)
             announce_the_best<<<2, 1>>>(true);
+        show(hipDeviceSynchronize());
+    } else if (what == "pairs") {
+        const size_t blocks = std::stoi(argv[2]);
+        int *counters = nullptr;
+        (void)hipMalloc(&counters, 2 * blocks * sizeof(int));
+        (void)hipMemset(counters, 0, blocks * sizeof(int));
+        finish_in_pairs<<<blocks, 1>>>(counters, counters + blocks, std::stoi(argv[3]));
         show(hipDeviceSynchronize());
     } else if (what == "assert") {
         insist<<<1, 64>>>(argc > 2);

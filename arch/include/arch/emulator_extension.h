@@ -12,7 +12,7 @@
 #include <wavecheck/error.h>
 
 #define WC_EMULATOR_SYMBOL "wavecheck_emulator_extension"
-enum { WC_EMULATOR_VERSION = 3, WC_EMULATOR_DEVICE_LIMIT = 16 };
+enum { WC_EMULATOR_VERSION = 3, WC_EMULATOR_DEVICE_LIMIT = 16, WC_MOST_REHEARSAL_EFFORT = 100000 };
 
 /* The settings of a program that does not call `configure`. `wavecheck exec` sets them. */
 #define WC_ENVIRONMENT_ARCH "WAVECHECK_ARCH"                  /* the name of a built-in row */
@@ -27,6 +27,7 @@ enum { WC_EMULATOR_VERSION = 3, WC_EMULATOR_DEVICE_LIMIT = 16 };
 #define WC_ENVIRONMENT_JIT "WAVECHECK_EMULATOR_JIT"                   /* on, off or always */
 #define WC_ENVIRONMENT_DEVICES "WAVECHECK_EMULATOR_DEVICES"           /* a number */
 #define WC_ENVIRONMENT_DEADLOCK_TIMEOUT "WAVECHECK_EMULATOR_DEADLOCK_TIMEOUT" /* whole seconds */
+#define WC_ENVIRONMENT_REHEARSAL_EFFORT "WAVECHECK_EMULATOR_REHEARSAL_EFFORT" /* a factor */
 #define WC_ENVIRONMENT_COUNTS "WAVECHECK_EMULATOR_COUNTS" /* a file of one wc_emulator_counts, to add to */
 
 typedef struct wc_emulator_settings {

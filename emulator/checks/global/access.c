@@ -2,6 +2,8 @@
 #include "checks/global/access.h"
 
 #include "checks/global/early_read.h"
+#include "checks/global/originals.h"
+#include "checks/state.h"
 #include "instructions/memory/spaces.h"
 #include "machine/vgpr.h"
 #include "support/random.h"
@@ -151,17 +153,6 @@ static void touch_run(emu_global_access *a, const emu_run *run, emu_line *first_
     }
 }
 
-static emu_line *line_at(const emu_global_access *a, uint64_t address) {
-    emu_page_cache *cache = &a->group->site_cache->pages;
-    emu_line *line = emu_cached_line(cache, address);
-    if (line)
-        return line;
-    line = emu_shadow_line(a->launch->shadow, address);
-    *emu_cached_page_for(cache, address) = (struct emu_cached_page){
-        address / EMU_SHADOW_PAGE, line - address % EMU_SHADOW_PAGE / EMU_LINE_BYTES};
-    return line;
-}
-
 static void send_for(const emu_line *first, const emu_run *run) {
     const size_t lines = WC_MIN((run->end - run->start) / EMU_LINE_BYTES + 1, 9U);
     for (size_t offset = 0; first && offset < lines * sizeof *first; offset += 64)
@@ -174,7 +165,7 @@ static void touch_runs(emu_global_access *a, const emu_run *runs, unsigned count
     emu_line *lines[EMU_MAX_LANES];
     for (unsigned i = 0; i < count; i++) {
         const uint64_t address = a->event->base + runs[i].start;
-        send_for(lines[i] = line_at(a, address), &runs[i]);
+        send_for(lines[i] = emu_line_at(a, address), &runs[i]);
         if (a->event->ahead)
             send_for(emu_cached_line(&a->group->site_cache->pages, address + a->event->ahead), &runs[i]);
     }
@@ -203,7 +194,7 @@ static void touch_flags(emu_global_access *a, const emu_run *runs, unsigned coun
             word.bytes &= ((1U << a->event->bytes) - 1) << at % EMU_LINE_BYTES;
             a->signal = emu_signal_make(a->wave);
             a->signal->serial = wc_mix64(a->signal->serial) + at;
-            touch_line(a, &word, line_at(a, at));
+            touch_line(a, &word, emu_line_at(a, at));
             a->site->separate_flags++;
             emu_signal_drop(a->signal);
         }
@@ -222,18 +213,44 @@ static bool is_within_limits(const emu_global_access *a) {
     return !atomic_load_explicit(&launch->has_stopped, memory_order_relaxed);
 }
 
+static uint32_t stripes_of(const emu_memory_event *event, const emu_run *run) {
+    return 1U << emu_stripe_of(event->base + run->start) | 1U << emu_stripe_of(event->base + run->end - 1);
+}
+
+static void mind_originals(const emu_global_access *a, const emu_run *runs, unsigned count) {
+    if (atomic_load_explicit(&a->launch->keeps_originals, memory_order_relaxed))
+        emu_keep_originals(a, runs, count);
+    else if (a->launch->rewound)
+        emu_restore_originals(a, runs, count);
+}
+
+/* A constant or a buffer of the runtime's is not checked, but a rehearsal must find it as the launch did. */
+static void pass_by(const emu_global_access *a, const emu_op *op) {
+    emu_launch_global *launch = a->launch;
+    if (launch->overlay)
+        launch->latest_access = (emu_seen_access){.runs = 1, .is_atomic = op->check->may_acquire};
+    if (!a->region->writable || !(launch->keeps_originals || launch->rewound))
+        return;
+    emu_run runs[EMU_MAX_LANES];
+    const unsigned count = emu_find_runs(a->event, a->wave->lanes, runs);
+    for (const emu_run *at = runs; at < runs + count; at++)
+        a->own->locked_stripes |= stripes_of(a->event, at);
+    emu_shadow_lock(launch->shadow, a->own->locked_stripes);
+    mind_originals(a, runs, count);
+}
+
 void emu_global_begin_access(emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
     const emu_region *region =
         emu_region_of(wave, event->base + event->offsets[emu_first_lane(event->lanes)], 1);
     emu_group_global *group = wave->group->global_check;
     emu_launch_global *launch = group->launch;
+    emu_global_access a = {wave, emu_global_of(wave), group, launch, event, .region = region};
     /* No wave can change a constant, but another command can. */
-    if (region->is_runtimes || (!region->writable && !launch->grid->launch->settings.footprint))
+    if (region->is_runtimes || (!region->writable && !launch->grid->launch->settings.footprint)) {
+        pass_by(&a, op);
         return;
-    emu_global_access a = {
-        wave,  emu_global_of(wave),
-        group, launch,
-        event, .site = emu_site_of(launch->sites, group->site_cache, &launch->model, wave, op, event->bytes)};
+    }
+    a.site = emu_site_of(launch->sites, group->site_cache, &launch->model, wave, op, event->bytes);
     if (!is_within_limits(&a))
         return;
     emu_order_settle(wave);
@@ -250,8 +267,7 @@ void emu_global_begin_access(emu_wave *wave, const emu_op *op, const emu_memory_
     const unsigned count = emu_find_runs(event, wave->lanes, runs);
     uint32_t stripes = 0, low = UINT32_MAX, high = 0, bytes = 0;
     for (const emu_run *at = runs; at < runs + count; at++) {
-        stripes |=
-            1U << emu_stripe_of(event->base + at->start) | 1U << emu_stripe_of(event->base + at->end - 1);
+        stripes |= stripes_of(event, at);
         low = WC_MIN(low, at->start);
         high = WC_MAX(high, at->end);
         bytes += at->end - at->start;
@@ -268,6 +284,7 @@ void emu_global_begin_access(emu_wave *wave, const emu_op *op, const emu_memory_
         emu_order_note_store(wave);
     }
     emu_shadow_lock(launch->shadow, a.own->locked_stripes = launch->grid->worker_count > 1 ? stripes : 0);
+    mind_originals(&a, runs, count);
     if (launch->may_synchronise && (a.acquires || op->instruction->access == WC_ACCESS_ATOMIC_RETURN)) {
         if (!group->has_listened)
             emu_order_note_listening(wave);
@@ -282,6 +299,9 @@ void emu_global_begin_access(emu_wave *wave, const emu_op *op, const emu_memory_
     else if (a.signal && a.site->use == EMU_SITE_UPDATES && !a.signal->passes_on_others)
         a.site->fresh_words++;
     emu_signal_drop(a.signal);
+    if (launch->overlay)
+        launch->latest_access =
+            (emu_seen_access){count, a.touch.is_atomic || a.site->watches || a.site->was_watched};
 }
 
 void emu_global_end_access(emu_wave *wave) {

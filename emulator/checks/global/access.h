@@ -14,6 +14,7 @@ typedef struct emu_global_access {
     emu_group_global *group;
     emu_launch_global *launch;
     const emu_memory_event *event;
+    const emu_region *region;
     emu_site *site;
     emu_touch touch;    /* what it leaves in each line, but for the bytes and lanes */
     emu_signal *signal; /* or null */
@@ -50,6 +51,17 @@ static inline emu_piece emu_piece_from(const emu_memory_event *event, const emu_
 #define EMU_FOR_PIECES(piece, event, run)                                                           \
     for (emu_piece piece = emu_piece_from(event, run, (event)->base + (run)->start); (piece).bytes; \
          (piece) = emu_piece_from(event, run, (piece).line_address + EMU_LINE_BYTES))
+
+static inline emu_line *emu_line_at(const emu_global_access *access, uint64_t address) {
+    emu_page_cache *cache = &access->group->site_cache->pages;
+    emu_line *line = emu_cached_line(cache, address);
+    if (line)
+        return line;
+    line = emu_shadow_line(access->launch->shadow, address);
+    *emu_cached_page_for(cache, address) = (struct emu_cached_page){
+        address / EMU_SHADOW_PAGE, line - address % EMU_SHADOW_PAGE / EMU_LINE_BYTES};
+    return line;
+}
 
 /* At most 8 bytes of memory, as they are before the access. */
 static inline uint64_t emu_value_before(const emu_global_access *access, uint64_t address, unsigned bytes) {

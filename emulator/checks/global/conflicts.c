@@ -1,8 +1,10 @@
 /* Judges an access beside one earlier access to the same bytes. */
 #include "checks/global/access.h"
+#include "checks/global/parties.h"
 #include "checks/global/verdict.h"
 #include "checks/purpose.h"
 #include "machine/vgpr.h"
+#include "support/random.h"
 
 static uint8_t byte_stored(const emu_global_access *a, size_t lane, uint64_t address) {
     const uint64_t byte = address - a->event->base - a->event->offsets[lane];
@@ -156,9 +158,28 @@ static void find_obstacles(const emu_global_access *a, const emu_touch *earlier,
     }
 }
 
-static void note_meeting(emu_launch_global *launch, const emu_site *site, bool acquires) {
-    if (acquires)
-        emu_site_mark(site->is_only_data ? &launch->meet_at_atomics : &launch->steer_each_other);
+static void note_reader(emu_launch_global *launch, emu_site *site) {
+    emu_site_mark(site->is_only_data ? &launch->meet_at_atomics : &launch->steer_each_other);
+    emu_site_mark(launch->overlay ? &site->met_in_rehearsal : &site->met_in_launch);
+}
+
+/* Two updates that read nothing are noted too, since a third workgroup may wait for both. */
+static void note_meeting(const emu_global_access *a, const emu_piece *p, const emu_touch *earlier,
+                         emu_site *other) {
+    if (a->acquires)
+        note_reader(a->launch, a->site);
+    if (other->acquires)
+        note_reader(a->launch, other);
+    const uint32_t other_group = emu_group_of_wave(earlier->wave);
+    const bool is_atomic = a->acquires || other->acquires || (a->touch.is_atomic && earlier->is_atomic);
+    if (!is_atomic || other_group == a->group->number ||
+        !atomic_load_explicit(&a->launch->keeps_originals, memory_order_relaxed))
+        return;
+    const uint64_t word = p->line_address + (emu_first_byte(earlier->bytes & p->bytes) & ~3U);
+    emu_note_encounter(a->launch, other->acquires && !a->acquires ? other : a->site,
+                       (emu_encounter){word,
+                                       (uint32_t)wc_mix64(~(word - a->region->start)),
+                                       {other_group, a->group->number}});
 }
 
 /* Of two accesses by different waves, at least one a change. Returns whether they are in order. */
@@ -169,8 +190,7 @@ static bool judge(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
     a->group->has_met_others |= suspicion.scope == WC_MEMORY_DEVICE;
     if (!is_ordered && !a->touch.changes && !a->site->acquires)
         notice_poll(a, p, earlier);
-    note_meeting(a->launch, a->site, a->acquires);
-    note_meeting(a->launch, suspicion.earlier, suspicion.earlier->acquires);
+    note_meeting(a, p, earlier, suspicion.earlier);
     if (emu_sites_are_atomic(suspicion.earlier, a->site, suspicion.scope))
         return is_ordered;
     if (!a->site->feeds_atomic && !suspicion.earlier->feeds_atomic)

@@ -11,7 +11,7 @@
 enum {
     ALLOWANCE = 1 << 16, /* of one site, in one launch */
     LEAST_CHARGE = ALLOWANCE / 16,
-    ONWARD = 1 << 12, /* after the last read of the word */
+    ONWARD = 1 << 12, /* after the last read of the word, or of another's store */
     STACK_FACTOR = 8,
 };
 
@@ -70,8 +70,9 @@ static void stop(trial *t) {
 }
 
 static void go_onward(trial *t) {
-    t->fork.limit =
-        WC_MIN(t->fork.instructions + (uint64_t)ONWARD * stack_factor(t->read->wave), t->allowance);
+    const uint64_t onward =
+        ONWARD * emu_rehearsal_effort(t->read->launch->grid) * stack_factor(t->read->wave);
+    t->fork.limit = WC_MIN(t->fork.instructions + onward, t->allowance);
 }
 
 static void meet_signal(trial *t, const emu_global_access *a, const emu_signal *signal) {
@@ -99,6 +100,9 @@ static void meet_touch(trial *t, const emu_global_access *a, const emu_piece *p,
         return;
     t->has_met_others |= !is_own(t, earlier->wave);
     emu_suspicion suspicion = emu_suspicion_of(a, earlier);
+    /* It may be gathering from many, of whom only the last is missing. */
+    if (earlier->changes && !a->site->coherence.atomic_scopes && !is_own(t, earlier->wave))
+        go_onward(t);
     if (knows(t, earlier->wave, earlier->tick) || (loads && earlier->is_of_common_value) ||
         emu_sites_are_atomic(suspicion.earlier, a->site, suspicion.scope))
         return;
@@ -122,7 +126,7 @@ static void meet_touch(trial *t, const emu_global_access *a, const emu_piece *p,
 
 /* A fork that comes back to the word in the state that it was in before will wait there. */
 static void note_read(trial *t, const emu_wave *wave) {
-    const uint64_t state = emu_wave_fingerprint(wave, 0);
+    const uint64_t state = emu_wave_fingerprint(wave, t->fork.stage.grid.clock_lead);
     t->waits = state == t->anchor;
     t->anchor = t->reads & (t->reads - 1) ? t->anchor : state;
     t->reads++;
@@ -223,8 +227,9 @@ static void watch_grid_barrier(void *context, emu_wave *wave, emu_barrier_step s
 }
 
 static uint64_t allowance_left(const emu_global_access *a) {
-    const unsigned spent = atomic_load_explicit(&a->site->spent_on_trials, memory_order_relaxed);
-    return (uint64_t)(ALLOWANCE - WC_MIN(spent, (unsigned)ALLOWANCE)) * stack_factor(a->wave);
+    const uint64_t allowance = ALLOWANCE * emu_rehearsal_effort(a->launch->grid);
+    const uint64_t spent = atomic_load_explicit(&a->site->spent_on_trials, memory_order_relaxed);
+    return (allowance - WC_MIN(spent, allowance)) * stack_factor(a->wave);
 }
 
 /* Returns whether the wave would wait. */
@@ -246,6 +251,7 @@ static bool run_trial(trial t, trial_kind kind, const emu_signal *undone) {
         emu_signal_add_to(a->wave, &t.known, undone->before);
     emu_fork_create(&t.fork, a->wave, a->site->op, (emu_listener){&watcher, &t});
     emu_overlay_store(&t.fork.stage.overlay, t.word.address, t.word.signal->flag_bytes, (uint8_t *)&t.value);
+    t.fork.stage.grid.clock_lead = 1;
     t.fork.limit = t.allowance = allowance_left(a);
     emu_fork_run(&t.fork, t.is_alone);
     a->site->spent_on_trials += WC_MAX(t.fork.instructions / stack_factor(a->wave), (uint64_t)LEAST_CHARGE);

@@ -11,11 +11,8 @@
 /* So that a wave's number and its workgroup's fit in one word. */
 enum { MOST_WORKGROUPS = UINT32_MAX / EMU_MAX_WAVES };
 
-void emu_global_start_launch(emu_grid *grid) {
+emu_launch_global *emu_launch_global_create(emu_grid *grid, emu_sites *sites) {
     const emu_launch *request = grid->launch;
-    if (!(request->settings.checks & (WC_CHECK_GLOBAL_RACE | WC_CHECK_MISSING_FENCE)) &&
-        !request->settings.footprint)
-        return;
     const emu_descriptor *descriptor = &request->kernel->descriptor;
     emu_launch_global *launch = grid->global_check = wc_calloc(1, sizeof *launch);
     launch->grid = grid;
@@ -29,8 +26,24 @@ void emu_global_start_launch(emu_grid *grid) {
     launch->finished = wc_calloc(WC_MIN(grid->group_count, (uint64_t)MOST_WORKGROUPS) / 8 + 1, 1);
     launch->site_caches = (emu_site_cache **)wc_calloc(grid->worker_count, sizeof(emu_site_cache *));
     launch->shadow = emu_shadow_create();
-    launch->sites = emu_sites_create();
+    launch->sites = sites;
     pthread_mutex_init(&launch->lock, NULL);
+    return launch;
+}
+
+void emu_launch_global_free(emu_launch_global *launch) {
+    for (unsigned i = 0; i < launch->grid->worker_count; i++)
+        free(launch->site_caches[i]);
+    free((void *)launch->site_caches);
+    free((void *)launch->finished);
+    free(launch);
+}
+
+void emu_global_start_launch(emu_grid *grid) {
+    const emu_launch_settings *settings = &grid->launch->settings;
+    if (!(settings->checks & (WC_CHECK_GLOBAL_RACE | WC_CHECK_MISSING_FENCE)) && !settings->footprint)
+        return;
+    emu_launch_global *launch = emu_launch_global_create(grid, emu_sites_create());
     if (grid->group_count > MOST_WORKGROUPS)
         emu_global_stop(launch, "it has over %d workgroups", MOST_WORKGROUPS);
 }
@@ -43,11 +56,7 @@ void emu_global_end_launch(emu_grid *grid) {
         emu_take_footprint(launch, grid->launch->settings.footprint);
     emu_history_add(launch);
     emu_sites_free(launch->sites);
-    for (unsigned i = 0; i < grid->worker_count; i++)
-        free(launch->site_caches[i]);
-    free((void *)launch->site_caches);
-    free((void *)launch->finished);
-    free(launch);
+    emu_launch_global_free(launch);
 }
 
 void emu_global_create_group(emu_group *group) {

@@ -8,7 +8,7 @@
 #ifndef EMULATOR_CHECKS_GLOBAL_GLOBAL_H
 #define EMULATOR_CHECKS_GLOBAL_GLOBAL_H
 
-#include "checks/stage.h"
+#include "machine/grid.h"
 
 /* Leaves `grid->global_check` null if neither check is asked for; the rest may then not be called. */
 void emu_global_start_launch(emu_grid *grid);
@@ -30,16 +30,5 @@ void emu_global_grid_barrier(emu_wave *wave, emu_barrier_step step);
 /* Flags and locks in LDS order global memory too: a wave changes LDS, and another comes after that. */
 void emu_global_offer_through_lds(emu_wave *wave);
 void emu_global_accept_through_lds(emu_wave *wave, unsigned giver);
-
-/* For schedule/rehearsal.h. The first may be called for any grid. */
-bool emu_global_may_depend_on_order(const emu_grid *grid);
-void emu_global_begin_rehearsals(const emu_grid *grid, emu_stage *stage);
-/* Of the access that the checks have just seen, as far as they know yet. */
-bool emu_global_is_atomic(const emu_wave *wave, const emu_op *op, const emu_memory_event *event);
-/* Whether another order could change the verdict: a wave has read with an atomic what another changes, and
- * that may decide which accesses it makes, or whether those are in order. */
-bool emu_global_waves_have_met(const emu_grid *grid);
-void emu_global_end_rehearsal(const emu_stage *stage);
-void emu_global_end_rehearsals(const emu_grid *grid, const emu_stage *stage);
 
 #endif

@@ -1,6 +1,5 @@
-/* The checks' part in a launch's rehearsals. Each has a shadow and clocks of its own, so it sees no access
- * from before it. What it shows of the sites is true of the launch too, and what it suspects is judged at the
- * end. */
+#include "checks/global/rehearsals.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,53 +12,77 @@ bool emu_global_may_depend_on_order(const emu_grid *grid) {
            launch->may_synchronise && !launch->has_stopped && grid->group_count * grid->waves_per_group > 1;
 }
 
-void emu_global_begin_rehearsals(const emu_grid *grid, emu_stage *stage) {
-    const emu_launch_global *real = grid->global_check;
-    emu_launch_global *launch = stage->grid.global_check = wc_calloc(1, sizeof *launch);
-    *launch = (emu_launch_global){.grid = &stage->grid,
-                                  .model = real->model,
-                                  .shape = real->shape,
-                                  .may_synchronise = true,
-                                  .memory_limit = real->memory_limit,
-                                  .finished = real->finished,
-                                  .site_caches = (emu_site_cache **)wc_calloc(1, sizeof(emu_site_cache *)),
-                                  .shadow = emu_shadow_create(),
-                                  .sites = real->sites,
-                                  .overlay = &stage->overlay,
-                                  .lock = PTHREAD_MUTEX_INITIALIZER};
-    launch->site_caches[0] = wc_calloc(1, sizeof(emu_site_cache));
-}
-
-bool emu_global_is_atomic(const emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
-    const emu_group_global *group = wave->group->global_check;
-    const emu_launch_global *launch = group->launch;
-    const emu_site *site =
-        emu_site_of(launch->sites, group->site_cache, &launch->model, wave, op, event->bytes);
-    return site && (site->coherence.atomic_scopes || site->watches || site->was_watched);
-}
-
 bool emu_global_waves_have_met(const emu_grid *grid) {
     const emu_launch_global *launch = grid->global_check;
     return launch->steer_each_other || (launch->meet_at_atomics && launch->share_plainly);
 }
 
-void emu_global_end_rehearsal(const emu_stage *stage) {
-    emu_launch_global *launch = stage->grid.global_check;
+/* What is only data matters through the other accesses, so any meeting will do for that. */
+const emu_op *emu_global_unrehearsed_meeting(const emu_grid *grid) {
+    const emu_sites *sites = grid->global_check->sites;
+    bool any_was_rehearsed = false;
+    for (unsigned i = 0; i < sites->count; i++)
+        any_was_rehearsed |= emu_site_numbered(sites, i)->met_in_rehearsal;
+    for (unsigned i = 0; i < sites->count; i++) {
+        const emu_site *site = emu_site_numbered(sites, i);
+        if (site->met_in_launch && !site->met_in_rehearsal && !(site->is_only_data && any_was_rehearsed))
+            return site->op;
+    }
+    return NULL;
+}
+
+void emu_global_prepare_to_rewind(const emu_grid *grid) {
+    grid->global_check->keeps_originals = true;
+}
+
+/* Two launches that take turns may share a queue or a lock. What one of them has found in memory, a word at a
+ * time, may then never have been there at once. */
+void emu_global_note_turn(const emu_grid *grid) {
+    static _Atomic uint64_t turns;
+    emu_launch_global *launch = grid->global_check;
+    if (!launch || !launch->may_synchronise)
+        return;
+    launch->has_taken_turns |= launch->last_turn && launch->last_turn != turns;
+    launch->last_turn = ++turns;
+}
+
+const char *emu_global_obstacle_to_rewinding(const emu_grid *grid) {
+    const emu_launch_global *launch = grid->global_check;
+    if (launch->has_taken_turns)
+        return "another launch with atomics ran meanwhile";
+    return launch->keeps_originals ? NULL : "the launch changes too much memory";
+}
+
+void emu_global_begin_rehearsals(const emu_grid *grid, emu_stage *stage, emu_starting_point start) {
+    const emu_launch_global *real = grid->global_check;
+    emu_launch_global *launch = emu_launch_global_create(&stage->grid, real->sites);
+    launch->overlay = &stage->overlay;
+    launch->rewound = start == EMU_FROM_LAUNCH ? real->shadow : NULL;
+}
+
+static void forget_run(emu_launch_global *launch) {
     emu_forget_signals(launch);
     emu_shadow_free(launch->shadow);
-    launch->shadow = emu_shadow_create();
-    memset(&launch->site_caches[0]->pages, 0, sizeof(emu_page_cache));
+    if (launch->site_caches[0])
+        memset(&launch->site_caches[0]->pages, 0, sizeof(emu_page_cache));
     for (unsigned i = 0; i < launch->sites->count; i++) {
         emu_site *site = emu_site_numbered(launch->sites, i);
         site->fresh_words = site->separate_flags = site->last_suspicion = 0;
     }
 }
 
+void emu_global_start_rehearsal(const emu_stage *stage) {
+    forget_run(stage->grid.global_check);
+    stage->grid.global_check->shadow = emu_shadow_create();
+}
+
 void emu_global_end_rehearsals(const emu_grid *grid, const emu_stage *stage) {
     emu_launch_global *launch = stage->grid.global_check;
+    forget_run(launch);
     emu_pass_on_suspicions(launch, grid->global_check);
-    emu_shadow_free(launch->shadow);
-    free(launch->site_caches[0]);
-    free((void *)launch->site_caches);
-    free(launch);
+    emu_launch_global_free(launch);
+}
+
+emu_seen_access emu_global_latest_access(const emu_stage *stage) {
+    return stage->grid.global_check->latest_access;
 }

@@ -5,13 +5,7 @@
 
 #include "support/memory.h"
 
-enum { LINES_PER_PAGE = EMU_SHADOW_PAGE / EMU_LINE_BYTES };
-
-typedef struct emu_shadow_page {
-    struct emu_shadow_page *next; /* that was made */
-    uint64_t address;
-    emu_line lines[LINES_PER_PAGE];
-} page;
+typedef emu_shadow_page page;
 
 /* The number is here, so that a search touches no page. */
 typedef struct emu_page_entry {
@@ -95,6 +89,13 @@ emu_line *emu_shadow_line(emu_shadow *shadow, uint64_t address) {
     return &made->lines[address % EMU_SHADOW_PAGE / EMU_LINE_BYTES];
 }
 
+void emu_page_add_originals(emu_shadow *shadow, emu_shadow_page *owner) {
+    pthread_mutex_lock(&shadow->lock);
+    owner->originals = take(shadow, sizeof *owner->originals);
+    pthread_mutex_unlock(&shadow->lock);
+    memset(owner->originals->kept, 0, sizeof owner->originals->kept);
+}
+
 void emu_line_grow(emu_shadow *shadow, emu_line *line) {
     const uint32_t capacity = 2 * line->count;
     void **fitting = &shadow->outgrown[__builtin_ctz(capacity)], **smaller = fitting - 1;
@@ -115,7 +116,7 @@ void emu_line_grow(emu_shadow *shadow, emu_line *line) {
 }
 
 static void each_signal_of(page *searched, void (*visit)(struct emu_signal *signal)) {
-    for (unsigned i = 0; i < LINES_PER_PAGE; i++) {
+    for (unsigned i = 0; i < EMU_LINES_PER_PAGE; i++) {
         const emu_touch *touches = emu_touches_of(&searched->lines[i]);
         for (uint32_t j = 0; j < searched->lines[i].count; j++)
             if (touches[j].site == EMU_SIGNAL_SITE)

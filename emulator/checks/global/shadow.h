@@ -55,6 +55,26 @@ static inline emu_touch *emu_touches_of(emu_line *line) {
     return line->capacity ? line->many : line->few;
 }
 
+enum { EMU_LINES_PER_PAGE = EMU_SHADOW_PAGE / EMU_LINE_BYTES };
+
+/* See originals.h. */
+typedef struct emu_originals {
+    uint32_t kept[EMU_LINES_PER_PAGE]; /* a bit for each byte */
+    uint8_t bytes[EMU_SHADOW_PAGE];
+} emu_originals;
+
+typedef struct emu_shadow_page {
+    struct emu_shadow_page *next; /* that was made */
+    uint64_t address;
+    emu_line lines[EMU_LINES_PER_PAGE];
+    emu_originals *originals; /* or null */
+} emu_shadow_page;
+
+static inline emu_shadow_page *emu_page_of(emu_line *line, uint64_t address) {
+    char *lines = (char *)(line - address % EMU_SHADOW_PAGE / EMU_LINE_BYTES);
+    return (emu_shadow_page *)(lines - offsetof(emu_shadow_page, lines));
+}
+
 /* Pages are dealt out to stripes, and a stripe's lock guards its pages. */
 typedef struct emu_stripe {
     pthread_mutex_t lock;
@@ -107,6 +127,7 @@ static inline emu_line *emu_cached_line(emu_page_cache *cache, uint64_t address)
     return is_there ? page->lines + address % EMU_SHADOW_PAGE / EMU_LINE_BYTES : NULL;
 }
 
+void emu_page_add_originals(emu_shadow *shadow, emu_shadow_page *owner);
 void emu_line_grow(emu_shadow *shadow, emu_line *line);
 
 static inline void emu_line_add(emu_shadow *shadow, emu_line *line, emu_touch touch) {

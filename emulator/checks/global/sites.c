@@ -15,6 +15,7 @@ emu_sites *emu_sites_create(void) {
 
 static void free_site(void *site) {
     free(((emu_site *)site)->poll);
+    free(((emu_site *)site)->encounters.items);
     free(site);
 }
 

@@ -13,8 +13,15 @@
 #include "checks/global/shadow.h"
 #include "checks/global/vector_clock.h"
 #include "machine/wave.h"
+#include "support/memory.h"
 
 typedef enum emu_site_use { EMU_SITE_LOADS, EMU_SITE_STORES, EMU_SITE_UPDATES, EMU_SITE_FENCES } emu_site_use;
+
+/* Two workgroups have conflicted at a word, with atomic accesses. See parties.h. */
+typedef struct emu_encounter {
+    uint64_t word;
+    uint32_t hash, groups[2];
+} emu_encounter;
 
 typedef struct emu_site {
     uint64_t hash;
@@ -35,9 +42,13 @@ typedef struct emu_site {
     atomic_bool feeds_atomic; /* a plain load, whose wave then swaps that word or raises it */
     atomic_bool resets_flag;  /* a plain store, whose record has taken the place of an atomic access's */
     atomic_uint fresh_words;  /* that it was the first to update */
-    atomic_uint separate_flags;      /* of those that it has set many of at a time */
-    atomic_uint spent_on_trials;     /* see early_read.h */
-    _Atomic uint32_t last_suspicion; /* spares a racy kernel the search at each of its accesses */
+    atomic_uint separate_flags;       /* of those that it has set many of at a time */
+    _Atomic uint64_t spent_on_trials; /* see early_read.h */
+    _Atomic uint32_t last_suspicion;  /* spares a racy kernel the search at each of its accesses */
+
+    atomic_bool met_in_launch, met_in_rehearsal; /* it has acquired what another wave changes */
+    _Atomic uint64_t least_sampled_hash;
+    WC_LIST(emu_encounter) encounters; /* under the launch's lock */
 } emu_site;
 
 enum { EMU_SITES_PER_CHUNK = 256, EMU_MOST_SITES = UINT16_MAX - 1 };

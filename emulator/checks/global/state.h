@@ -3,6 +3,7 @@
 #define EMULATOR_CHECKS_GLOBAL_STATE_H
 
 #include "checks/global/global.h"
+#include "checks/global/rehearsals.h"
 #include "checks/global/shadow.h"
 #include "checks/global/sites.h"
 #include "support/text.h"
@@ -102,7 +103,13 @@ typedef struct emu_launch_global {
     /* How far each workgroup had got before it first read an atomic. It changes under `lock` and a stripe's.
      */
     emu_vector_clock *before_listening;
-    emu_overlay *overlay; /* null, but in a rehearsal */
+    atomic_bool keeps_originals; /* and notes encounters */
+    uint64_t last_turn;          /* see emu_global_note_turn() */
+    bool has_taken_turns;
+    /* Null, but in a rehearsal; the second is the launch's own, if that has run. */
+    emu_overlay *overlay;
+    const emu_shadow *rewound;
+    emu_seen_access latest_access;
     /* Whether two waves have conflicted: with an atomic read; with one that is more than data; with a plain
      * access. */
     atomic_bool meet_at_atomics, steer_each_other, share_plainly;
@@ -115,6 +122,10 @@ typedef struct emu_launch_global {
     void *suspected; /* a tree of <search.h> */
     emu_suspicions suspicions, of_rehearsals;
 } emu_launch_global;
+
+/* Of a launch or of its rehearsals. The second leaves the sites and the shadow to the caller. */
+emu_launch_global *emu_launch_global_create(emu_grid *grid, emu_sites *sites);
+void emu_launch_global_free(emu_launch_global *launch);
 
 static inline emu_wave_global *emu_global_of(const emu_wave *wave) {
     return &wave->group->global_check->waves[wave->index];

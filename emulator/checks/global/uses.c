@@ -161,7 +161,11 @@ static bool may_choose_accesses(const emu_op *reader, unsigned number) {
 }
 
 bool emu_is_only_data(const emu_op *op) {
-    return is_harmless_result(op, may_choose_accesses);
+    if (!op->check->knows_use) {
+        op->check->is_only_data = is_harmless_result(op, may_choose_accesses);
+        op->check->knows_use = true;
+    }
+    return op->check->is_only_data;
 }
 
 static bool selects(const wc_opcode *opcode) {

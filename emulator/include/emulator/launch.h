@@ -26,6 +26,7 @@ typedef struct emu_launch_settings {
     uint64_t seed;    /* of the garbage in registers and LDS, and of the order of workgroups and waves */
     uint64_t instruction_limit;      /* per workgroup, past which a loop counts as endless; 0: the default */
     size_t shadow_limit;             /* bytes, past which the checks of global memory stop; 0: the default */
+    uint64_t rehearsal_effort;       /* times the usual limits on rehearsals in global memory; 0: once */
     bool remembers_writers;          /* see emulator/writer.h */
     struct emu_footprint *footprint; /* or null: filled in when the launch ends */
     struct emu_mutation *mutation;   /* or null */
@@ -73,6 +74,8 @@ emu_progress emu_grid_run(emu_grid *grid);
 /* Ends a grid that is stuck, with a finding that points at a wave that loops. */
 void emu_grid_give_up(emu_grid *grid, const char *evidence);
 void emu_grid_free(emu_grid *grid);
+/* Those that have been created and not freed. */
+unsigned emu_grids_under_way(void);
 
 /* The functions of a module, decoded on first use. */
 struct emu_code *emu_code_create(const emu_module *module);

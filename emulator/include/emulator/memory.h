@@ -14,6 +14,7 @@ typedef struct emu_region {
     uint64_t start, size;
     bool writable;
     bool is_runtimes;            /* not the program's: a launch's arguments, or a buffer such as printf's */
+    bool is_shared_with_host;    /* which may change it while a kernel runs */
     struct emu_unset_map *unset; /* its block's */
 } emu_region;
 

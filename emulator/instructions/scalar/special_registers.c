@@ -58,8 +58,8 @@ static uint32_t read_register(const emu_wave *wave, hardware_register which) {
     case APERTURES: return EMU_SHARED_APERTURE | EMU_PRIVATE_APERTURE >> 16;
     case FLAT_SCRATCH_LOW: return wave->s[WC_SGPR_FLAT_SCRATCH];
     case FLAT_SCRATCH_HIGH: return wave->s[WC_SGPR_FLAT_SCRATCH + 1];
-    case CLOCK_LOW: return (uint32_t)emu_clock();
-    case CLOCK_HIGH: return (uint32_t)(emu_clock() >> 32);
+    case CLOCK_LOW: return (uint32_t)emu_read_clock(wave);
+    case CLOCK_HIGH: return (uint32_t)(emu_read_clock(wave) >> 32);
     default: return 0;
     }
 }
@@ -238,7 +238,7 @@ bool emu_lower_get_pc(emu_lowering *lowering) {
 
 static void run_clock(emu_wave *wave, const emu_op *op) {
     const emu_special_plan *plan = op->plan.special;
-    emu_set_scalar_pair(wave, plan->result, emu_clock());
+    emu_set_scalar_pair(wave, plan->result, emu_read_clock(wave));
 }
 
 bool emu_lower_clock(emu_lowering *lowering) {
