@@ -187,6 +187,7 @@ static void enter_wave(emu_wave *wave, const uint32_t *ids, unsigned count, uint
     wave->unnoted_calls = 0;
     wave->barriers_signalled = wave->barriers_passed = wave->awaited_grid_barrier = 0;
     wave->last_synchronised_at = 0;
+    wave->looks = (emu_looks){0};
     wave->mode = entry->mode;
     wave->scheduling_mode = 0;
     wave->joined = (emu_membership){0};

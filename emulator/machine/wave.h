@@ -88,6 +88,15 @@ typedef struct emu_trail {
     uint64_t address, distance; /* from the one before */
 } emu_trail;
 
+/* A wave's reads of global memory with atomics. See instructions/memory/turns.h. */
+typedef struct emu_looks {
+    uint64_t latest[4]; /* hashes of an address and its value, round and round */
+    uint64_t different; /* how many have been put there */
+    uint64_t in_vain;   /* in a row, with nothing new loaded between */
+} emu_looks;
+
+enum { EMU_LOOKS_OF_A_WAIT = 16 };
+
 struct emu_transfer;
 struct emu_transfer_vgprs;
 /* Each active lane works on the bytes at base + offsets[lane], which the caller has checked. `offsets` is
@@ -117,8 +126,9 @@ struct emu_wave {
     emu_region recent[4];          /* the regions that this wave touched last */
     uint64_t last_loaded;          /* by the first lane, from global memory */
     emu_trail trails[64];          /* likewise for each load, round and round */
-    struct emu_frame *call;        /* the innermost that the wave is in, or null */
-    unsigned unnoted_calls;        /* those within it that have no frame */
+    emu_looks looks;
+    struct emu_frame *call; /* the innermost that the wave is in, or null */
+    unsigned unnoted_calls; /* those within it that have no frame */
     /* Null, but in a wave on a stage: see checks/stage.h. */
     emu_transfer_function *transfer_instead;
     emu_group *group;

@@ -14,6 +14,9 @@
 enum {
     INSTRUCTIONS_PER_SAMPLE = 1 << 16, /* between two looks at whether the state repeats */
     SLEEPS_PER_TURN = 256,
+    WAITS_PER_TURN = 16,    /* rounds in which its waves do nothing else */
+    LONGEST_WAIT_LOOP = 32, /* in instructions */
+    LONGEST_UNOPTIMISED_WAIT_LOOP = 256,
     MOST_TURNS_GIVEN_UP = 24, /* on each thread of a launch */
     PAGE = 4096,
 };
@@ -108,14 +111,29 @@ static const emu_wave *first_wave_in(const emu_group *group, emu_wave_state stat
     return NULL;
 }
 
+/* Clears `only_waits` unless the wave does no more than look at a word in vain. One that does much between
+ * its looks, as a search does that stops when another has found something, is at work. */
+static uint64_t run_slice(emu_wave *wave, bool *only_waits) {
+    const uint64_t looks_before = wave->looks.in_vain, count = emu_run_slice(wave);
+    if (!count)
+        return 0;
+    const bool goes_on_waiting = looks_before >= EMU_LOOKS_OF_A_WAIT && wave->looks.in_vain >= looks_before;
+    const uint64_t per_look = wave->scratch_bytes ? LONGEST_UNOPTIMISED_WAIT_LOOP : LONGEST_WAIT_LOOP;
+    const bool works = goes_on_waiting && count > (wave->looks.in_vain - looks_before + 1) * per_look;
+    if (works)
+        wave->looks.in_vain = 0;
+    *only_waits &= goes_on_waiting && !works;
+    return count;
+}
+
 /* One slice for each wave that can run. */
-static uint64_t run_round(emu_resident *resident) {
+static uint64_t run_round(emu_resident *resident, bool *only_waits) {
     const emu_group *group = &resident->group;
     uint64_t count = 0;
     for (unsigned i = 0; i < group->wave_count; i++) {
         emu_wave *wave = group->waves[resident->order[i]];
         emu_wake(wave);
-        count += emu_run_slice(wave);
+        count += run_slice(wave, only_waits);
     }
     const emu_wave *waiting = count ? NULL : first_wave_in(group, EMU_WAVE_AT_BARRIER);
     for (unsigned i = 0; waiting && i < group->wave_count; i++) {
@@ -192,7 +210,8 @@ emu_turn emu_resident_run(emu_resident *resident, uint64_t turn_instructions, ui
         if (resident->instructions - before >= turn_instructions)
             return EMU_TURN_BUSY;
         group->slept = group->rereads = group->gives_way = false;
-        resident->instructions += run_round(resident);
+        bool only_waits = true;
+        resident->instructions += run_round(resident, &only_waits);
         if (!group->live_waves || atomic_load_explicit(&group->worker->grid->stopped, memory_order_relaxed))
             return EMU_TURN_FINISHED;
         check_limit(resident);
@@ -200,9 +219,10 @@ emu_turn emu_resident_run(emu_resident *resident, uint64_t turn_instructions, ui
             group->worker->turns_given_up++;
             return EMU_TURN_GIVEN_UP;
         }
-        if (group->slept || group->rereads || resident->instructions - sampled_at >= sample_interval) {
+        if (group->slept || group->rereads || only_waits ||
+            resident->instructions - sampled_at >= sample_interval) {
             sampled_at = resident->instructions;
-            sleeps += group->slept;
+            sleeps += only_waits ? SLEEPS_PER_TURN / WAITS_PER_TURN : group->slept;
             repeats = sample(resident, &anchor_moved);
         }
     }

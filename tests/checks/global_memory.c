@@ -68,6 +68,11 @@ static const scenario races[] = {
      "2:;global_load_dword v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 8, v5;s_cbranch_vccnz 4f;s_sub_u32 s9, s9, 1;s_cbranch_scc0 2b;@;"
      "4:;buffer_inv sc1;global_load_dword v5, v2, s[2:3] offset:1024;3:", CHECKS,
      .remedy = "nothing orders the two", .mend = "s_endpgm", .contents = (const uint32_t[1024]){0}},
+    /* All wait for all, and trap after 20,000 tries. No turn may be that long. */
+    {"counted_wait_is_long_enough", .arch = "gfx942", .workgroups = 100,
+     .body = "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v2, v4, s[2:3];s_mov_b32 s9, 20000;"
+     "1:;global_load_dword v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 100, v5;s_cbranch_vccnz 2f;s_sub_u32 s9, s9, 1;s_cbranch_scc0 1b;"
+     "s_trap 2;2:", CHECKS, .contents = (const uint32_t[1024]){0}},
     {"the_last_of_many_count_before_either_looks", LAST_BY_A_SECOND_LOOK(5000)},
     {"three_of_many_count_before_any_looks", ONLY(1001, 2777, 4003)
      "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v5, v2, v4, s[2:3] sc0;global_load_dword v6, v2, s[2:3] sc1;s_waitcnt vmcnt(0);"

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "arch/memory_model.h"
+#include "instructions/memory/turns.h"
 #include "machine/grid.h"
 #include "machine/vgpr.h"
 
@@ -243,16 +244,6 @@ EMU_VARIANTS(find_offsets,
               uint32_t *highest),
              (addresses, start, lanes, offsets, highest))
 
-/* A wave that comes round to an atomic or a fence again may be working through a queue. Left to itself it
- * would do all the work, or all its side of it, and no other would race with it. */
-static void give_way_in_a_loop(emu_wave *wave, const emu_op *op) {
-    if (op->address <= wave->last_synchronised_at) {
-        wave->group->gives_way = true;
-        wave->state = EMU_WAVE_YIELDED;
-    }
-    wave->last_synchronised_at = op->address;
-}
-
 /* A load in a loop moves on by the same distance each time, and so do the loads of an unrolled one. */
 static uint64_t guess_ahead(const emu_access *load, uint64_t address) {
     enum { LOADS_AHEAD = 2 };
@@ -262,6 +253,7 @@ static uint64_t guess_ahead(const emu_access *load, uint64_t address) {
     const uint64_t ahead =
         trip.distance == own->distance ? trip.distance : LOADS_AHEAD * (address - wave->last_loaded);
     wave->group->rereads |= address == wave->last_loaded && !trip.distance;
+    wave->looks.in_vain = trip.distance ? 0 : wave->looks.in_vain;
     *own = trip;
     wave->last_loaded = address;
     return ahead;
@@ -282,6 +274,9 @@ EMU_INLINE void access_region(const emu_access *access, uint64_t start, const ui
     if (loads)
         emu_prefetch_ahead(&event, start, wave->lanes);
     wave->group->wrote_memory |= !loads;
+    if (access->transfer->reads_atomically)
+        emu_note_look(wave, start + offsets[emu_first_lane(active)],
+                      access->vgprs.result[0][emu_first_lane(active)]);
 }
 
 bool emu_try_global_range(const emu_access *access, uint64_t base, const uint32_t *offsets, uint32_t highest,
@@ -303,7 +298,7 @@ void emu_access_global(const emu_access *access, const emu_addresses *addresses,
     const bool writes = transfer->access != WC_ACCESS_LOAD;
     require_aligned_atomics(access, addresses->low, active);
     if (transfer->access == WC_ACCESS_ATOMIC_RETURN && active)
-        give_way_in_a_loop(wave, access->op);
+        emu_give_way_in_a_loop(wave, access->op);
     while (active) {
         const unsigned lane = emu_first_lane(active);
         const uint64_t address = addresses->low[lane] | (uint64_t)addresses->high[lane] << 32;
@@ -337,7 +332,7 @@ static void run_fence(emu_wave *wave, const emu_op *op) {
 
 static void run_device_fence(emu_wave *wave, const emu_op *op) {
     run_fence(wave, op);
-    give_way_in_a_loop(wave, op);
+    emu_give_way_in_a_loop(wave, op);
 }
 
 bool emu_lower_cache_operation(emu_lowering *lowering) {

@@ -1,5 +1,6 @@
 #include "instructions/memory/transfer.h"
 
+#include "arch/memory_model.h"
 #include "instructions/memory/moves.h"
 
 static uint64_t lane_value(const emu_vgpr *vgprs, size_t lane, unsigned bytes) {
@@ -36,12 +37,16 @@ EMU_VARIANTS(transfer_lanes,
 emu_transfer emu_lower_transfer(emu_lowering *lowering) {
     const wc_opcode *opcode = lowering->opcode;
     const wc_access access = lowering->instruction->access;
+    const wc_memory_model model = wc_memory_model_of(lowering->arch, false);
+    const bool is_atomic_load =
+        access == WC_ACCESS_LOAD && wc_coherence_of(&model, lowering->instruction).atomic_scopes;
     emu_take_cache_policy(lowering);
     return (emu_transfer){.access = access == WC_ACCESS_LOAD_TO_LDS      ? WC_ACCESS_LOAD
                                     : access == WC_ACCESS_STORE_FROM_LDS ? WC_ACCESS_STORE
                                                                          : access,
                           .bytes = opcode->bytes,
                           .sign_extends = opcode->sign_extends,
+                          .reads_atomically = is_atomic_load || access == WC_ACCESS_ATOMIC_RETURN,
                           .half = opcode->half,
                           .clears_other_half = opcode->half && wc_arch_has(lowering->arch, "HasSramEcc"),
                           .atomic = opcode->atomic};

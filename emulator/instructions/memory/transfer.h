@@ -10,7 +10,8 @@ typedef struct emu_transfer {
     wc_access access; /* a copy to or from LDS counts as what it does to global memory */
     unsigned bytes;   /* in memory, for each lane */
     bool sign_extends;
-    wc_half half; /* d16: the half of the register that is loaded or stored */
+    bool reads_atomically; /* into a register, as far as the instruction shows */
+    wc_half half;          /* d16: the half of the register that is loaded or stored */
     bool clears_other_half;
     wc_atomic atomic;
     uint32_t flushed; /* as emu_atomic_apply() takes it */
