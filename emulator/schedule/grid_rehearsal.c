@@ -118,14 +118,14 @@ void emu_plan_rehearsals(emu_grid *grid) {
     grid->rehearsal_plan = *debt >= MOST_DEBT       ? EMU_NO_REHEARSALS
                            : *debt >= MOST_DEBT / 8 ? EMU_FEW_REHEARSALS
                                                     : EMU_ALL_REHEARSALS;
-    if (grid->rehearsal_plan == EMU_NO_REHEARSALS)
-        return;
-    emu_global_prepare_to_rewind(grid);
+    if (grid->rehearsal_plan != EMU_NO_REHEARSALS)
+        emu_global_prepare_to_rewind(grid);
     grid->may_hold_back = grid->group_count > LAST_GROUPS + 1;
 }
 
-void emu_hold_back_last_groups(emu_grid *grid) {
-    if (grid->may_hold_back && emu_global_waves_have_met(grid) &&
+void emu_hold_back_last_groups(emu_grid *grid, emu_turn turn) {
+    const bool is_of_use = turn != EMU_TURN_FINISHED || grid->rehearsal_plan != EMU_NO_REHEARSALS;
+    if (is_of_use && grid->may_hold_back && emu_global_waves_have_met(grid) &&
         atomic_exchange(&grid->may_hold_back, false))
         emu_order_hold_back(grid->order, LAST_GROUPS);
 }
@@ -138,7 +138,7 @@ void emu_rehearse_last_groups(emu_grid *grid) {
     emu_party last = {0};
     last.count = emu_order_list_unstarted(grid->order, last.groups, LAST_GROUPS);
     emu_order_hold_back(grid->order, 0);
-    if (!is_worth_rehearsing(grid) || grid->groups_resident)
+    if (!is_worth_rehearsing(grid) || grid->rehearsal_plan == EMU_NO_REHEARSALS)
         return;
     emu_interleaver *trial = emu_interleaver_create(grid, EMU_FROM_NOW);
     emu_interleaver_choose(trial, &last);

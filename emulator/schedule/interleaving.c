@@ -21,11 +21,11 @@ enum {
     MEASURED_STEPS = 64, /* of each wave, as a workgroup may go round a queue for the whole launch */
     MOST_WAVES = 256,    /* at once */
     MOST_GROUPS = 64,
-    STAGGER = 16,           /* times the delay of a step */
-    PATIENCE = 8,           /* steps in a row that get a wave nowhere, after which it waits */
-    LONGEST_CYCLE = 16,     /* in steps, of a wait with no atomic */
-    MOST_PERSISTENCE = 512, /* times in one order that a wave which counts its tries goes on all the same */
-    MOST_VAIN_ROUNDS = 64,  /* in a row, in which all of them wait */
+    STAGGER = 16,            /* times the delay of a step */
+    PATIENCE = 8,            /* steps in a row that get a wave nowhere, after which it waits */
+    LONGEST_CYCLE = 16,      /* in steps, of a wait with no atomic */
+    MOST_PERSISTENCE = 1024, /* times in one order that a wave which counts its tries goes on all the same */
+    MOST_VAIN_ROUNDS = 64,   /* in a row, in which all of them wait */
 };
 
 typedef struct player {

@@ -78,6 +78,10 @@ void emu_order_hold_back(emu_order *order, unsigned count) {
     pthread_mutex_unlock(&order->lock);
 }
 
+void emu_order_let_one_go(emu_order *order) {
+    order->held--;
+}
+
 bool emu_order_is_held_up(const emu_order *order) {
     return order->held && order->taken + order->held == order->count;
 }

@@ -15,6 +15,7 @@ void emu_order_free(emu_order *order);
 bool emu_order_take(emu_order *order, bool lowest, uint64_t *index);
 /* From now on the last `count` are not to be had, or those that are left. */
 void emu_order_hold_back(emu_order *order, unsigned count);
+void emu_order_let_one_go(emu_order *order);
 /* Whether all but some that are held back have started. */
 bool emu_order_is_held_up(const emu_order *order);
 /* Returns how many it has listed. No thread may be taking any. */

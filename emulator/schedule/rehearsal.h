@@ -15,10 +15,10 @@
 void emu_rehearse_group(emu_grid *grid);
 
 /* Several workgroups, for races and missing fences in global memory. The launch shows whether its waves meet,
- * and which do, so these come in turn: before it, whenever a workgroup has finished, when only those that are
- * held back have yet to start, and after it. The last warns of a meeting that no rehearsal has had. */
+ * and which do, so these come in turn: before it, after each turn of a workgroup, when all have finished but
+ * those that are held back, and after it. The last warns of a meeting that no rehearsal has had. */
 void emu_plan_rehearsals(emu_grid *grid);
-void emu_hold_back_last_groups(emu_grid *grid);
+void emu_hold_back_last_groups(emu_grid *grid, emu_turn turn);
 void emu_rehearse_last_groups(emu_grid *grid);
 void emu_rehearse_grid(emu_grid *grid);
 

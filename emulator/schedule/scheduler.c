@@ -77,6 +77,7 @@ static sweep_result sweep(emu_worker *worker, size_t first, uint64_t last_index)
         if (seat->index > last_index)
             continue;
         const emu_turn turn = emu_resident_run(seat->resident, seat->turn_instructions, &worker->polling);
+        emu_hold_back_last_groups(grid, turn);
         worker->progressed |= turn != EMU_TURN_IDLE;
         result.busy |= turn == EMU_TURN_BUSY;
         result.gives_way |= turn == EMU_TURN_GIVEN_UP;
@@ -85,7 +86,6 @@ static sweep_result sweep(emu_worker *worker, size_t first, uint64_t last_index)
         result.finished = true;
         grid->groups_resident--;
         grid->groups_finished++;
-        emu_hold_back_last_groups(grid);
         emu_resident_free(worker->spare);
         worker->spare = seat->resident;
         memmove(seat, seat + 1, (--worker->seats.count - i--) * sizeof *seat);
@@ -250,11 +250,16 @@ static void rehearse(emu_grid *grid, void (*rehearsal)(emu_grid *grid)) {
 }
 
 /* Those that are still resident may be waiting for the ones that are held back, unless some have just
- * finished. */
+ * finished. Those then start one at a time, so that a wait for one too few ends too soon. */
 static emu_progress run_last_groups(emu_grid *grid) {
-    while (grid->groups_resident && grid->vain_rounds < 2 && !grid->stopped)
+    for (bool have_looked = false;
+         grid->groups_resident && !grid->stopped && (!have_looked || grid->vain_rounds < 2);
+         have_looked = true)
         run_round(grid);
-    rehearse(grid, emu_rehearse_last_groups);
+    if (grid->groups_resident)
+        emu_order_let_one_go(grid->order);
+    else
+        rehearse(grid, emu_rehearse_last_groups);
     return run_round(grid) == EMU_DONE ? EMU_DONE : EMU_UNDER_WAY;
 }
 
@@ -274,7 +279,7 @@ emu_progress emu_grid_run(emu_grid *grid) {
         emu_plan_rehearsals(grid);
     }
     emu_progress progress = run_round(grid);
-    if (emu_order_is_held_up(grid->order))
+    while (emu_order_is_held_up(grid->order))
         progress = run_last_groups(grid);
     if (progress == EMU_DONE)
         rehearse(grid, emu_rehearse_grid);

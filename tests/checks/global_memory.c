@@ -99,6 +99,15 @@ static const scenario races[] = {
      "v_readfirstlane_b32 s10, v5;s_nop 4;s_cmp_lt_u32 s10, @;s_cbranch_scc1 1b;"
      "buffer_inv sc1;s_mov_b32 s9, 3000;2:;global_load_dword v5, v2, s[2:3] offset:1024;s_waitcnt vmcnt(0);s_sub_u32 s9, s9, 1;s_cbranch_scc0 2b;"
      "global_load_dword v5, v2, s[2:3] offset:2048", CHECKS, .weak = "1", .remedy = "comes earlier and reads 0x1", .mend = "2"},
+    /* Workgroup 1001 counts slowly to 24, and then at once to 26, with a store before the last step. */
+    {"long_wait_for_one_too_few", ONLY(1001, 4003, 4003) DAWDLE
+     "s_mov_b64 exec, 1;v_mov_b32 v4, 1;s_cmp_eq_u32 s8, 1001;s_cbranch_scc0 1f;"
+     "3:;global_load_dword v5, v2, s[2:3] offset:512 sc1;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 0, v5;s_cbranch_vccnz 3b;s_mov_b32 s10, 23;"
+     "4:;global_atomic_add v2, v4, s[2:3];s_mov_b32 s9, 600;5:;s_sleep 1;s_sub_u32 s9, s9, 1;s_cbranch_scc0 5b;s_sub_u32 s10, s10, 1;s_cbranch_scc0 4b;"
+     "global_atomic_add v2, v4, s[2:3];global_store_dword v2, v4, s[2:3] offset:1024 sc1;s_waitcnt vmcnt(0);global_atomic_add v2, v4, s[2:3];s_endpgm;"
+     "1:;global_store_dword v2, v4, s[2:3] offset:512 sc1;2:;global_load_dword v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);ds_write_b32 v2, v5;ds_read_b32 v5, v2;"
+     "s_waitcnt lgkmcnt(0);v_cmp_gt_u32 vcc, @, v5;s_cbranch_vccnz 2b;buffer_inv sc1;global_load_dword v5, v2, s[2:3] offset:1024",
+     CHECKS, .weak = "25", .remedy = "comes earlier and reads 0x19", .mend = "26"},
     /* Each lane tests a flag, and then sets it. */
     {"flags_of_many_lanes", ONLY(1001, 4003, 4003) DAWDLE "v_mov_b32 v4, 1;"
      "global_load_dword v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);v_cmpx_eq_u32 vcc, 0, v5;s_nop 4;global_atomic_swap v6, v2, v4, s[2:3] sc0;"
@@ -114,6 +123,31 @@ static const scenario races[] = {
 
 TEST_CASE_TABLE("global_race", "[checks]", races) {
     check_scenario(row, EMU_GLOBAL_RACE, 1);
+}
+
+/* Each stores, waits for all but one, and reads what a distant one has stored. The count goes by way of LDS.
+ * On two threads the last two can arrive together, and only one workgroup's read races. */
+TEST_CASE("global_race.barrier_for_one_too_few", "[checks]") {
+    const scenario row = {
+        "barrier",
+        .arch = "gfx942",
+        .workgroups = 300,
+        .descriptor = ".amdhsa_user_sgpr_count 8",
+        .body = "s_mov_b64 exec, 1;v_mov_b32 v4, 1;v_lshlrev_b32 v3, 2, s8;"
+                "global_store_dword v3, v4, s[2:3] offset:1024 sc1;s_waitcnt vmcnt(0);global_atomic_add v2, "
+                "v4, s[2:3];"
+                "1:;global_load_dword v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);ds_write_b32 v2, v5;ds_read_b32 "
+                "v5, v2;"
+                "s_waitcnt lgkmcnt(0);v_cmp_gt_u32 vcc, 299, v5;s_cbranch_vccnz 1b;"
+                "buffer_inv sc1;v_xor_b32 v3, 1024, v3;global_load_dword v5, v3, s[2:3] offset:1024",
+        .contents = (const uint32_t[1024]){0}};
+    const emu_kernel *kernel = scenario_kernel(&row);
+    for (uint64_t seed = 0; seed < 4; seed++) {
+        const emu_launch_settings settings = {
+            .checks = WC_CHECK_GLOBAL_RACE, .jit = chosen_jit(), .threads = 2, .seed = seed};
+        CAPTURE(seed);
+        CHECK_CONTAINS(launch_scenario(&row, kernel, 1, settings), "nothing orders the two");
+    }
 }
 
 /* The first to arrive stores and signals, and the other waits. */

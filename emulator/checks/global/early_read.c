@@ -12,6 +12,8 @@ enum {
     ALLOWANCE = 1 << 16, /* of one site, in one launch */
     LEAST_CHARGE = ALLOWANCE / 16,
     ONWARD = 1 << 12, /* after the last read of the word, or of another's store */
+    SHORT_TRIAL = 1 << 8,
+    SPACING = 32,
     STACK_FACTOR = 8,
 };
 
@@ -232,6 +234,15 @@ static uint64_t allowance_left(const emu_global_access *a) {
     return (allowance - WC_MIN(spent, allowance)) * stack_factor(a->wave);
 }
 
+/* Most trials of a good wait end at once. They must not use up the allowance before the word gets to the
+ * value that is one too few, so they are free, and come ever further apart. */
+static void charge(emu_site *site, uint64_t instructions, bool waits) {
+    if (waits && instructions < SHORT_TRIAL)
+        site->next_trial = site->news_read + site->news_read / SPACING;
+    else
+        site->spent_on_trials += WC_MAX(instructions, (uint64_t)LEAST_CHARGE);
+}
+
 /* Returns whether the wave would wait. */
 static bool run_trial(trial t, trial_kind kind, const emu_signal *undone) {
     static const emu_observer watcher = {.access = watch_access,
@@ -254,7 +265,7 @@ static bool run_trial(trial t, trial_kind kind, const emu_signal *undone) {
     t.fork.stage.grid.clock_lead = 1;
     t.fork.limit = t.allowance = allowance_left(a);
     emu_fork_run(&t.fork, t.is_alone);
-    a->site->spent_on_trials += WC_MAX(t.fork.instructions / stack_factor(a->wave), (uint64_t)LEAST_CHARGE);
+    charge(a->site, t.fork.instructions / stack_factor(a->wave), t.waits);
     emu_fork_free(&t.fork);
     emu_clock_drop(t.sure);
     emu_clock_drop(t.known);
@@ -314,7 +325,7 @@ void emu_try_early_reads(const emu_global_access *a, const emu_run *runs, unsign
     flag_word words[EMU_MAX_LANES];
     /* A mutant's code cannot run without its listener. */
     if (!allowance_left(a) || !(settings->checks & WC_CHECK_GLOBAL_RACE) || settings->mutation ||
-        !find_words(a, runs, count, words))
+        !find_words(a, runs, count, words) || ++a->site->news_read <= a->site->next_trial)
         return;
     if (a->own->locked_stripes) {
         emu_shadow_unlock(a->launch->shadow, a->own->locked_stripes);
