@@ -144,6 +144,20 @@ uint32_t emu_overlay_stored(emu_overlay *overlay, uint64_t address) {
     return holder ? (uint32_t)(holder->stored >> address % LINE_BYTES) : 0;
 }
 
+static void add_block(const void *node, VISIT visit, void *overlay) {
+    const block *added = *(block *const *)node;
+    for (size_t i = 0; (visit == postorder || visit == leaf) && i < BLOCK_LINES; i++) {
+        line *holder = make_line(overlay, added->number * BLOCK_BYTES + i * LINE_BYTES);
+        holder->stored |= added->lines[i].stored;
+        EMU_FOR_ACTIVE(byte, added->lines[i].stored)
+            holder->bytes[byte] = added->lines[i].bytes[byte];
+    }
+}
+
+void emu_overlay_add(emu_overlay *overlay, const emu_overlay *later) {
+    twalk_r(later->blocks, add_block, overlay);
+}
+
 void emu_overlay_clear(emu_overlay *overlay) {
     tdestroy(overlay->blocks, free);
     *overlay = (emu_overlay){0};

@@ -21,6 +21,8 @@ bool emu_overlay_patch(emu_overlay *overlay, uint64_t address, unsigned bytes, u
 /* Those of the 32 from an address that is a multiple of that, with a bit for each. */
 uint32_t emu_overlay_stored(emu_overlay *overlay, uint64_t address);
 void emu_overlay_store(emu_overlay *overlay, uint64_t address, unsigned bytes, const uint8_t *copy);
+/* Makes the stores of `later` too. */
+void emu_overlay_add(emu_overlay *overlay, const emu_overlay *later);
 /* Forgets the stores, and frees what held them. */
 void emu_overlay_clear(emu_overlay *overlay);
 

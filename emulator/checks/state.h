@@ -26,6 +26,7 @@ struct emu_op_check {
     bool needs_slow_path;
     bool may_acquire;                    /* see emu_op_may_acquire() */
     atomic_bool knows_use, is_only_data; /* see emu_is_only_data() */
+    _Atomic uint64_t overtime;           /* that its trials have had; see global/early_read.c */
     bool follows_lds_write, waits_at_barrier;
     emu_op_registers registers;
     wc_wait_traits traits;

@@ -108,7 +108,7 @@ typedef struct emu_routine {
     atomic_bool reaches_translated_code;           /* as a kernel */
     /* Likewise; see schedule/grid_rehearsal.c. */
     uint64_t rehearsal_debt;
-    bool is_known_as_unrehearsed;
+    unsigned rehearsal_limits_told; /* a bit for each */
 
     struct emu_arena *arena;
 } emu_routine;

@@ -86,6 +86,7 @@ typedef struct emu_group {
 
 typedef struct emu_trail {
     uint64_t address, distance; /* from the one before */
+    const struct emu_op *load;  /* each function numbers its own, so they share trails */
 } emu_trail;
 
 /* A wave's reads of global memory with atomics. See instructions/memory/turns.h. */

@@ -133,7 +133,7 @@ static bool choose_mutation(emu_settings *settings, const char *spec, wc_error *
 
 bool emu_settings_from_environment(emu_settings *settings, wc_error *error) {
     uint64_t threads = 0;
-    settings->devices = 1;
+    settings->devices = settings->launch.rehearsal_effort = 1;
     settings->deadlock_seconds = USUAL_DEADLOCK_SECONDS;
     if (!read_number(WC_ENVIRONMENT_THREADS, THREAD_LIMIT, &threads, error) ||
         !read_count(WC_ENVIRONMENT_DEVICES, EMU_DEVICE_LIMIT, &settings->devices, error) ||
@@ -144,8 +144,8 @@ bool emu_settings_from_environment(emu_settings *settings, wc_error *error) {
            emu_jit_from_environment(&settings->launch.jit, error) &&
            read_number(WC_ENVIRONMENT_SEED, UINT64_MAX, &settings->launch.seed, error) &&
            read_number(WC_ENVIRONMENT_LOOP_LIMIT, UINT64_MAX, &settings->launch.instruction_limit, error) &&
-           read_number(WC_ENVIRONMENT_REHEARSAL_EFFORT, WC_MOST_REHEARSAL_EFFORT,
-                       &settings->launch.rehearsal_effort, error) &&
+           read_count(WC_ENVIRONMENT_REHEARSAL_EFFORT, WC_MOST_REHEARSAL_EFFORT,
+                      &settings->launch.rehearsal_effort, error) &&
            read_suppressions(settings, error) && emu_trace_open(error) && emu_coverage_open(error) &&
            choose_mutation(settings, variable(WC_ENVIRONMENT_MUTATION), error);
 }

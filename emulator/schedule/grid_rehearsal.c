@@ -1,16 +1,17 @@
 /* Which launches are rehearsed for their races in global memory, and in which orders. */
-#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 
 #include "schedule/interleaving.h"
 #include "schedule/order.h"
 #include "schedule/rehearsal.h"
+#include "schedule/rehearsal_limits.h"
 #include "support/random.h"
-#include "support/text.h"
 
 enum {
     LAST_GROUPS = 3,
+    AROUND = 8, /* workgroups at a turning point */
+    BEFORE = 3, /* those of them that come before it */
     STALLED_ORDERS = 8,
     SHUFFLED_ORDERS = 60,
     SHUFFLED_ORDERS_OF_FEW = 20, /* of the last workgroups, or of a party */
@@ -34,9 +35,19 @@ static bool may_go_on(series it) {
     return emu_interleaver_spent(it.trial) - it.start < it.budgets * emu_interleaver_budget(it.trial);
 }
 
-static bool run_ahead(emu_interleaver *trial, bool is_reversed) {
-    return emu_interleave(
-        trial, (emu_interleaving){EMU_RUN_AHEAD, .is_reversed = is_reversed, .cast = 1, .is_long = true});
+static void run_ahead(emu_interleaver *trial, bool is_reversed, emu_turning_points *points) {
+    emu_interleave(trial, (emu_interleaving){EMU_RUN_AHEAD, .is_reversed = is_reversed, .cast = 1,
+                                             .span = EMU_LONG_SPAN, .waits_run_out = true,
+                                             .turning_points = points});
+}
+
+/* The one that stalls may hold a lock, for which the others wait only so long. */
+static void run_with_stall(emu_interleaver *trial, unsigned steps) {
+    emu_interleaving order = {EMU_RUN_AHEAD, .stall = steps, .cast = LAST_GROUPS, .waits_run_out = true};
+    emu_interleave(trial, order);
+    order.waits_run_out = false;
+    if (emu_interleaver_saw_limited_wait(trial))
+        emu_interleave(trial, order);
 }
 
 /* The last workgroup often has a part of its own, so it is among them. */
@@ -49,8 +60,7 @@ static bool run_shuffled(emu_interleaver *trial, uint64_t groups, uint64_t numbe
     static const unsigned casts[] = {2, 8, 3, 16, 4};
     const uint64_t firsts[] = {0, groups - 1, wc_mix64(number) % groups};
     if (number < STALLED_ORDERS)
-        emu_interleave(trial,
-                       (emu_interleaving){EMU_RUN_AHEAD, .stall = 1 + (unsigned)number, .cast = LAST_GROUPS});
+        run_with_stall(trial, 1 + (unsigned)number);
     return emu_interleave(trial,
                           (emu_interleaving){EMU_SHUFFLED, .first = firsts[number % WC_COUNT(firsts)],
                                              .is_reversed = number % 2, .staggers_waves = number % 4 == 0,
@@ -59,13 +69,13 @@ static bool run_shuffled(emu_interleaver *trial, uint64_t groups, uint64_t numbe
 
 /* The orders that differ most come first, in case there is no time for all. Returns whether some workgroups
  * have had little part in them. */
-static bool try_orders(series all, uint64_t groups, uint64_t shuffled_orders) {
+static bool try_orders(series all, uint64_t groups, uint64_t shuffled_orders, emu_turning_points *points) {
     enum { ENOUGH = 8 }; /* shuffled orders with every workgroup */
-    run_ahead(all.trial, false);
+    run_ahead(all.trial, false, points);
     run_in_lockstep(all.trial, groups);
     if (!emu_interleaver_saw_meeting(all.trial))
         return true;
-    run_ahead(all.trial, true);
+    run_ahead(all.trial, true, NULL);
     uint64_t whole = 0;
     for (uint64_t i = 0; i < shuffled_orders && may_go_on(all); i++)
         whole += run_shuffled(all.trial, groups, i);
@@ -82,8 +92,8 @@ static void try_parties(emu_interleaver *trial, const emu_grid *grid) {
         kinds += party->is_first_of_kind;
         emu_interleaver_choose(trial, party);
         run_in_lockstep(trial, party->count);
-        run_ahead(trial, false);
-        run_ahead(trial, true);
+        run_ahead(trial, false, NULL);
+        run_ahead(trial, true, NULL);
     }
     const series shuffled = begin_series(trial, 1);
     const uint64_t orders = kinds * SHUFFLED_ORDERS_OF_FEW * emu_rehearsal_effort(grid);
@@ -91,7 +101,55 @@ static void try_parties(emu_interleaver *trial, const emu_grid *grid) {
         emu_interleaver_choose(trial, &parties.items[i % kinds]);
         run_shuffled(trial, parties.items[i % kinds].count, i / kinds);
     }
+    emu_interleaver_choose(trial, NULL);
     free(parties.items);
+}
+
+/* For the workgroups that took a rare route. Returns whether there was time for it. */
+static bool run_whole_grid(emu_interleaver *trial, emu_turning_points *points) {
+    emu_interleaving order = {EMU_RUN_AHEAD, .cast = 1, .span = EMU_WHOLE_SPAN, .turning_points = points};
+    points->count = 0;
+    if (!emu_interleave(trial, order))
+        return false;
+    order.is_reversed = true;
+    order.turning_points = NULL;
+    emu_interleave(trial, order);
+    return true;
+}
+
+/* Past so many workgroups. No later order sees their accesses, so one in lockstep goes on beyond them first.
+ */
+static bool advance(emu_interleaver *trial, const emu_grid *grid, uint64_t first, uint64_t count) {
+    emu_interleaver_choose(trial, NULL);
+    emu_interleave(trial,
+                   (emu_interleaving){EMU_LOCKSTEP, first, WC_MIN(count + AROUND, grid->group_count - first),
+                                      .cast = UINT_MAX, .span = EMU_WHOLE_SPAN});
+    const bool have_finished = emu_interleave(
+        trial, (emu_interleaving){EMU_RUN_AHEAD, first, count, .cast = 1, .span = EMU_WHOLE_SPAN});
+    if (have_finished)
+        emu_interleaver_advance(trial);
+    return have_finished;
+}
+
+/* The workgroups around each get other orders, from memory as those before them have left it. */
+static void try_turning_points(emu_interleaver *trial, const emu_grid *grid,
+                               const emu_turning_points *points) {
+    uint64_t first = 0, spent_on_orders = 0;
+    for (const uint32_t *point = points->items; point < points->items + points->count; point++) {
+        if (*point <= first + BEFORE + 1 || *point + 1 >= grid->group_count)
+            continue;
+        const uint64_t budget = emu_interleaver_budget(trial), earlier = *point - BEFORE - first;
+        if (spent_on_orders >= 4 * budget || !advance(trial, grid, first, earlier))
+            return;
+        first += earlier;
+        emu_party around = {.count = (unsigned)WC_MIN(grid->group_count - first, (uint64_t)AROUND)};
+        for (unsigned i = 0; i < around.count; i++)
+            around.groups[i] = (uint32_t)first + i;
+        emu_interleaver_choose(trial, &around);
+        const series all = begin_series(trial, spent_on_orders < budget);
+        try_orders(all, around.count, SHUFFLED_ORDERS * emu_rehearsal_effort(grid), NULL);
+        spent_on_orders += emu_interleaver_spent(trial) - all.start;
+    }
 }
 
 static emu_routine *kernel_of(const emu_grid *grid) {
@@ -143,46 +201,47 @@ void emu_rehearse_last_groups(emu_grid *grid) {
     emu_interleaver *trial = emu_interleaver_create(grid, EMU_FROM_NOW);
     emu_interleaver_choose(trial, &last);
     try_orders(begin_series(trial, budgets_for(grid, 2)), last.count,
-               SHUFFLED_ORDERS_OF_FEW * emu_rehearsal_effort(grid));
+               SHUFFLED_ORDERS_OF_FEW * emu_rehearsal_effort(grid), NULL);
     pay_for(trial, grid);
+}
+
+/* Returns an instruction to which the orders could not follow all the workgroups, or null. */
+static const emu_op *try_parts_of_grid(emu_interleaver *trial, const emu_grid *grid,
+                                       emu_turning_points *points) {
+    if (grid->group_count > LAST_GROUPS)
+        try_parties(trial, grid);
+    const emu_op *rare = emu_global_rare_route(grid);
+    const bool ran_all = rare && run_whole_grid(trial, points);
+    try_turning_points(trial, grid, points);
+    const emu_op *unseen = emu_global_unrehearsed_access(grid);
+    return ran_all ? NULL : unseen ? unseen : rare;
 }
 
 static void rehearse_from_start(const emu_grid *grid) {
     emu_interleaver *trial = emu_interleaver_create(grid, EMU_FROM_LAUNCH);
+    emu_turning_points points = {0};
     const bool leaves_some_out = try_orders(begin_series(trial, budgets_for(grid, 4)), grid->group_count,
-                                            SHUFFLED_ORDERS * emu_rehearsal_effort(grid));
-    if (leaves_some_out && grid->group_count > LAST_GROUPS)
-        try_parties(trial, grid);
+                                            SHUFFLED_ORDERS * emu_rehearsal_effort(grid), &points);
+    const emu_op *not_reached = leaves_some_out ? try_parts_of_grid(trial, grid, &points) : NULL;
+    free(points.items);
     pay_for(trial, grid);
+    if (!emu_tell_of_limit(grid, EMU_MEETING_NOT_REACHED, emu_global_unrehearsed_meeting(grid)))
+        emu_tell_of_limit(grid, EMU_ROUTE_NOT_REACHED, not_reached);
 }
-
-static void warn_once(const emu_grid *grid, const emu_op *meeting, const char *cause) {
-    const emu_launch *launch = grid->launch;
-    if (kernel_of(grid)->is_known_as_unrehearsed || !launch->on_warning)
-        return;
-    kernel_of(grid)->is_known_as_unrehearsed = true;
-    char *message =
-        wc_format("its waves meet at `%s` at 0x%" PRIx64 ", and no rehearsal saw that: %s; a race "
-                  "that needs another order can pass, so try more values of --rng-seed",
-                  meeting->instruction->text, meeting->address, cause);
-    launch->on_warning(launch->context, message);
-    free(message);
-}
-
-#define WHAT_RAISES_IT " (" WC_ENVIRONMENT_REHEARSAL_EFFORT " raises that limit)"
 
 void emu_rehearse_grid(emu_grid *grid) {
     if (!is_worth_rehearsing(grid) || !emu_global_waves_have_met(grid))
         return;
-    const char *obstacle = grid->rehearsal_plan == EMU_NO_REHEARSALS
-                               ? "the kernel has had its share of rehearsals" WHAT_RAISES_IT
-                               : emu_global_obstacle_to_rewinding(grid);
-    if (!obstacle)
-        rehearse_from_start(grid);
+    emu_tell_of_limit(grid, EMU_TRIAL_UNFINISHED, emu_global_unfinished_trial(grid));
     const emu_op *meeting = emu_global_unrehearsed_meeting(grid);
-    if (meeting)
-        warn_once(grid, meeting,
-                  obstacle ? obstacle
-                           : "it takes too long to get there" WHAT_RAISES_IT
-                             ", or needs the host or over 64 workgroups");
+    if (grid->rehearsal_plan == EMU_NO_REHEARSALS)
+        emu_tell_of_limit(grid, EMU_SHARE_IS_SPENT, meeting);
+    else if (emu_global_has_taken_turns(grid))
+        emu_tell_of_limit(grid, EMU_LAUNCHES_TOOK_TURNS, meeting);
+    else if (emu_global_has_heard_from_host(grid))
+        emu_tell_of_limit(grid, EMU_HOST_TOOK_PART, meeting);
+    else if (!emu_global_has_originals(grid))
+        emu_tell_of_limit(grid, EMU_TOO_MUCH_TO_REWIND, meeting);
+    else
+        rehearse_from_start(grid);
 }

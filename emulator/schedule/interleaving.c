@@ -21,6 +21,7 @@ enum {
     MEASURED_STEPS = 64, /* of each wave, as a workgroup may go round a queue for the whole launch */
     MOST_WAVES = 256,    /* at once */
     MOST_GROUPS = 64,
+    LEAST_CAST = 4,          /* to which a lack of time can cut one */
     STAGGER = 16,            /* times the delay of a step */
     PATIENCE = 8,            /* steps in a row that get a wave nowhere, after which it waits */
     LONGEST_CYCLE = 16,      /* in steps, of a wait with no atomic */
@@ -48,10 +49,15 @@ struct emu_interleaver {
     unsigned seat_count, seats_used, waves_per_seat;
     player players[MOST_WAVES];
 
-    uint64_t group_cost; /* 0 until it is known */
+    /* Of the workgroups that have run alone: the first, the longest, and the longest that finished. */
+    uint64_t first_cost, greatest_cost, greatest_finished_cost;
+    bool is_measuring;
+    uint64_t measured_from, measured_steps;
 
     emu_interleaving order;
     uint64_t spent_before, started, steps, persistence, now, random;
+    unsigned variety_of_routes;
+    bool saw_limited_wait;
 };
 
 static void watch_access(void *context, emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
@@ -86,18 +92,57 @@ static uint64_t group_count(const emu_interleaver *trial) {
     return trial->party ? trial->party->count : trial->grid->group_count;
 }
 
+static bool all_have_started(const emu_interleaver *trial) {
+    return trial->started == (trial->order.count ? trial->order.count : group_count(trial));
+}
+
+static uint64_t greatest_budget(const emu_interleaver *trial) {
+    return MOST_BUDGET * emu_rehearsal_effort(trial->grid);
+}
+
+static uint64_t budget_of_order(const emu_interleaver *trial) {
+    if (trial->order.span == EMU_WHOLE_SPAN)
+        return greatest_budget(trial);
+    /* Several may then take the long way that one has, as if each were the last of a reduction. */
+    const bool has_all_at_once = trial->party && trial->order.pace == EMU_LOCKSTEP;
+    return WC_MAX(emu_interleaver_budget(trial),
+                  has_all_at_once ? LEAST_CAST * trial->greatest_finished_cost : 0);
+}
+
+/* It may be the one that does most of the work, as the last of a reduction is. */
+static void begin_measuring(emu_interleaver *trial) {
+    trial->is_measuring = true;
+    trial->measured_from = trial->run.instructions;
+    trial->measured_steps = 0;
+    trial->run.limit = trial->spent_before + greatest_budget(trial);
+}
+
+/* The workgroup has finished, waits, or has shown what its steps take. */
+static void end_measuring(emu_interleaver *trial, bool has_finished) {
+    if (!trial->is_measuring)
+        return;
+    trial->is_measuring = false;
+    const uint64_t cost = trial->run.instructions - trial->measured_from + 1;
+    trial->first_cost = trial->first_cost ? trial->first_cost : cost;
+    trial->greatest_cost = WC_MAX(trial->greatest_cost, cost);
+    trial->greatest_finished_cost = WC_MAX(trial->greatest_finished_cost, has_finished ? cost : 0);
+    trial->run.limit = trial->spent_before + budget_of_order(trial);
+}
+
 /* Starts the next workgroup, if there is one and there is room. */
 static bool admit(emu_interleaver *trial) {
     const uint64_t count = group_count(trial);
     unsigned seat = 0;
     while (seat < trial->seat_count && trial->taken >> seat & 1)
         seat++;
-    if (seat == trial->seat_count || trial->started == count)
+    if (seat == trial->seat_count || all_have_started(trial))
         return false;
     if (!trial->seats[seat])
         trial->seats[seat] = emu_rehearsal_create_resident(&trial->run);
     if (!trial->seats[seat])
         return false;
+    if (!trial->taken && trial->order.span != EMU_SHORT_SPAN && trial->order.cast == 1)
+        begin_measuring(trial);
     const uint64_t place = (trial->order.first + trial->started++) % count;
     const uint64_t chosen = trial->order.is_reversed ? count - 1 - place : place;
     emu_resident_start(trial->seats[seat], trial->party ? trial->party->groups[chosen] : chosen);
@@ -144,13 +189,16 @@ static void rouse(emu_interleaver *trial) {
     }
 }
 
-/* A wait with a limit should reach it in some order. */
+/* A wait with a limit should reach it in some order, with time left for the wave that it waited for. */
 static bool persists(emu_interleaver *trial, player *waiting) {
-    if (!trial->order.is_long || trial->persistence == MOST_PERSISTENCE * emu_rehearsal_effort(trial->grid))
+    if (!trial->order.waits_run_out ||
+        trial->persistence == MOST_PERSISTENCE * emu_rehearsal_effort(trial->grid) ||
+        trial->run.instructions - trial->spent_before > budget_of_order(trial) / 4 * 3)
         return false;
     const uint64_t before = waiting->state;
     waiting->state = emu_wave_fingerprint(waiting->wave, trial->run.stage.grid.clock_lead);
     trial->persistence += waiting->state != before;
+    trial->saw_limited_wait |= before && waiting->state != before;
     return waiting->state != before;
 }
 
@@ -189,6 +237,10 @@ static bool take_step(emu_interleaver *trial, player *next) {
     return has_changed || !next->wave;
 }
 
+bool emu_interleaver_saw_limited_wait(const emu_interleaver *trial) {
+    return trial->saw_limited_wait;
+}
+
 bool emu_interleaver_saw_meeting(const emu_interleaver *trial) {
     return emu_global_waves_have_met(&trial->run.stage.grid);
 }
@@ -199,47 +251,53 @@ uint64_t emu_interleaver_spent(const emu_interleaver *trial) {
 
 uint64_t emu_interleaver_budget(const emu_interleaver *trial) {
     const uint64_t groups = WC_MAX(trial->party ? 2 * trial->party->count : 0, (unsigned)GROUPS_PER_BUDGET);
-    const uint64_t wanted = trial->group_cost ? groups * trial->group_cost : MOST_BUDGET;
+    const uint64_t wanted = trial->greatest_cost ? groups * trial->greatest_cost : MOST_BUDGET;
     const uint64_t least =
         trial->grid->rehearsal_plan == EMU_ALL_REHEARSALS ? LEAST_BUDGET : LEAST_LATER_BUDGET;
     return WC_MIN(WC_MAX(wanted, least), (uint64_t)MOST_BUDGET) * emu_rehearsal_effort(trial->grid);
 }
 
-/* The first workgroup has finished, waits, or has shown what its steps take. */
-static void measure(emu_interleaver *trial) {
-    if (trial->group_cost)
-        return;
-    trial->group_cost = WC_MAX(trial->run.instructions, UINT64_C(1));
-    trial->run.limit = emu_interleaver_budget(trial);
-}
-
 static void start_order(emu_interleaver *trial, emu_interleaving order) {
-    const uint64_t most = emu_interleaver_budget(trial);
+    trial->order = order;
+    const uint64_t most = budget_of_order(trial);
     emu_rehearsal_restart(&trial->run, most);
     emu_global_start_rehearsal(&trial->run.stage);
-    trial->order = order;
-    trial->run.stage.grid.clock_lead = order.is_long;
+    trial->run.stage.grid.clock_lead = order.waits_run_out;
     trial->spent_before = trial->run.instructions;
     trial->started = trial->steps = trial->persistence = trial->now = trial->taken = trial->seats_used = 0;
+    trial->variety_of_routes = 0;
+    trial->saw_limited_wait = false;
     /* Too many would use up the budget before any had got far. */
-    const uint64_t cast = WC_MIN(order.cast, WC_MAX(most / 2 / (trial->group_cost + 1), UINT64_C(2)));
+    const uint64_t cast =
+        WC_MIN(order.cast, WC_MAX(most / 2 / (trial->first_cost + 1), (uint64_t)LEAST_CAST));
     while (trial->started < cast && admit(trial)) {
     }
 }
 
 static void count_atomic_step(emu_interleaver *trial) {
-    if (++trial->steps == (uint64_t)MEASURED_STEPS * trial->waves_per_seat)
-        measure(trial);
+    if (++trial->measured_steps == (uint64_t)MEASURED_STEPS * trial->waves_per_seat)
+        end_measuring(trial, false);
+    trial->steps++;
     for (unsigned i = 0; trial->steps == trial->order.stall && i < trial->waves_per_seat; i++)
         trial->players[i].due = UINT64_MAX;
 }
 
+static void note_route(emu_interleaver *trial) {
+    const unsigned variety = emu_global_variety_of_routes(&trial->run.stage);
+    if (variety > trial->variety_of_routes)
+        WC_PUSH(trial->order.turning_points, (uint32_t)trial->started - 1);
+    trial->variety_of_routes = variety;
+}
+
 /* Its workgroup has finished. */
 static void leave_seat(emu_interleaver *trial, const player *last) {
-    measure(trial);
+    static const unsigned shares[] = {[EMU_SHORT_SPAN] = 32, [EMU_LONG_SPAN] = 2, [EMU_WHOLE_SPAN] = 1};
+    end_measuring(trial, true);
+    if (trial->order.turning_points)
+        note_route(trial);
     trial->taken &= ~(UINT64_C(1) << (last - trial->players) / trial->waves_per_seat);
-    const uint64_t share = trial->order.is_long || trial->party ? 2 : 32;
-    if (trial->run.instructions - trial->spent_before < emu_interleaver_budget(trial) / share)
+    const unsigned share = shares[trial->party ? EMU_LONG_SPAN : trial->order.span];
+    if (trial->run.instructions - trial->spent_before < budget_of_order(trial) / share)
         admit(trial);
 }
 
@@ -250,7 +308,7 @@ bool emu_interleave(emu_interleaver *trial, emu_interleaving order) {
          trial->taken && vain_rounds < MOST_VAIN_ROUNDS && run->instructions < run->limit;) {
         player *next = next_player(trial);
         if (!next) {
-            measure(trial);
+            end_measuring(trial, false);
             rouse(trial);
             vain_rounds += !admit(trial);
             continue;
@@ -262,8 +320,14 @@ bool emu_interleave(emu_interleaver *trial, emu_interleaving order) {
         if (!group->live_waves)
             leave_seat(trial, next);
     }
+    end_measuring(trial, false);
+    emu_global_end_rehearsal(&run->stage);
     run->instructions = WC_MAX(run->instructions, trial->spent_before + LEAST_CHARGE);
-    return !trial->taken && trial->started == group_count(trial);
+    return !trial->taken && all_have_started(trial);
+}
+
+void emu_interleaver_advance(emu_interleaver *trial) {
+    emu_global_keep_rehearsal(&trial->run.stage);
 }
 
 emu_interleaver *emu_interleaver_create(const emu_grid *grid, emu_starting_point start) {

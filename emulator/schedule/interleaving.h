@@ -14,32 +14,48 @@ typedef enum emu_pace {
     EMU_SHUFFLED,
 } emu_pace;
 
+/* For how long the workgroups that finish have successors. */
+typedef enum emu_span {
+    EMU_SHORT_SPAN,
+    EMU_LONG_SPAN,  /* for half of the budget */
+    EMU_WHOLE_SPAN, /* to the end, with the greatest budget */
+} emu_span;
+
+/* Workgroups that were the first to take a route (checks/global/routes.h), as they finished. */
+typedef WC_LIST(uint32_t) emu_turning_points;
+
 typedef struct emu_interleaving {
     emu_pace pace;
     uint64_t first;      /* of the workgroups, which start in turn from there */
+    uint64_t count;      /* unless 0: only so many start */
     bool is_reversed;    /* workgroups and waves count from the last */
     bool staggers_waves; /* as they leave a barrier, which also pulls the workgroups apart */
     unsigned cast;       /* how many workgroups start together; more do if they all wait */
     unsigned stall; /* unless 0: after that many steps the first workgroup lets all the others go first */
-    /* Workgroups that finish have successors for half its budget, and not only at first; and waits may give
-     * up. */
-    bool is_long;
+    emu_span span;
+    bool waits_run_out;                 /* those that have a time limit or count their tries */
+    emu_turning_points *turning_points; /* unless null, this gets them */
 } emu_interleaving;
 
 typedef struct emu_interleaver emu_interleaver;
 
 emu_interleaver *emu_interleaver_create(const emu_grid *grid, emu_starting_point start);
 void emu_interleaver_free(emu_interleaver *trial);
-/* From now on only those workgroups run, and not the whole grid. The party must stay where it is. */
+/* From now on only those workgroups run; or the whole grid, for null. The party must stay where it is. */
 void emu_interleaver_choose(emu_interleaver *trial, const emu_party *party);
 
 /* Returns whether all the workgroups have finished. */
 bool emu_interleave(emu_interleaver *trial, emu_interleaving order);
+/* Later orders start from where the last has ended, all of whose workgroups have finished. */
+void emu_interleaver_advance(emu_interleaver *trial);
+/* Whether the last order had a wait that may have run out. */
+bool emu_interleaver_saw_limited_wait(const emu_interleaver *trial);
 /* Whether another order could go differently, by what those so far have shown. */
 bool emu_interleaver_saw_meeting(const emu_interleaver *trial);
 
 /* Both are in instructions, where an access counts by its lanes too. The
- * budget is that of one order, and is known after the first: it goes by what a workgroup takes. */
+ * budget is that of one order, and is known after the first: it goes by the longest workgroup that ran alone.
+ */
 uint64_t emu_interleaver_spent(const emu_interleaver *trial);
 uint64_t emu_interleaver_budget(const emu_interleaver *trial);
 

@@ -14,10 +14,10 @@
 enum {
     INSTRUCTIONS_PER_SAMPLE = 1 << 16, /* between two looks at whether the state repeats */
     SLEEPS_PER_TURN = 256,
-    WAITS_PER_TURN = 16,    /* rounds in which its waves do nothing else */
-    LONGEST_WAIT_LOOP = 32, /* in instructions */
-    LONGEST_UNOPTIMISED_WAIT_LOOP = 256,
-    MOST_TURNS_GIVEN_UP = 24, /* on each thread of a launch */
+    WAITS_PER_TURN = 16,                  /* rounds in which its waves do nothing else */
+    LONGEST_WAIT_LOOP = 32,               /* in instructions */
+    LONGEST_UNOPTIMISED_WAIT_LOOP = 2048, /* `gridDim.x` alone takes over a thousand */
+    MOST_TURNS_GIVEN_UP = 24,             /* on each thread of a launch */
     PAGE = 4096,
 };
 

@@ -11,16 +11,28 @@
 
 /* clang-format off */
 /* On one thread each workgroup has looked before the next counts itself. */
-#define LAST_BY_A_SECOND_LOOK(count) .arch = "gfx942", .workgroups = (count), \
+#define LAST_BY_A_SECOND_LOOK(count) NTH_BY_A_SECOND_LOOK(count, count, "")
+#define NTH_BY_A_SECOND_LOOK(nth, count, work) .arch = "gfx942", .workgroups = (count), \
     .body = "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v5, v2, v4, s[2:3] sc0;global_load_dword v6, v2, s[2:3] sc1;" \
-    "s_waitcnt vmcnt(0);v_add_u32 v5, 1, v5;v_cmpx_eq_u32 vcc, " #count ", @;s_nop 4;global_store_dword v2, v5, s[2:3] offset:1024", \
+    "s_waitcnt vmcnt(0);v_add_u32 v5, 1, v5;v_cmpx_eq_u32 vcc, " #nth ", @;s_nop 4;s_cbranch_execz 7f;" work "7:;global_store_dword v2, v5, s[2:3] offset:1024", \
     CHECKS, .weak = "v6", .remedy = "in another order than they did", .mend = "v5", .contents = (const uint32_t[1024]){0}
 
 /* Of 5,000 workgroups, those three go on, with their number in s8. */
 #define ONLY(a, b, c) .arch = "gfx942", .workgroups = 5000, .descriptor = ".amdhsa_user_sgpr_count 8", .contents = (const uint32_t[1024]){0}, \
     .body = "s_cmp_eq_u32 s8, " #a ";s_cbranch_scc1 9f;s_cmp_eq_u32 s8, " #b ";s_cbranch_scc1 9f;s_cmp_eq_u32 s8, " #c ";s_cbranch_scc1 9f;s_endpgm;9:;"
+/* Two workgroups store one value, the second much later. */
+#define FIRST_ALSO_DOES(access) .arch = "gfx942", .descriptor = ".amdhsa_user_sgpr_count 8", \
+    .body = "v_mov_b32 v4, 1;s_cmp_eq_u32 s8, 0;s_cbranch_scc0 1f;@;s_branch 2f;1:;" DAWDLE "2:;global_store_dword v2, v4, s[2:3]", \
+    CHECKS, .weak = (access), .remedy = "with the same value, but after", .mend = "global_store_dword v2, v4, s[2:3]"
+#define WORK(rounds) "s_mov_b32 s9, " #rounds ";8:;s_sub_u32 s9, s9, 1;s_cbranch_scc0 8b;"
 /* More instructions than a rehearsal has, which leaves the rest to the trials. */
-#define DAWDLE "s_mov_b32 s9, 1100000;8:;s_sub_u32 s9, s9, 1;s_cbranch_scc0 8b;"
+#define DAWDLE WORK(1100000)
+/* Workgroup 1001 stores, and sets a flag. The other looks at it so many times, works, and reads. */
+#define COUNTED_WAIT(tries, work) ONLY(1001, 4003, 4003) DAWDLE "s_mov_b64 exec, 1;v_mov_b32 v4, 1;s_cmp_eq_u32 s8, 1001;s_cbranch_scc0 1f;" \
+    "global_store_dword v2, v4, s[2:3] offset:1024 sc1;s_waitcnt vmcnt(0);global_store_dword v2, v4, s[2:3] sc1;s_endpgm;" \
+    "1:;s_mov_b32 s10, " #tries ";2:;global_load_dword v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 1, v5;s_cbranch_vccnz 3f;" \
+    "s_sub_u32 s10, s10, 1;s_cbranch_scc0 2b;@;3:;" work "buffer_inv sc1;global_load_dword v5, v2, s[2:3] offset:1024", \
+    CHECKS, .remedy = "comes earlier and reads 0x0", .mend = "s_endpgm"
 /* Workgroup 1001 stores, and sets a flag of that size. The other waits for it, but only for ten seconds. */
 #define WAIT_WITH_A_TIME_LIMIT(store, load) "s_mov_b64 exec, 1;v_mov_b32 v4, 1;s_cmp_eq_u32 s8, 1001;s_cbranch_scc0 1f;" \
     "global_store_dword v2, v4, s[2:3] offset:1024 sc1;s_waitcnt vmcnt(0);global_store_" store " v2, v4, s[2:3] sc1;s_endpgm;" \
@@ -73,7 +85,38 @@ static const scenario races[] = {
      .body = "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v2, v4, s[2:3];s_mov_b32 s9, 20000;"
      "1:;global_load_dword v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 100, v5;s_cbranch_vccnz 2f;s_sub_u32 s9, s9, 1;s_cbranch_scc0 1b;"
      "s_trap 2;2:", CHECKS, .contents = (const uint32_t[1024]){0}},
+    /* The same, where each try also reads the grid's size, by a load that shares the first one's trail. */
+    {"counted_wait_with_a_second_load", .arch = "gfx942", .workgroups = 100,
+     .body = "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v2, v4, s[2:3];s_mov_b32 s9, 20000;"
+     "1:;global_load_dword v5, v2, s[2:3] sc1;s_branch 3f;.rept 63;global_load_dword v6, v2, s[2:3];.endr;"
+     "3:;global_load_dword v6, v2, s[2:3] offset:512;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 100, v5;s_cbranch_vccnz 2f;"
+     "s_sub_u32 s9, s9, 1;s_cbranch_scc0 1b;s_trap 2;2:", CHECKS, .contents = (const uint32_t[1024]){0}},
     {"the_last_of_many_count_before_either_looks", LAST_BY_A_SECOND_LOOK(5000)},
+    {"the_last_of_many_have_much_to_do", NTH_BY_A_SECOND_LOOK(5000, 5000, WORK(600000))},
+    {"two_in_the_middle_count_before_either_looks", NTH_BY_A_SECOND_LOOK(300, 500, "")},
+    {"two_in_the_middle_of_many_count_before_either_looks", NTH_BY_A_SECOND_LOOK(12000, 20000, "")},
+    /* Each tests for room, and then takes a slot. The slot after the last is the first workgroup's. */
+    {"room_runs_out_after_the_test", .arch = "gfx942", .workgroups = 1000, .descriptor = ".amdhsa_user_sgpr_count 8",
+     .body = "s_mov_b64 exec, 1;v_mov_b32 v4, 1;s_cmp_eq_u32 s8, 0;s_cbranch_scc0 1f;global_store_dword v2, v4, s[2:3] offset:3048;s_endpgm;"
+     "1:;global_load_dword v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);v_cmp_gt_u32 vcc, 506, v5;s_cbranch_vccz 2f;"
+     "global_atomic_add v6, v2, v4, s[2:3] sc0;s_waitcnt vmcnt(0);v_cmp_gt_u32 vcc, 506, @;s_cbranch_vccz 2f;"
+     "v_lshlrev_b32 v3, 2, v6;global_store_dword v3, v3, s[2:3] offset:1024;2:", CHECKS,
+     .weak = "v5", .remedy = "in another order than they did", .mend = "v6", .contents = (const uint32_t[1024]){0}},
+    /* Only workgroups 1001 and 9002 can raise the maximum, and both do only if the second comes first. */
+    {"two_of_many_have_rare_data", .arch = "gfx942", .workgroups = 20000, .descriptor = ".amdhsa_user_sgpr_count 8",
+     .body = "s_mov_b64 exec, 1;s_cmp_eq_u32 s8, 1001;s_cselect_b32 s9, 8, 0;s_cmp_eq_u32 s8, 9002;s_cselect_b32 s9, 4, s9;v_mov_b32 v4, s9;"
+     "global_atomic_umax v5, v2, v4, s[2:3] sc0;s_waitcnt vmcnt(0);v_cmp_lt_u32 vcc, v5, v4;s_cbranch_vccz 1f;"
+     "global_store_dword @, v4, s[2:3] offset:1024;1:", CHECKS,
+     .weak = "v2", .remedy = "in another order than they did", .mend = "v4", .contents = (const uint32_t[1024]){0}},
+    {"wait_gives_up_after_very_many_tries", COUNTED_WAIT(100000, "")},
+    {"wait_gives_up_long_before_the_read", COUNTED_WAIT(20, WORK(50000))},
+    /* After 500 tries it goes on without the lock. That is given back as a byte, which trials do not follow. */
+    {"lock_is_waited_for_only_so_long", .arch = "gfx942", .workgroups = 4, .descriptor = ".amdhsa_user_sgpr_count 8",
+     .body = "s_mov_b64 exec, 1;v_mov_b32 v4, 1;s_mov_b32 s9, 500;1:;global_atomic_swap v5, v2, v4, s[2:3] sc0;s_waitcnt vmcnt(0);"
+     "v_cmp_eq_u32 vcc, 0, v5;s_cbranch_vccnz 2f;s_sub_u32 s9, s9, 1;s_cbranch_scc0 1b;@;"
+     "2:;v_mov_b32 v5, s8;"
+     "global_store_dword v2, v5, s[2:3] offset:1024;buffer_wbl2 sc1;s_waitcnt vmcnt(0);global_store_byte v2, v2, s[2:3] sc1", CHECKS,
+     .remedy = "in another order than they did", .mend = "s_endpgm", .contents = (const uint32_t[1024]){0}},
     {"three_of_many_count_before_any_looks", ONLY(1001, 2777, 4003)
      "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v5, v2, v4, s[2:3] sc0;global_load_dword v6, v2, s[2:3] sc1;s_waitcnt vmcnt(0);"
      "v_add_u32 v5, 1, v5;v_cmpx_eq_u32 vcc, 3, @;s_nop 4;global_store_dword v2, v5, s[2:3] offset:1024", CHECKS,
@@ -114,6 +157,9 @@ static const scenario races[] = {
      "s_waitcnt vmcnt(0);v_cmpx_eq_u32 vcc, 0, @;s_nop 4;global_load_dword v7, v2, s[2:3] offset:1024;"
      "s_waitcnt vmcnt(0);v_add_u32 v7, 1, v7;global_store_dword v2, v7, s[2:3] offset:1024", CHECKS,
      .weak = "v5", .remedy = "comes earlier", .mend = "v6"},
+    /* Both leave a 1, whichever goes first. */
+    {"one_value_after_a_read", FIRST_ALSO_DOES("global_load_dword v5, v2, s[2:3];s_waitcnt vmcnt(0)")},
+    {"one_value_after_another", FIRST_ALSO_DOES("global_store_dword v2, v2, s[2:3]")},
     {"non_temporal_is_not_atomic", .arch = "gfx90a", "global_load_dword v3, v2, s[2:3] glc @;" STORE, CHECKS,
      .weak = "slc", .remedy = "nothing orders the two", .mend = ""},
     {"load_to_lds", .arch = "gfx942", "s_mov_b32 m0, 0;s_nop 0;global_load_lds_dword v2, s[2:3] offset:256;@;" STORE, CHECKS,

@@ -163,6 +163,8 @@ void check_scenario(const scenario *row, emu_finding_kind kind, unsigned waves) 
     emu_module *module = build(row);
     for (uint64_t seed = 0; seed < (waves > 1 ? SEEDS : 2); seed++) {
         CAPTURE(seed);
+        /* A large grid uses up its kernel's rehearsals, and another seed is another run. */
+        module = seed && row->workgroups ? build(row) : module;
         outcome seen;
         REQUIRE_STR_EQ(launch(row, module, "right", waves, seed, &seen), "");
         if (!row->remedy)

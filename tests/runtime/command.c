@@ -202,6 +202,26 @@ TEST_CASE("exec.says that rehearsals did not get far enough, and more effort doe
                    "global-race in kernel finish_in_pairs");
 }
 
+TEST_CASE("exec.says that no rehearsal got to a block that differs") {
+    enter_scratch_folder();
+    const char *note = "no rehearsal could follow all its workgroups as far as `global_store";
+    CHECK_CONTAINS(EXEC(0, "--arch", FIRST_ARCH, PROGRAM, "middle", "2000").errors, note);
+    CHECK_EQ(count_occurrences(EXEC(0, "--arch", FIRST_ARCH, PROGRAM, "middle", "100").errors, note), 0);
+}
+
+TEST_CASE("exec.says that a wait is too long for a trial") {
+    enter_scratch_folder();
+    CHECK_CONTAINS(EXEC(0, "--arch", FIRST_ARCH, PROGRAM, "patient").errors,
+                   "may give up, and no trial was long enough");
+}
+
+TEST_CASE("exec.the host can order two blocks") {
+    enter_scratch_folder();
+    EXEC(0, "--arch", FIRST_ARCH, PROGRAM, "relay", "1");
+    CHECK_CONTAINS(EXEC(1, "--arch", FIRST_ARCH, PROGRAM, "relay", "0").errors,
+                   "global-race in kernel relay");
+}
+
 TEST_CASE("exec.gives kernels a heap and a stack") {
     enter_scratch_folder();
     CHECK_STR_EQ(EXEC(0, "--arch", "gfx90a", WC_BINARY_DIR "/bin/runtime-heap").output, "0 1 1 2 3 5 8 13 ");

@@ -60,6 +60,34 @@ __global__ void finish_in_pairs(int *counters, int *finishers, int delay) {
         finishers[pair] = blockIdx.x + 1;
 }
 
+/* Only the block in the middle stores. */
+__global__ void note_the_middle(int delay) {
+    for (int i = 0; i < delay; i++)
+        asm volatile("s_nop 0");
+    if (atomicAdd(&flag, 1) == gridDim.x / 2)
+        datum = 1;
+}
+
+__global__ void meet_or_give_up() {
+    atomicAdd(&flag, 1);
+    for (int tries = 0; __hip_atomic_load(&flag, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT) < 2; tries++)
+        if (tries == 1000000000)
+            __builtin_trap();
+}
+
+/* The first block tells the host of its result, and the host tells the second. */
+__global__ void relay(int *flags, int awaited) {
+    if (blockIdx.x == 0) {
+        datum = 1;
+        __threadfence_system();
+        __hip_atomic_store(&flags[0], 1, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM);
+        return;
+    }
+    while (__hip_atomic_load(&flags[1], __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_SYSTEM) < awaited) {
+    }
+    datum++;
+}
+
 __global__ void insist(int value) {
     assert(threadIdx.x != 3 || value == 1);
 }
@@ -109,6 +137,18 @@ void cooperate() {
     show(hipLaunchCooperativeKernel(meet, dim3(10, 5, 2), 1, arguments, 0, nullptr));
     show(hipDeviceSynchronize());
     std::printf("%u\n", *arrivals_seen);
+}
+
+void relay_between_blocks(int awaited) {
+    int *flags = nullptr;
+    if (hipHostMalloc(&flags, 2 * sizeof(int)) != hipSuccess)
+        return;
+    flags[0] = flags[1] = 0;
+    relay<<<2, 1>>>(flags, awaited);
+    while (awaited && !__atomic_load_n(&flags[0], __ATOMIC_ACQUIRE)) {
+    }
+    __atomic_store_n(&flags[1], awaited, __ATOMIC_RELEASE);
+    show(hipDeviceSynchronize());
 }
 
 void spoil_capture() {
@@ -179,6 +219,14 @@ int main(int argc, char **argv) {
         (void)hipMemset(counters, 0, blocks * sizeof(int));
         finish_in_pairs<<<blocks, 1>>>(counters, counters + blocks, std::stoi(argv[3]));
         show(hipDeviceSynchronize());
+    } else if (what == "middle") {
+        note_the_middle<<<1000, 1>>>(std::stoi(argv[2]));
+        show(hipDeviceSynchronize());
+    } else if (what == "patient") {
+        meet_or_give_up<<<2, 1>>>();
+        show(hipDeviceSynchronize());
+    } else if (what == "relay") {
+        relay_between_blocks(std::stoi(argv[2]));
     } else if (what == "assert") {
         insist<<<1, 64>>>(argc > 2);
         show(hipDeviceSynchronize());

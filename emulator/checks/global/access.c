@@ -2,7 +2,9 @@
 #include "checks/global/access.h"
 
 #include "checks/global/early_read.h"
+#include "checks/global/host_flags.h"
 #include "checks/global/originals.h"
+#include "checks/global/routes.h"
 #include "checks/state.h"
 #include "instructions/memory/spaces.h"
 #include "machine/vgpr.h"
@@ -50,7 +52,8 @@ static void add_touch(const emu_global_access *a, emu_line *line, emu_touch touc
     for (emu_touch *other = touches + line->count; other-- > touches;) {
         if (other->site == touch.site && other->wave == touch.wave && other->lane == touch.lane &&
             other->is_of_one_lane == touch.is_of_one_lane &&
-            other->is_of_common_value == touch.is_of_common_value && !other->was_seen &&
+            other->is_of_common_value == touch.is_of_common_value &&
+            other->hides_access == touch.hides_access && !other->was_seen &&
             (other->tick > a->own->offered_tick || other->tick == touch.tick)) {
             other->bytes |= touch.bytes;
             other->tick = touch.tick;
@@ -120,8 +123,14 @@ static void touch_line(emu_global_access *a, emu_piece *p, emu_line *line) {
         touch.is_of_common_value = true;
     const bool notes_lanes =
         touch.changes && a->launch->grid->launch->settings.remembers_writers && name_lanes(a, p, &touch);
+    emu_touch hiding = touch;
+    hiding.hides_access = true;
+    hiding.bytes &= p->hidden;
+    touch.bytes &= ~p->hidden;
     if (touch.bytes)
         add_touch(a, line, touch);
+    if (hiding.bytes)
+        add_touch(a, line, hiding);
     if (notes_lanes)
         emu_line_add(a->launch->shadow, line,
                      (emu_touch){.bytes = p->bytes, .site = EMU_LANES_SITE, .lanes = p->run->lanes});
@@ -253,10 +262,13 @@ void emu_global_begin_access(emu_wave *wave, const emu_op *op, const emu_memory_
     a.site = emu_site_of(launch->sites, group->site_cache, &launch->model, wave, op, event->bytes);
     if (!is_within_limits(&a))
         return;
+    if (launch->may_synchronise && region->writable)
+        emu_follow_route(launch, a.own, a.site);
     emu_order_settle(wave);
     if (a.site->use == EMU_SITE_LOADS && region->writable)
         a.own->emptied_caches &= a.site->coherence.passes;
     a.acquires = a.site->acquires;
+    a.offered_tick = a.own->offered_tick;
     a.touch = (emu_touch){.site = a.site->number,
                           .changes = a.site->use != EMU_SITE_LOADS,
                           .is_atomic = a.site->coherence.atomic_scopes != 0,
@@ -290,13 +302,17 @@ void emu_global_begin_access(emu_wave *wave, const emu_op *op, const emu_memory_
             emu_order_note_listening(wave);
         if (a.acquires && !launch->overlay)
             emu_try_early_reads(&a, runs, count);
+        if (emu_hears_from_host(&a)) {
+            emu_site_mark(&launch->has_heard_from_host);
+            emu_order_acquire(wave, a.site, NULL);
+        }
     }
     if (a.touch.changes)
         group->foresight.count = 0;
     (sets_flags ? touch_flags : touch_runs)(&a, runs, count);
-    if (a.is_pooled)
+    if (a.is_pooled || (a.signal && emu_may_signal_host(&a)))
         emu_signal_pool(wave, a.signal);
-    else if (a.signal && a.site->use == EMU_SITE_UPDATES && !a.signal->passes_on_others)
+    if (!a.is_pooled && a.signal && a.site->use == EMU_SITE_UPDATES && !a.signal->passes_on_others)
         a.site->fresh_words++;
     emu_signal_drop(a.signal);
     if (launch->overlay)

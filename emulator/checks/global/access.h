@@ -16,8 +16,9 @@ typedef struct emu_global_access {
     const emu_memory_event *event;
     const emu_region *region;
     emu_site *site;
-    emu_touch touch;    /* what it leaves in each line, but for the bytes and lanes */
-    emu_signal *signal; /* or null */
+    emu_touch touch;       /* what it leaves in each line, but for the bytes and lanes */
+    emu_signal *signal;    /* or null */
+    uint32_t offered_tick; /* of its wave, before it */
     bool is_pooled;
     bool is_of_one_word; /* of 4 or 8 bytes, and aligned */
     bool acquires;
@@ -33,6 +34,7 @@ typedef struct emu_piece {
     uint32_t kept[2];
     uint32_t needless;    /* the bytes of a load that another stands for */
     uint32_t after_store; /* those of a load that comes after a store */
+    uint32_t hidden;      /* those of a store for which it `hides_access` */
     bool is_of_common_value;
 } emu_piece;
 

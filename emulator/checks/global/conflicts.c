@@ -104,7 +104,8 @@ static bool knows_of_store_at(const emu_group_global *group, unsigned site) {
 /* Waves may all store one value, and read it back. Returns the bytes on which that does not excuse the two.
  */
 static uint32_t bytes_in_dispute(emu_global_access *a, emu_piece *p, emu_touch *earlier,
-                                 const emu_site *site) {
+                                 emu_suspicion *suspicion) {
+    const emu_site *site = suspicion->earlier;
     const uint32_t bytes = earlier->bytes & p->bytes;
     if (a->site->use == EMU_SITE_LOADS && site->use == EMU_SITE_STORES && earlier->is_of_common_value &&
         knows_of_store_at(a->group, earlier->site)) {
@@ -115,6 +116,9 @@ static uint32_t bytes_in_dispute(emu_global_access *a, emu_piece *p, emu_touch *
         (site->use == EMU_SITE_LOADS && !earlier->is_of_common_value))
         return bytes;
     const uint32_t changed = emu_bytes_changed(a, p, bytes);
+    suspicion->is_with_hidden_access = !changed && earlier->hides_access;
+    if (suspicion->is_with_hidden_access)
+        return bytes;
     if (!changed && earlier->changes)
         earlier->is_of_common_value = p->is_of_common_value = true;
     return changed;
@@ -200,10 +204,24 @@ static bool judge(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
         if (!suspicion.was_unfinished && !suspicion.held_in && !suspicion.stale_in)
             return true;
     }
-    const uint32_t disputed = bytes_in_dispute(a, p, earlier, suspicion.earlier);
+    const uint32_t disputed = bytes_in_dispute(a, p, earlier, &suspicion);
     if (disputed)
         emu_suspect_bytes(a, p, &suspicion, disputed);
     return is_ordered;
+}
+
+/* A plain store takes the place of an earlier access. Another's store of the same value would race with that
+ * one, if nothing can come after it and not after this. */
+static bool hides(const emu_global_access *a, const emu_piece *p, const emu_touch *earlier) {
+    if (earlier->wave != a->own->id || earlier->tick <= a->offered_tick || earlier->is_atomic)
+        return false;
+    if (earlier->hides_access || !earlier->changes)
+        return earlier->hides_access || !earlier->is_of_common_value;
+    for (uint32_t bytes = earlier->bytes & p->bytes; bytes && earlier->tick != a->touch.tick;
+         bytes &= bytes - 1)
+        if (emu_bytes_changed(a, p, bytes & -bytes))
+            return true;
+    return false;
 }
 
 uint32_t emu_meet(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
@@ -234,6 +252,7 @@ uint32_t emu_meet(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
         if (stores_plainly && a->launch->may_synchronise && !a->launch->overlay &&
             (earlier->is_atomic || emu_site_numbered(a->launch->sites, earlier->site)->resets_flag))
             emu_site_mark(&a->site->resets_flag);
+        p->hidden |= stores_plainly && hides(a, p, earlier) ? shared : 0;
         return is_alike || stores_plainly ? shared : 0;
     }
     uint32_t *kept = &p->kept[group == a->group->number];

@@ -1,8 +1,10 @@
 #include "checks/global/early_read.h"
 
 #include "checks/fork.h"
+#include "checks/global/host_flags.h"
 #include "checks/global/verdict.h"
 #include "checks/purpose.h"
+#include "checks/state.h"
 #include "instructions/memory/spaces.h"
 #include "machine/vgpr.h"
 #include "support/random.h"
@@ -15,6 +17,9 @@ enum {
     SHORT_TRIAL = 1 << 8,
     SPACING = 32,
     STACK_FACTOR = 8,
+    /* For a wait that may give up, and for what follows that: of one instruction, in all launches. */
+    OVERTIME = 1 << 21,
+    READS_OF_A_WAIT = 3,
 };
 
 typedef struct flag_word {
@@ -45,7 +50,7 @@ typedef struct trial {
     emu_vector_clock *known; /* by any wave of the fork */
     bool is_repeat;          /* of a FIRST_LOAD: see emu_foresight */
     bool is_alone;           /* the word was changed by its own workgroup, which must stand still */
-    bool has_met_others, has_caught_up, waits;
+    bool has_met_others, has_caught_up, waits, is_in_overtime;
     uint64_t allowance;
     uint64_t reads, anchor; /* for Brent's search for a cycle */
 } trial;
@@ -74,7 +79,8 @@ static void stop(trial *t) {
 static void go_onward(trial *t) {
     const uint64_t onward =
         ONWARD * emu_rehearsal_effort(t->read->launch->grid) * stack_factor(t->read->wave);
-    t->fork.limit = WC_MIN(t->fork.instructions + onward, t->allowance);
+    if (!t->is_in_overtime)
+        t->fork.limit = WC_MIN(t->fork.instructions + onward, t->allowance);
 }
 
 static void meet_signal(trial *t, const emu_global_access *a, const emu_signal *signal) {
@@ -128,9 +134,14 @@ static void meet_touch(trial *t, const emu_global_access *a, const emu_piece *p,
 
 /* A fork that comes back to the word in the state that it was in before will wait there. */
 static void note_read(trial *t, const emu_wave *wave) {
-    const uint64_t state = emu_wave_fingerprint(wave, t->fork.stage.grid.clock_lead);
-    t->waits = state == t->anchor;
-    t->anchor = t->reads & (t->reads - 1) ? t->anchor : state;
+    enum { LONGEST_CYCLE = 64 };
+    /* Only the reads soon after the anchor's are compared with it, as a wait may count very many. */
+    const uint64_t since_anchor = t->reads ? t->reads - (UINT64_C(1) << (63 - __builtin_clzll(t->reads))) : 0;
+    if (since_anchor <= LONGEST_CYCLE) {
+        const uint64_t state = emu_wave_fingerprint(wave, t->fork.stage.grid.clock_lead);
+        t->waits = state == t->anchor;
+        t->anchor = since_anchor ? t->anchor : state;
+    }
     t->reads++;
     if (t->waits)
         stop(t);
@@ -196,18 +207,25 @@ static void watch_access(void *context, emu_wave *wave, const emu_op *op, const 
     if (!a.site)
         return;
     const uint64_t address = event->base + event->offsets[emu_first_lane(event->lanes)];
-    if (emu_region_of(wave, address, 1)->is_runtimes) {
+    a.region = emu_region_of(wave, address, 1);
+    if (a.region->is_runtimes) {
         /* A wave that gives up may say so, at length. */
         if (t->fork.stage.has_replied && t->fork.limit)
             go_onward(t);
         return;
     }
+    if (emu_hears_from_host(&a))
+        meet_signal(t, &a, NULL);
     emu_run runs[EMU_MAX_LANES];
     const unsigned count = emu_find_runs(event, wave->lanes, runs);
+    const uint64_t reads_before = t->reads;
     for (const emu_run *run = runs; run < runs + count; run++)
         EMU_FOR_PIECES(p, event, run)
             if (t->fork.limit)
                 meet_line(t, &a, p);
+    /* It may go on to wait for another word. */
+    if (t->is_in_overtime && a.site->acquires && t->reads == reads_before && t->fork.limit)
+        note_read(t, wave);
 }
 
 static void watch_barrier(void *context, emu_wave *wave, const emu_op *op, emu_barrier_step step) {
@@ -243,6 +261,23 @@ static void charge(emu_site *site, uint64_t instructions, bool waits) {
         site->spent_on_trials += WC_MAX(instructions, (uint64_t)LEAST_CHARGE);
 }
 
+static bool has_run_out(const trial *t) {
+    return t->fork.limit && t->fork.instructions >= t->fork.limit;
+}
+
+static void run_overtime(trial *t) {
+    const emu_global_access *a = t->read;
+    _Atomic uint64_t *had = &a->site->op->check->overtime;
+    const uint64_t most = OVERTIME * emu_rehearsal_effort(a->launch->grid), start = t->fork.instructions;
+    const uint64_t left = most - WC_MIN((uint64_t)*had, most);
+    t->is_in_overtime = true;
+    t->fork.limit = start + left;
+    emu_fork_run(&t->fork, t->is_alone);
+    *had += t->fork.instructions - start;
+    if (left == most && has_run_out(t))
+        a->launch->unfinished_trial = a->site;
+}
+
 /* Returns whether the wave would wait. */
 static bool run_trial(trial t, trial_kind kind, const emu_signal *undone) {
     static const emu_observer watcher = {.access = watch_access,
@@ -266,10 +301,13 @@ static bool run_trial(trial t, trial_kind kind, const emu_signal *undone) {
     t.fork.limit = t.allowance = allowance_left(a);
     emu_fork_run(&t.fork, t.is_alone);
     charge(a->site, t.fork.instructions / stack_factor(a->wave), t.waits);
+    const bool waits = t.waits;
+    if (t.reads >= READS_OF_A_WAIT && has_run_out(&t))
+        run_overtime(&t);
     emu_fork_free(&t.fork);
     emu_clock_drop(t.sure);
     emu_clock_drop(t.known);
-    return t.waits;
+    return waits;
 }
 
 static bool is_near(const emu_global_access *a, const emu_signal *signal) {

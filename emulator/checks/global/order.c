@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "checks/global/routes.h"
 #include "checks/state.h"
 
 enum { PRUNED_EVERY = 256, PAST_VALUES = 3 };
@@ -401,6 +402,8 @@ static void bring(emu_wave *wave, emu_meeting *meeting, emu_reach reach, bool wi
 void emu_global_barrier(emu_wave *wave, emu_barrier_step step) {
     emu_group_global *group = wave->group->global_check;
     emu_wave_global *own = emu_global_of(wave);
+    if (step == EMU_BARRIER_LEFT)
+        emu_follow_route(group->launch, own, NULL);
     if (step == EMU_BARRIER_LEFT && wave->group->live_waves == 1) {
         group->launch->finished[group->number / 8] |= (uint8_t)(1U << group->number % 8);
         return;

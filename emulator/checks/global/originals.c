@@ -34,19 +34,25 @@ void emu_keep_originals(const emu_global_access *a, const emu_run *runs, unsigne
             keep_piece(a, &piece);
 }
 
-static void restore_piece(const emu_launch_global *rehearsal, const emu_piece *p) {
+static void restore_piece(emu_launch_global *rehearsal, const emu_piece *p) {
     emu_line *line = emu_shadow_find(rehearsal->rewound, p->line_address);
     const emu_originals *originals = line ? emu_page_of(line, p->line_address)->originals : NULL;
-    if (!originals)
-        return;
     const size_t place = p->line_address % EMU_SHADOW_PAGE;
-    const uint32_t missing =
-        originals->kept[place / EMU_LINE_BYTES] & ~emu_overlay_stored(rehearsal->overlay, p->line_address);
+    const uint32_t of_past = emu_overlay_stored(&rehearsal->past, p->line_address);
+    const uint32_t known = of_past | (originals ? originals->kept[place / EMU_LINE_BYTES] : 0);
+    const uint32_t missing = known ? known & ~emu_overlay_stored(rehearsal->overlay, p->line_address) : 0;
+    if (!missing)
+        return;
+    uint8_t bytes[EMU_LINE_BYTES] = {0};
+    if (originals)
+        memcpy(bytes, originals->bytes + place, sizeof bytes);
+    if (of_past)
+        emu_overlay_patch(&rehearsal->past, p->line_address, sizeof bytes, bytes);
     if (missing == UINT32_MAX)
-        emu_overlay_store(rehearsal->overlay, p->line_address, EMU_LINE_BYTES, originals->bytes + place);
+        emu_overlay_store(rehearsal->overlay, p->line_address, sizeof bytes, bytes);
     else
         EMU_FOR_ACTIVE(byte, missing)
-            emu_overlay_store(rehearsal->overlay, p->line_address + byte, 1, originals->bytes + place + byte);
+            emu_overlay_store(rehearsal->overlay, p->line_address + byte, 1, bytes + byte);
 }
 
 void emu_restore_originals(const emu_global_access *a, const emu_run *runs, unsigned count) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "checks/global/order.h"
+#include "checks/global/routes.h"
 #include "checks/global/verdict.h"
 
 bool emu_global_may_depend_on_order(const emu_grid *grid) {
@@ -31,6 +32,11 @@ const emu_op *emu_global_unrehearsed_meeting(const emu_grid *grid) {
     return NULL;
 }
 
+const emu_op *emu_global_unfinished_trial(const emu_grid *grid) {
+    const emu_site *site = grid->global_check->unfinished_trial;
+    return site ? site->op : NULL;
+}
+
 void emu_global_prepare_to_rewind(const emu_grid *grid) {
     grid->global_check->keeps_originals = true;
 }
@@ -46,18 +52,27 @@ void emu_global_note_turn(const emu_grid *grid) {
     launch->last_turn = ++turns;
 }
 
-const char *emu_global_obstacle_to_rewinding(const emu_grid *grid) {
-    const emu_launch_global *launch = grid->global_check;
-    if (launch->has_taken_turns)
-        return "another launch with atomics ran meanwhile";
-    return launch->keeps_originals ? NULL : "the launch changes too much memory";
+bool emu_global_has_heard_from_host(const emu_grid *grid) {
+    return grid->global_check->has_heard_from_host;
+}
+
+bool emu_global_has_taken_turns(const emu_grid *grid) {
+    return grid->global_check->has_taken_turns;
+}
+
+bool emu_global_has_originals(const emu_grid *grid) {
+    return grid->global_check->keeps_originals;
 }
 
 void emu_global_begin_rehearsals(const emu_grid *grid, emu_stage *stage, emu_starting_point start) {
-    const emu_launch_global *real = grid->global_check;
+    emu_launch_global *real = grid->global_check;
     emu_launch_global *launch = emu_launch_global_create(&stage->grid, real->sites);
     launch->overlay = &stage->overlay;
     launch->rewound = start == EMU_FROM_LAUNCH ? real->shadow : NULL;
+    if (start == EMU_FROM_NOW) {
+        real->has_rehearsed_last_groups = true;
+        emu_routes_add(real->sites, EMU_RUN_BEFORE_LAST_GROUPS, EMU_RUN_LAUNCH);
+    }
 }
 
 static void forget_run(emu_launch_global *launch) {
@@ -76,10 +91,23 @@ void emu_global_start_rehearsal(const emu_stage *stage) {
     stage->grid.global_check->shadow = emu_shadow_create();
 }
 
+void emu_global_end_rehearsal(const emu_stage *stage) {
+    emu_launch_global *launch = stage->grid.global_check;
+    emu_routes_add(launch->sites, launch->rewound ? EMU_RUN_FROM_LAUNCH : EMU_RUN_FROM_NOW,
+                   EMU_RUN_THIS_ORDER);
+    emu_routes_forget(launch->sites, EMU_RUN_THIS_ORDER);
+    launch->variety_of_routes = 0;
+}
+
+void emu_global_keep_rehearsal(const emu_stage *stage) {
+    emu_overlay_add(&stage->grid.global_check->past, &stage->overlay);
+}
+
 void emu_global_end_rehearsals(const emu_grid *grid, const emu_stage *stage) {
     emu_launch_global *launch = stage->grid.global_check;
     forget_run(launch);
     emu_pass_on_suspicions(launch, grid->global_check);
+    emu_overlay_clear(&launch->past);
     emu_launch_global_free(launch);
 }
 

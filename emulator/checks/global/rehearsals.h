@@ -13,13 +13,24 @@ bool emu_global_may_depend_on_order(const emu_grid *grid);
 bool emu_global_waves_have_met(const emu_grid *grid);
 /* An instruction at which they have met in the launch and in none of its rehearsals, or null. */
 const emu_op *emu_global_unrehearsed_meeting(const emu_grid *grid);
+/* Likewise, one that they have used to access memory. */
+const emu_op *emu_global_unrehearsed_access(const emu_grid *grid);
+/* One that only a few workgroups of many have used; or from which a wave has gone on as none has in a
+ * rehearsal from the launch's start. The last workgroups do not count, if they had rehearsals of their own.
+ */
+const emu_op *emu_global_rare_route(const emu_grid *grid);
+/* A read whose wait, or what follows that, was too long for a trial (early_read.h); or null. */
+const emu_op *emu_global_unfinished_trial(const emu_grid *grid);
 
 /* Before the launch runs: has it keep what memory held, and note its parties. */
 void emu_global_prepare_to_rewind(const emu_grid *grid);
 /* Whenever any grid starts or goes on. */
 void emu_global_note_turn(const emu_grid *grid);
-/* Null if the launch has been prepared, and can be rewound. */
-const char *emu_global_obstacle_to_rewinding(const emu_grid *grid);
+/* A launch can be rewound if it has not taken turns with another or heard from the host, and still has its
+ * originals. */
+bool emu_global_has_heard_from_host(const emu_grid *grid);
+bool emu_global_has_taken_turns(const emu_grid *grid);
+bool emu_global_has_originals(const emu_grid *grid);
 
 enum { EMU_MOST_IN_PARTY = 64 };
 
@@ -39,7 +50,13 @@ typedef enum emu_starting_point { EMU_FROM_NOW, EMU_FROM_LAUNCH } emu_starting_p
 
 void emu_global_begin_rehearsals(const emu_grid *grid, emu_stage *stage, emu_starting_point start);
 void emu_global_start_rehearsal(const emu_stage *stage);
+void emu_global_end_rehearsal(const emu_stage *stage);
+/* Later ones start from memory as the last has left it. They must be from the launch. */
+void emu_global_keep_rehearsal(const emu_stage *stage);
 void emu_global_end_rehearsals(const emu_grid *grid, const emu_stage *stage);
+
+/* Grows whenever a wave of this rehearsal takes a turn that none before it has; see routes.h. */
+unsigned emu_global_variety_of_routes(const emu_stage *stage);
 
 /* The latest access of a rehearsal, which the checks see before any other listener. */
 typedef struct emu_seen_access {

@@ -26,7 +26,9 @@ typedef struct emu_touch {
     uint16_t was_seen : 1; /* a change that an atomic has read, and so has arrived */
     /* A store of a value that another has stored too; or a load after one's own store of such a value. */
     uint16_t is_of_common_value : 1;
-    uint16_t is_of_one_lane : 1, lane : 11; /* see emu_touch_lane() */
+    /* A store that stands for an access of its wave's, with which even a store of its own value races. */
+    uint16_t hides_access : 1;
+    uint16_t is_of_one_lane : 1, lane : 10; /* see emu_touch_lane() */
     union {
         struct {
             uint32_t wave; /* its workgroup's number times EMU_MAX_WAVES, and its own */

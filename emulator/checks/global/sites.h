@@ -23,6 +23,15 @@ typedef struct emu_encounter {
     uint32_t hash, groups[2];
 } emu_encounter;
 
+typedef enum emu_run_kind {
+    EMU_RUN_LAUNCH,
+    EMU_RUN_BEFORE_LAST_GROUPS, /* the launch, up to there */
+    EMU_RUN_THIS_ORDER,
+    EMU_RUN_FROM_LAUNCH, /* all the rehearsals with that starting point */
+    EMU_RUN_FROM_NOW,
+    EMU_RUN_KINDS
+} emu_run_kind;
+
 typedef struct emu_site {
     uint64_t hash;
     const emu_op *op;
@@ -47,6 +56,8 @@ typedef struct emu_site {
     _Atomic uint32_t last_suspicion; /* spares a racy kernel the search at each of its accesses */
 
     atomic_bool met_in_launch, met_in_rehearsal; /* it has acquired what another wave changes */
+    _Atomic uint64_t sequels[EMU_RUN_KINDS];     /* see routes.h */
+    _Atomic uint32_t users, last_user;           /* workgroups of the launch, up to a few */
     _Atomic uint64_t least_sampled_hash;
     WC_LIST(emu_encounter) encounters; /* under the launch's lock */
 } emu_site;

@@ -59,6 +59,7 @@ typedef struct emu_wave_global {
     emu_recent_load recent_loads[8];
     emu_reach recent_stores[4];
     unsigned recent_load_count, recent_store_count;
+    emu_site *last_site; /* see routes.h */
     uint32_t locked_stripes;
     unsigned
         emptied_caches; /* in a cooperative launch: those it has invalidated, and not loaded through since */
@@ -106,9 +107,14 @@ typedef struct emu_launch_global {
     atomic_bool keeps_originals; /* and notes encounters */
     uint64_t last_turn;          /* see emu_global_note_turn() */
     bool has_taken_turns;
+    atomic_bool has_heard_from_host; /* see host_flags.h */
+    bool has_rehearsed_last_groups;
+    atomic_uint variety_of_routes;              /* how many sequels its sites have had */
+    _Atomic(const emu_site *) unfinished_trial; /* see early_read.h */
     /* Null, but in a rehearsal; the second is the launch's own, if that has run. */
     emu_overlay *overlay;
     const emu_shadow *rewound;
+    emu_overlay past; /* what the workgroups before the rehearsed ones have made of that */
     emu_seen_access latest_access;
     /* Whether two waves have conflicted: with an atomic read; with one that is more than data; with a plain
      * access. */

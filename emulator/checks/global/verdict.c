@@ -112,6 +112,8 @@ static void describe_pair(wc_text *text, const emu_grid *grid, const emu_suspici
     emu_place_workgroup(grid->groups, it->earlier_wave, workgroup);
     if (it->scope == WC_MEMORY_DEVICE)
         wc_text_printf(text, " of workgroup (%u, %u, %u)", workgroup[0], workgroup[1], workgroup[2]);
+    if (it->is_with_hidden_access)
+        wc_text_printf(text, " with the same value, but after reading or changing it");
 }
 
 static wc_atomic_access as_atomic(const emu_site *site) {
@@ -149,6 +151,10 @@ static const char *advise_on_early_read(wc_text *text, const emu_suspicion *it) 
            "the access if the wait gives up, and take a lock with one atomic.";
 }
 
+static bool may_be_atomic_store(const emu_site *site) {
+    return site->use == EMU_SITE_STORES && site->coherence.ambiguous_scopes >> WC_MEMORY_DEVICE & 1;
+}
+
 /* Each of these ends the message, and returns the advice. */
 static const char *advise_on_race(wc_text *text, const wc_memory_model *model, const emu_suspicion *it) {
     if (it->earlier_wave == it->later_wave) {
@@ -169,6 +175,8 @@ static const char *advise_on_race(wc_text *text, const wc_memory_model *model, c
                "`__syncthreads()` between the two; if both update one value, use an atomic.";
     }
     wc_text_printf(text, "; order them by a flag with a release and an acquire, or use atomics");
+    if (may_be_atomic_store(it->earlier) && may_be_atomic_store(it->later))
+        wc_text_printf(text, " (this target's atomic stores look like these, and then need a suppression)");
     return "This access of global memory races with that of another block, and blocks run in any order. Give "
            "each "
            "a place of its own, use an atomic, or order them by a second launch, or by a flag and "
@@ -227,6 +235,12 @@ static const char *advise_on_fence(wc_text *text, const emu_launch_global *launc
                "22 can leave that wait out of a fence. "
                "Put `asm volatile(\"s_waitcnt vmcnt(0)\" ::: \"memory\");` after its `__threadfence()`.";
     }
+    if (it->was_unfinished && it->earlier->track == EMU_TRACK_SCALAR)
+        return "The release is missing for a scalar load, which a fence may not wait for: the other thread's "
+               "signal "
+               "can overtake its read. Make that read volatile or atomic, and put `__threadfence()` between "
+               "it and "
+               "the signal.";
     return advice[it->scope][lacks_acquire ? 1 + lacks_release : 0];
 }
 
@@ -260,6 +274,17 @@ static bool races_elsewhere(emu_launch_global *launch, emu_suspicion it) {
            is_suspected(launch, as_race) && !is_explained(&as_race);
 }
 
+/* Where both waves read and then store, the second's read has shown the race. */
+static bool is_shown_by_another(const emu_launch_global *launch, const emu_suspicion *it) {
+    for (size_t i = 0; it->is_with_hidden_access && i < launch->suspicions.count; i++) {
+        const emu_suspicion *other = launch->suspicions.items[i];
+        if (other->earlier == it->earlier && !other->is_with_hidden_access && is_race(other) &&
+            !is_explained(other))
+            return true;
+    }
+    return false;
+}
+
 static void report_stop(const emu_launch_global *launch) {
     const emu_launch *request = launch->grid->launch;
     char *message = wc_format("global-race and missing-fence stopped checking this launch, since %s; make it "
@@ -283,10 +308,11 @@ void emu_give_verdicts(emu_launch_global *launch) {
     /* One pair can show a store to be an atomic one, which explains another. */
     for (size_t i = 0; i < launch->suspicions.count; i++)
         is_explained(launch->suspicions.items[i]);
-    for (size_t i = 0; i < launch->suspicions.count; i++)
-        if (!is_explained(launch->suspicions.items[i]) &&
-            !races_elsewhere(launch, *launch->suspicions.items[i]))
-            report(launch, launch->suspicions.items[i]);
+    for (size_t i = 0; i < launch->suspicions.count; i++) {
+        const emu_suspicion *it = launch->suspicions.items[i];
+        if (!is_explained(it) && !races_elsewhere(launch, *it) && !is_shown_by_another(launch, it))
+            report(launch, it);
+    }
     if (launch->has_stopped)
         report_stop(launch);
     drop_suspicions(launch, free);

@@ -14,6 +14,7 @@ typedef struct emu_suspicion {
     const emu_site *early_read;
     uint64_t early_value;
     bool is_of_rehearsal;
+    bool is_with_hidden_access; /* the earlier is a store that `hides_access` */
     /* With none of these it is a race. */
     bool was_unfinished;
     unsigned held_in, stale_in; /* WC_CACHE_BITs */

@@ -249,11 +249,11 @@ static uint64_t guess_ahead(const emu_access *load, uint64_t address) {
     enum { LOADS_AHEAD = 2 };
     emu_wave *wave = load->wave;
     emu_trail *own = &wave->trails[load->op->load_number % WC_COUNT(wave->trails)];
-    const emu_trail trip = {address, address - own->address};
+    const emu_trail trip = {address, address - own->address, load->op};
     const uint64_t ahead =
         trip.distance == own->distance ? trip.distance : LOADS_AHEAD * (address - wave->last_loaded);
     wave->group->rereads |= address == wave->last_loaded && !trip.distance;
-    wave->looks.in_vain = trip.distance ? 0 : wave->looks.in_vain;
+    wave->looks.in_vain = trip.distance && trip.load == own->load ? 0 : wave->looks.in_vain;
     *own = trip;
     wave->last_loaded = address;
     return ahead;

@@ -1,0 +1,47 @@
+#include "schedule/rehearsal_limits.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "support/text.h"
+
+/* The instruction stands between the two texts. */
+static const struct {
+    const char *before, *after;
+    bool effort_helps;
+} notes[] = {
+    [EMU_SHARE_IS_SPENT] =
+        {"its waves meet at",
+         ", and this launch is not rehearsed, since earlier ones have had the kernel's share", true},
+    [EMU_LAUNCHES_TOOK_TURNS] =
+        {"its waves meet at", ", and no rehearsal saw that, since another launch with atomics ran meanwhile"},
+    [EMU_HOST_TOOK_PART] = {"its waves meet at", ", and no rehearsal saw that, since they wait for the host"},
+    [EMU_TOO_MUCH_TO_REWIND] = {"its waves meet at",
+                                ", and no rehearsal saw that, since the launch changes too much memory"},
+    [EMU_MEETING_NOT_REACHED] =
+        {"its waves meet at",
+         ", and no rehearsal saw that: it takes too long to get there, or needs the host, "
+         "a rare order or over 64 workgroups",
+         true},
+    [EMU_ROUTE_NOT_REACHED] = {"no rehearsal could follow all its workgroups as far as",
+                               ": it takes too long to get there, or needs the host or over 64 workgroups",
+                               true},
+    [EMU_TRIAL_UNFINISHED] = {"the wait at", " may give up, and no trial was long enough to see what follows",
+                              true},
+};
+
+bool emu_tell_of_limit(const emu_grid *grid, emu_rehearsal_limit limit, const emu_op *op) {
+    const emu_launch *launch = grid->launch;
+    unsigned *told = &grid->first_op->block->routine->rehearsal_limits_told;
+    if (!op || *told >> limit & 1 || !launch->on_warning)
+        return op;
+    *told |= 1U << limit;
+    char *message =
+        wc_format("%s `%s` at 0x%" PRIx64 "%s; a race that needs another order can pass, so try %s"
+                  "more values of --rng-seed",
+                  notes[limit].before, op->instruction->text, op->address, notes[limit].after,
+                  notes[limit].effort_helps ? "a greater " WC_ENVIRONMENT_REHEARSAL_EFFORT " or " : "");
+    launch->on_warning(launch->context, message);
+    free(message);
+    return true;
+}
