@@ -160,6 +160,8 @@ static const scenario races[] = {
     /* Both leave a 1, whichever goes first. */
     {"one_value_after_a_read", FIRST_ALSO_DOES("global_load_dword v5, v2, s[2:3];s_waitcnt vmcnt(0)")},
     {"one_value_after_another", FIRST_ALSO_DOES("global_store_dword v2, v2, s[2:3]")},
+    {"stores_that_may_be_atomic", .arch = "gfx90a", .descriptor = ".amdhsa_user_sgpr_count 8",
+     .body = "v_mov_b32 v4, @;global_store_dword v2, v4, s[2:3]", CHECKS, .weak = "s8", .remedy = "atomic stores look like these", .mend = "1"},
     {"non_temporal_is_not_atomic", .arch = "gfx90a", "global_load_dword v3, v2, s[2:3] glc @;" STORE, CHECKS,
      .weak = "slc", .remedy = "nothing orders the two", .mend = ""},
     {"load_to_lds", .arch = "gfx942", "s_mov_b32 m0, 0;s_nop 0;global_load_lds_dword v2, s[2:3] offset:256;@;" STORE, CHECKS,
@@ -211,6 +213,23 @@ TEST_CASE("missing_fence.write_back_with_no_wait", "[checks]") {
         CHECKS,
         .remedy = "s_waitcnt vmcnt(0)",
         .mentions = {"or only the wait"},
+        .contents = (const uint32_t[1024]){0}};
+    check_scenario(&row, EMU_MISSING_FENCE, 1);
+}
+
+/* The first to arrive reads and signals, and the other then overwrites. */
+TEST_CASE("missing_fence.scalar_load_with_no_wait", "[checks]") {
+    const scenario row = {
+        "scalar_load",
+        .arch = "gfx942",
+        "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v5, v2, v4, s[2:3] sc0;s_waitcnt vmcnt(0);"
+        "v_cmp_eq_u32 vcc, 0, v5;s_cbranch_vccz 1f;s_load_dword s8, s[2:3], 0x400;"
+        "@;global_store_dword v2, v4, s[2:3] offset:512 sc1;s_endpgm;"
+        "1:;global_load_dword v5, v2, s[2:3] offset:512 sc1;s_waitcnt vmcnt(0);"
+        "v_cmp_eq_u32 vcc, 0, v5;s_cbranch_vccnz 1b;global_store_dword v2, v4, s[2:3] offset:1024",
+        CHECKS,
+        .remedy = "s_waitcnt lgkmcnt(0)",
+        .advice = "Make that read volatile or atomic",
         .contents = (const uint32_t[1024]){0}};
     check_scenario(&row, EMU_MISSING_FENCE, 1);
 }

@@ -1,5 +1,6 @@
 #include "scenario.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wavecheck/emitter.h>
@@ -18,6 +19,7 @@ typedef struct outcome {
     unsigned count;
     emu_finding_kind kind;
     wc_text messages;
+    char advice[512]; /* of the last */
     uint32_t first_word;
 } outcome;
 
@@ -103,6 +105,7 @@ static void receive(void *context, const emu_finding *finding) {
     seen->kind = finding->kind;
     seen->count++;
     wc_text_printf(&seen->messages, "%s: %s\n", finding->instruction, finding->message);
+    snprintf(seen->advice, sizeof seen->advice, "%s", finding->advice ? finding->advice : "");
 }
 
 /* Two workgroups on one thread, so that the second meets whatever the first left behind. */
@@ -174,6 +177,8 @@ void check_scenario(const scenario *row, emu_finding_kind kind, unsigned waves) 
         CHECK_STR_EQ(emu_finding_kind_name(seen.kind), emu_finding_kind_name(kind));
         for (size_t i = 0; i < WC_COUNT(row->mentions) && row->mentions[i]; i++)
             CHECK_CONTAINS(messages, row->mentions[i]);
+        if (row->advice)
+            CHECK_CONTAINS(seen.advice, row->advice);
         INFO("%s", messages);
         if (waves == 1)
             CHECK_EQ(seen.count, 1);

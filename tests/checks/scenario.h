@@ -18,6 +18,7 @@ typedef struct scenario {
     /* The finding must offer this. Null if the kernel is right as it is. */
     const char *remedy;
     const char *mentions[3]; /* and hold these */
+    const char *advice;      /* unless null, its advice for HIP source must hold this */
     const char *mend;        /* what goes at the @, if the remedy alone does not */
     unsigned wave_size;      /* 0 for the target's default */
     bool xnack;
