@@ -205,6 +205,7 @@ static void describe_launch(emu_running *running) {
         .dispatch_packet = (uintptr_t)&running->packet,
         .queue = (uintptr_t)&running->queue,
         .cooperative = dispatch->cooperative,
+        .multi_grid_barrier = dispatch->multi_grid.count > 1 ? (uintptr_t)shared_multi_grid_barrier() : 0,
         .accessor = dispatch->accessor,
         .settings = dispatch->settings,
         .on_finding = pass_on_finding,

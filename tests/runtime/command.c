@@ -167,6 +167,14 @@ TEST_CASE("exec.synchronises an unoptimised grid") {
                    "0 wrong\n");
 }
 
+TEST_CASE("exec.a barrier orders the grids of several devices") {
+    enter_scratch_folder();
+    const char *program = WC_BINARY_DIR "/bin/runtime-grid-sync";
+    CHECK_STR_EQ(EXEC(0, "--arch", "gfx90a", "--devices", "2", program, "sync").output, "42\n");
+    CHECK_CONTAINS(EXEC(1, "--arch", "gfx90a", "--devices", "2", program, "none").errors,
+                   "stream-race in pass_between_devices");
+}
+
 TEST_CASE("exec.a rehearsal gets past printf, and prints nothing") {
     enter_scratch_folder();
     const char *seed = GENERATE((const char *)"1", "2", "3", "4", "5", "6");

@@ -5,6 +5,7 @@
 #include <hip/hip_cooperative_groups.h>
 
 #include <cstdio>
+#include <cstring>
 
 constexpr unsigned blocks = 40, threads = 128, count = blocks * threads, steps = 3;
 
@@ -21,7 +22,35 @@ __global__ void rotate(unsigned *ring) {
     ring[rank] = value;
 }
 
-int main() {
+__global__ void pass_between_devices(int *words, bool synchronises) {
+    cooperative_groups::multi_grid_group grids = cooperative_groups::this_multi_grid();
+    if (grids.grid_rank() == 1)
+        words[1] = 42;
+    if (synchronises)
+        grids.sync();
+    if (grids.grid_rank() == 0)
+        words[0] = words[1];
+}
+
+int run_on_two_devices(bool synchronises) {
+    int *words = nullptr;
+    void *arguments[] = {static_cast<void *>(&words), &synchronises};
+    hipLaunchParams launches[2];
+    for (int device = 0; device < 2; device++) {
+        launches[device] = {reinterpret_cast<void *>(pass_between_devices), 1, 1, arguments, 0, nullptr};
+        if (hipSetDevice(device) != hipSuccess || hipStreamCreate(&launches[device].stream) != hipSuccess)
+            return 1;
+    }
+    if (hipHostMalloc(&words, 2 * sizeof *words) != hipSuccess ||
+        hipLaunchCooperativeKernelMultiDevice(launches, 2, 0) != hipSuccess)
+        return 1;
+    std::printf("%d\n", words[0]);
+    return 0;
+}
+
+int main(int argc, char **argv) {
+    if (argc > 1)
+        return run_on_two_devices(std::strcmp(argv[1], "sync") == 0);
     unsigned *ring = nullptr, wrong = 0;
     void *arguments[] = {static_cast<void *>(&ring)};
     if (hipMallocManaged(&ring, count * sizeof *ring) != hipSuccess ||

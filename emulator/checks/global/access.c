@@ -236,6 +236,8 @@ static void mind_originals(const emu_global_access *a, const emu_run *runs, unsi
 /* A constant or a buffer of the runtime's is not checked, but a rehearsal must find it as the launch did. */
 static void pass_by(const emu_global_access *a, const emu_op *op) {
     emu_launch_global *launch = a->launch;
+    if (a->region->start == launch->grid->launch->multi_grid_barrier)
+        emu_site_mark(&launch->has_met_other_grids);
     if (launch->overlay)
         launch->latest_access = (emu_seen_access){.runs = 1, .is_atomic = op->check->may_acquire};
     if (!a->region->writable || !(launch->keeps_originals || launch->rewound))

@@ -101,6 +101,14 @@ static int compare_patches(const void *left, const void *right) {
     return a->page != b->page ? (a->page > b->page) - (a->page < b->page) : a->first - b->first;
 }
 
+/* The runtime's own memory has no shadow, but this word orders the grids as any counter would. */
+static void add_multi_grid_barrier(emu_footprint *footprint, uint64_t word) {
+    emu_strip strips[EMU_PATCH_STRIPS] = {0};
+    strips[word % EMU_PATCH_BYTES / EMU_STRIP_BYTES].bytes = 1U << word % EMU_STRIP_BYTES;
+    emu_footprint_add(footprint, word - word % EMU_PATCH_BYTES, EMU_USE_ATOMIC_CHANGE, strips);
+    footprint->acquires = true;
+}
+
 void emu_take_footprint(const emu_launch_global *launch, emu_footprint *footprint) {
     footprint->is_partial = launch->has_stopped;
     if (!launch->sites->count)
@@ -125,6 +133,8 @@ void emu_take_footprint(const emu_launch_global *launch, emu_footprint *footprin
     }
     emu_shadow_each_page(launch->shadow, add_page, &pages);
     free(pages.uses);
+    if (launch->has_met_other_grids)
+        add_multi_grid_barrier(footprint, launch->grid->launch->multi_grid_barrier);
     /* So that a finding names the first byte of a race, wherever the allocation lies. */
     if (footprint->patches.count)
         qsort((void *)footprint->patches.items, footprint->patches.count, sizeof(emu_patch *),

@@ -107,6 +107,7 @@ typedef struct emu_launch_global {
     atomic_bool keeps_originals; /* and notes encounters */
     uint64_t last_turn;          /* see emu_global_note_turn() */
     bool has_taken_turns;
+    atomic_bool has_met_other_grids; /* at their barrier */
     atomic_bool has_heard_from_host; /* see host_flags.h */
     bool has_rehearsed_last_groups;
     atomic_uint variety_of_routes;              /* how many sequels its sites have had */

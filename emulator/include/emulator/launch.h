@@ -42,6 +42,7 @@ typedef struct emu_launch {
     uint32_t scratch_bytes; /* per work-item, a dynamic stack included */
     uint64_t kernarg, dispatch_packet, queue; /* device addresses */
     bool cooperative;
+    uint64_t multi_grid_barrier; /* the word at which it meets grids on other devices, or 0 */
 
     emu_accessor accessor;
     emu_launch_settings settings;
