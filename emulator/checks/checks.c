@@ -9,11 +9,18 @@
 #include "instructions/families.h"
 #include "machine/grid.h"
 
+static bool may_exchange_lanes(const wc_instruction *instruction) {
+    const wc_form form = instruction->opcode->form;
+    return instruction->is_dpp || instruction->unit == WC_UNIT_DS || form == WC_FORM_CALL ||
+           (form >= WC_FORM_PERMLANE16 && form <= WC_FORM_MATRIX);
+}
+
 static void prepare_op(emu_routine_check *shared, emu_op *op) {
     struct emu_op_check *check = op->check;
     check->routine = shared;
     check->may_acquire = emu_op_may_acquire(shared->routine->module->arch, op);
     shared->may_acquire |= check->may_acquire;
+    shared->exchanges_lanes |= may_exchange_lanes(op->instruction);
     check->traits = wc_wait_traits_of(&shared->waits, op->instruction);
     check->registers = emu_op_registers_of(shared->routine, op->instruction, &check->traits);
     const wc_form form = op->instruction->opcode->form;

@@ -17,6 +17,7 @@ typedef struct emu_routine_check {
     bool sets_scheduling_mode;
     _Atomic emu_sharing sharing;                     /* if it is a kernel */
     bool may_acquire;                                /* what another workgroup has done */
+    bool exchanges_lanes;                            /* or may, through LDS or in a call */
     emu_path start;                                  /* of a wave whose kernel this is */
     emu_purpose_entry purposes[EMU_PURPOSE_ENTRIES]; /* of its atomics, and of its loads in calls */
 } emu_routine_check;

@@ -188,10 +188,14 @@ static void serve_host_request(void *context) {
     refuse(running, error.message);
 }
 
-static void warn(void *context, const char *message) {
+static void warn(void *context, const char *before, const emu_code_place *place, const char *after) {
     const emu_running *running = context;
     char *name = emu_demangle(running->request.kernel->name);
+    char *where = emu_describe_place(running->request.kernel->module, place);
+    char *message = wc_format("%s %s%s", before, where, after);
     emu_session_warn(name, message);
+    free(message);
+    free(where);
     free(name);
 }
 

@@ -27,6 +27,10 @@ typedef struct series {
     unsigned budgets;
 } series;
 
+static unsigned budgets_for(const emu_grid *grid, unsigned at_first) {
+    return grid->rehearsal_plan == EMU_ALL_REHEARSALS ? at_first : 1;
+}
+
 static series begin_series(emu_interleaver *trial, unsigned budgets) {
     return (series){trial, emu_interleaver_spent(trial), budgets};
 }
@@ -82,6 +86,13 @@ static bool try_orders(series all, uint64_t groups, uint64_t shuffled_orders, em
     return whole < ENOUGH;
 }
 
+/* A fault in a protocol may need many steps in one order. */
+static uint64_t shuffled_orders_for(const emu_grid *grid) {
+    enum { FACTOR_FOR_PROTOCOLS = 8 };
+    const bool has_protocol = emu_global_has_protocol(grid) && grid->rehearsal_plan == EMU_ALL_REHEARSALS;
+    return SHUFFLED_ORDERS * emu_rehearsal_effort(grid) * (has_protocol ? FACTOR_FOR_PROTOCOLS : 1);
+}
+
 /* As many as there is time for get the orders that differ most; then one of each kind gets the rest. */
 static void try_parties(emu_interleaver *trial, const emu_grid *grid) {
     const emu_parties parties = emu_global_find_parties(grid);
@@ -105,6 +116,28 @@ static void try_parties(emu_interleaver *trial, const emu_grid *grid) {
     free(parties.items);
 }
 
+/* Two that take a rare route only if they come first, as to raise a maximum, may race if they come together.
+ */
+static void try_together(emu_interleaver *trial, const emu_turning_points *forwards,
+                         const emu_turning_points *backwards) {
+    const emu_turning_points *lists[] = {forwards, backwards};
+    emu_party party = {0};
+    for (size_t list = 0; list < WC_COUNT(lists); list++) {
+        /* The first of each list is only the first to have run. */
+        for (size_t i = 1; i < lists[list]->count && i <= AROUND; i++) {
+            unsigned place = 0;
+            while (place < party.count && party.groups[place] != lists[list]->items[i])
+                place++;
+            party.groups[place] = lists[list]->items[i];
+            party.count += place == party.count;
+        }
+    }
+    emu_interleaver_choose(trial, &party);
+    if (party.count > 1)
+        try_orders(begin_series(trial, 1), party.count, SHUFFLED_ORDERS_OF_FEW, NULL);
+    emu_interleaver_choose(trial, NULL);
+}
+
 /* For the workgroups that took a rare route. Returns whether there was time for it. */
 static bool run_whole_grid(emu_interleaver *trial, emu_turning_points *points) {
     emu_interleaving order = {EMU_RUN_AHEAD, .cast = 1, .span = EMU_WHOLE_SPAN, .turning_points = points};
@@ -112,8 +145,11 @@ static bool run_whole_grid(emu_interleaver *trial, emu_turning_points *points) {
     if (!emu_interleave(trial, order))
         return false;
     order.is_reversed = true;
-    order.turning_points = NULL;
+    emu_turning_points backwards = {0};
+    order.turning_points = &backwards;
     emu_interleave(trial, order);
+    try_together(trial, points, &backwards);
+    free(backwards.items);
     return true;
 }
 
@@ -139,15 +175,15 @@ static void try_turning_points(emu_interleaver *trial, const emu_grid *grid,
         if (*point <= first + BEFORE + 1 || *point + 1 >= grid->group_count)
             continue;
         const uint64_t budget = emu_interleaver_budget(trial), earlier = *point - BEFORE - first;
-        if (spent_on_orders >= 4 * budget || !advance(trial, grid, first, earlier))
+        if (spent_on_orders >= 6 * budget || !advance(trial, grid, first, earlier))
             return;
         first += earlier;
         emu_party around = {.count = (unsigned)WC_MIN(grid->group_count - first, (uint64_t)AROUND)};
         for (unsigned i = 0; i < around.count; i++)
             around.groups[i] = (uint32_t)first + i;
         emu_interleaver_choose(trial, &around);
-        const series all = begin_series(trial, spent_on_orders < budget);
-        try_orders(all, around.count, SHUFFLED_ORDERS * emu_rehearsal_effort(grid), NULL);
+        const series all = begin_series(trial, spent_on_orders < budget ? budgets_for(grid, 4) : 0);
+        try_orders(all, around.count, shuffled_orders_for(grid), NULL);
         spent_on_orders += emu_interleaver_spent(trial) - all.start;
     }
 }
@@ -188,10 +224,6 @@ void emu_hold_back_last_groups(emu_grid *grid, emu_turn turn) {
         emu_order_hold_back(grid->order, LAST_GROUPS);
 }
 
-static unsigned budgets_for(const emu_grid *grid, unsigned at_first) {
-    return grid->rehearsal_plan == EMU_ALL_REHEARSALS ? at_first : 1;
-}
-
 void emu_rehearse_last_groups(emu_grid *grid) {
     emu_party last = {0};
     last.count = emu_order_list_unstarted(grid->order, last.groups, LAST_GROUPS);
@@ -206,14 +238,14 @@ void emu_rehearse_last_groups(emu_grid *grid) {
 }
 
 /* Returns an instruction to which the orders could not follow all the workgroups, or null. */
-static const emu_op *try_parts_of_grid(emu_interleaver *trial, const emu_grid *grid,
-                                       emu_turning_points *points) {
+static const emu_site *try_parts_of_grid(emu_interleaver *trial, const emu_grid *grid,
+                                         emu_turning_points *points) {
     if (grid->group_count > LAST_GROUPS)
         try_parties(trial, grid);
-    const emu_op *rare = emu_global_rare_route(grid);
+    const emu_site *rare = emu_global_rare_route(grid);
     const bool ran_all = rare && run_whole_grid(trial, points);
     try_turning_points(trial, grid, points);
-    const emu_op *unseen = emu_global_unrehearsed_access(grid);
+    const emu_site *unseen = emu_global_unrehearsed_access(grid);
     return ran_all ? NULL : unseen ? unseen : rare;
 }
 
@@ -221,8 +253,8 @@ static void rehearse_from_start(const emu_grid *grid) {
     emu_interleaver *trial = emu_interleaver_create(grid, EMU_FROM_LAUNCH);
     emu_turning_points points = {0};
     const bool leaves_some_out = try_orders(begin_series(trial, budgets_for(grid, 4)), grid->group_count,
-                                            SHUFFLED_ORDERS * emu_rehearsal_effort(grid), &points);
-    const emu_op *not_reached = leaves_some_out ? try_parts_of_grid(trial, grid, &points) : NULL;
+                                            shuffled_orders_for(grid), &points);
+    const emu_site *not_reached = leaves_some_out ? try_parts_of_grid(trial, grid, &points) : NULL;
     free(points.items);
     pay_for(trial, grid);
     if (!emu_tell_of_limit(grid, EMU_MEETING_NOT_REACHED, emu_global_unrehearsed_meeting(grid)))
@@ -233,7 +265,7 @@ void emu_rehearse_grid(emu_grid *grid) {
     if (!is_worth_rehearsing(grid) || !emu_global_waves_have_met(grid))
         return;
     emu_tell_of_limit(grid, EMU_TRIAL_UNFINISHED, emu_global_unfinished_trial(grid));
-    const emu_op *meeting = emu_global_unrehearsed_meeting(grid);
+    const emu_site *meeting = emu_global_unrehearsed_meeting(grid);
     if (grid->rehearsal_plan == EMU_NO_REHEARSALS)
         emu_tell_of_limit(grid, EMU_SHARE_IS_SPENT, meeting);
     else if (emu_global_has_taken_turns(grid))

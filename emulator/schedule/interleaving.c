@@ -284,8 +284,10 @@ static void count_atomic_step(emu_interleaver *trial) {
 
 static void note_route(emu_interleaver *trial) {
     const unsigned variety = emu_global_variety_of_routes(&trial->run.stage);
+    const uint64_t latest =
+        trial->order.is_reversed ? group_count(trial) - trial->started : trial->started - 1;
     if (variety > trial->variety_of_routes)
-        WC_PUSH(trial->order.turning_points, (uint32_t)trial->started - 1);
+        WC_PUSH(trial->order.turning_points, (uint32_t)latest);
     trial->variety_of_routes = variety;
 }
 

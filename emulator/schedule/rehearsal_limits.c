@@ -1,6 +1,5 @@
 #include "schedule/rehearsal_limits.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "support/text.h"
@@ -30,18 +29,19 @@ static const struct {
                               true},
 };
 
-bool emu_tell_of_limit(const emu_grid *grid, emu_rehearsal_limit limit, const emu_op *op) {
+bool emu_tell_of_limit(const emu_grid *grid, emu_rehearsal_limit limit, const emu_site *site) {
     const emu_launch *launch = grid->launch;
     unsigned *told = &grid->first_op->block->routine->rehearsal_limits_told;
-    if (!op || *told >> limit & 1 || !launch->on_warning)
-        return op;
+    if (!site || *told >> limit & 1 || !launch->on_warning)
+        return site;
     *told |= 1U << limit;
-    char *message =
-        wc_format("%s `%s` at 0x%" PRIx64 "%s; a race that needs another order can pass, so try %s"
-                  "more values of --rng-seed",
-                  notes[limit].before, op->instruction->text, op->address, notes[limit].after,
-                  notes[limit].effort_helps ? "a greater " WC_ENVIRONMENT_REHEARSAL_EFFORT " or " : "");
-    launch->on_warning(launch->context, message);
-    free(message);
+    const char *effort = "a greater --rehearsal-effort (" WC_ENVIRONMENT_REHEARSAL_EFFORT ") or ";
+    char *after =
+        wc_format("%s; a race that needs another order can pass, so try %smore values of --rng-seed",
+                  notes[limit].after, notes[limit].effort_helps ? effort : "");
+    launch->on_warning(launch->context, notes[limit].before,
+                       &(emu_code_place){site->op->instruction->text, site->op->address, site->callers},
+                       after);
+    free(after);
     return true;
 }

@@ -2,6 +2,7 @@
 #ifndef EMULATOR_SCHEDULE_REHEARSAL_LIMITS_H
 #define EMULATOR_SCHEDULE_REHEARSAL_LIMITS_H
 
+#include "checks/global/sites.h"
 #include "machine/grid.h"
 
 typedef enum emu_rehearsal_limit {
@@ -14,7 +15,7 @@ typedef enum emu_rehearsal_limit {
     EMU_TRIAL_UNFINISHED,
 } emu_rehearsal_limit;
 
-/* Says nothing if `op`, the instruction in question, is null. Returns whether it is not. */
-bool emu_tell_of_limit(const emu_grid *grid, emu_rehearsal_limit limit, const emu_op *op);
+/* Says nothing if the site in question is null. Returns whether it is not. */
+bool emu_tell_of_limit(const emu_grid *grid, emu_rehearsal_limit limit, const emu_site *site);
 
 #endif

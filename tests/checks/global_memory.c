@@ -24,6 +24,11 @@
 #define FIRST_ALSO_DOES(access) .arch = "gfx942", .descriptor = ".amdhsa_user_sgpr_count 8", \
     .body = "v_mov_b32 v4, 1;s_cmp_eq_u32 s8, 0;s_cbranch_scc0 1f;@;s_branch 2f;1:;" DAWDLE "2:;global_store_dword v2, v4, s[2:3]", \
     CHECKS, .weak = (access), .remedy = "with the same value, but after", .mend = "global_store_dword v2, v4, s[2:3]"
+#define RAISE_IF_GREATER(load, store, first) .arch = "gfx942", .workgroups = 5000, .descriptor = ".amdhsa_user_sgpr_count 8", \
+    .body = first "s_mov_b64 exec, 1;s_cmp_eq_u32 s8, 1001;s_cselect_b32 s9, 9, 0;s_cmp_eq_u32 s8, 4003;s_cselect_b32 s9, 9, s9;v_mov_b32 v4, s9;" \
+    "global_load_" load " v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);v_cmp_lt_u32 vcc, v5, v4;s_cbranch_vccz 1f;" \
+    "global_store_" store " v2, v4, s[2:3] sc1;v_mov_b32 v4, @;global_store_dword v2, v4, s[2:3] offset:1024;1:", \
+    CHECKS, .weak = "s8", .mend = "1", .contents = (const uint32_t[1024]){0}
 #define WORK(rounds) "s_mov_b32 s9, " #rounds ";8:;s_sub_u32 s9, s9, 1;s_cbranch_scc0 8b;"
 /* More instructions than a rehearsal has, which leaves the rest to the trials. */
 #define DAWDLE WORK(1100000)
@@ -160,6 +165,27 @@ static const scenario races[] = {
     /* Both leave a 1, whichever goes first. */
     {"one_value_after_a_read", FIRST_ALSO_DOES("global_load_dword v5, v2, s[2:3];s_waitcnt vmcnt(0)")},
     {"one_value_after_another", FIRST_ALSO_DOES("global_store_dword v2, v2, s[2:3]")},
+    /* Each four lanes update a word. Where lanes exchange values, that is taken to be one update. */
+    {"lanes.tiles_write_back", .arch = "gfx942", .workgroups = 1,
+     .body = "v_and_b32 v3, -16, v2;global_load_dword v4, v3, s[2:3];s_waitcnt vmcnt(0);v_add_u32 v4, 1, v4;global_store_dword v3, v4, s[2:3];@", CHECKS,
+     .remedy = "so an update is lost", .mend = "ds_swizzle_b32 v5, v2"},
+    {"lanes.mark_what_they_found_clear", .arch = "gfx942", .workgroups = 1, .contents = (const uint32_t[1024]){0},
+     .body = "v_and_b32 v3, 12, v2;global_load_dword v4, v3, s[2:3];s_waitcnt vmcnt(0);v_cmpx_eq_u32 vcc, 0, v4;s_nop 4;v_mov_b32 v4, 1;global_store_dword v3, v4, s[2:3]", CHECKS},
+    /* All read a word, and all but workgroup 1001 then count themselves. The last to do so overwrites it. */
+    {"one_reader_of_many_is_not_counted", .arch = "gfx942", .workgroups = 2000, .descriptor = ".amdhsa_user_sgpr_count 8",
+     .body = "s_mov_b64 exec, 1;v_mov_b32 v4, 1;s_cmp_eq_u32 s8, 1001;s_cselect_b32 s9, @, 0;v_mov_b32 v3, s9;global_load_dword v5, v3, s[2:3] offset:1024;"
+     "s_waitcnt vmcnt(0);s_cbranch_scc1 1f;global_atomic_add v5, v2, v4, s[2:3] sc0;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 1998, v5;s_cbranch_vccz 1f;"
+     "global_store_dword v2, v4, s[2:3] offset:1024;1:", CHECKS, .weak = "0", .remedy = "nothing orders the two", .mend = "4", .contents = (const uint32_t[1024]){0}},
+    /* Workgroups 1001 and 4003 can raise the maximum, and whichever comes second does not try. The flag is a byte, which trials do not follow. */
+    {"two_of_many_test_before_either_raises", RAISE_IF_GREATER("ubyte", "byte", ""), .remedy = "in another order than they did"},
+    /* The same with a word, and no time for rehearsals. */
+    {"reads_that_change_nothing_leave_trials_for_others", RAISE_IF_GREATER("dword", "dword", "s_cmp_lg_u32 s8, 0;s_cbranch_scc1 6f;" DAWDLE "6:;"), .remedy = "comes earlier"},
+    /* Each adds its size to a counter, and takes that back if the list has no room for it. */
+    {"append_that_is_taken_back", .arch = "gfx942", .workgroups = 16, .descriptor = ".amdhsa_user_sgpr_count 8",
+     .body = "s_mov_b64 exec, 1;s_mul_i32 s9, s8, 7;s_and_b32 s9, s9, 15;s_add_u32 s9, s9, 1;v_mov_b32 v4, s9;"
+     "global_atomic_add v5, v2, v4, s[2:3] sc0;s_waitcnt vmcnt(0);v_add_u32 v6, v5, v4;v_cmp_lt_u32 vcc, 64, v6;s_cbranch_vccz 1f;@;s_endpgm;"
+     "1:;v_lshlrev_b32 v5, 2, v5;2:;global_store_dword v5, v4, s[2:3] offset:1024;v_add_u32 v5, 4, v5;s_sub_u32 s9, s9, 1;s_cmp_lg_u32 s9, 0;s_cbranch_scc1 2b",
+     CHECKS, .weak = "global_atomic_sub v2, v4, s[2:3]", .remedy = "in another order than they did", .mend = "", .contents = (const uint32_t[1024]){0}},
     {"stores_that_may_be_atomic", .arch = "gfx90a", .descriptor = ".amdhsa_user_sgpr_count 8",
      .body = "v_mov_b32 v4, @;global_store_dword v2, v4, s[2:3]", CHECKS, .weak = "s8", .remedy = "atomic stores look like these", .mend = "1"},
     {"non_temporal_is_not_atomic", .arch = "gfx90a", "global_load_dword v3, v2, s[2:3] glc @;" STORE, CHECKS,

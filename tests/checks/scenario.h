@@ -18,7 +18,6 @@ typedef struct scenario {
     /* The finding must offer this. Null if the kernel is right as it is. */
     const char *remedy;
     const char *mentions[3]; /* and hold these */
-    const char *advice;      /* unless null, its advice for HIP source must hold this */
     const char *mend;        /* what goes at the @, if the remedy alone does not */
     unsigned wave_size;      /* 0 for the target's default */
     bool xnack;
@@ -29,6 +28,7 @@ typedef struct scenario {
     const char *metadata;   /* more of the kernel's, each member followed by a comma */
     const void *contents;   /* of the memory; null for none */
     const struct emu_listener *listener; /* or null: one more observer */
+    const char *advice;                  /* unless null, its advice for HIP source must hold this */
 } scenario;
 
 /* Under several orders of the waves. */

@@ -60,6 +60,7 @@ static const struct {
     {"graph_result", NULL, "in a graph on stream 1 of device 0: kernel fill", HOST_TOUCHES},
     {"chunks", NULL, CALL("hipMemcpyAsync", "2", "writes"), HOST_TOUCHES},
     {"polled_flag", NULL, "kernel publish(int*, int*) writes it", HOST_TOUCHES},
+    {"polled_and_then_awaited", NULL, "kernel publish_and_linger(int*, int*) writes it", HOST_TOUCHES},
     {"flag_from_host", NULL, INCREMENT("1"), HOST_CHANGES},
     {"host_function", NULL, FILL("1"), HOST_TOUCHES},
     {"another_thread_waits", NULL, FILL("1"), HOST_TOUCHES},

@@ -68,6 +68,14 @@ __global__ void publish(int *words, int *flag) {
         __atomic_store_n(flag, 1, __ATOMIC_RELEASE);
 }
 
+__global__ void publish_and_linger(int *words, int *flag) {
+    words[threadIdx.x] = 7;
+    __threadfence_system();
+    __atomic_store_n(flag, 1, __ATOMIC_RELEASE);
+    for (int i = 0; i < 3000000; i++)
+        asm volatile("s_nop 0");
+}
+
 __global__ void increment_once_published(const int *from, int *to, const int *flag) {
     while (!__atomic_load_n(flag, __ATOMIC_ACQUIRE)) {
     }
@@ -528,6 +536,16 @@ void polled_flag() {
     expect(result, 7);
 }
 
+/* The wait begins while the kernel runs. */
+void polled_and_then_awaited() {
+    int *result = pinned(), *flag = pinned();
+    publish_and_linger<<<1, count, 0, first>>>(result, flag);
+    while (!faulty && !__atomic_load_n(flag, __ATOMIC_ACQUIRE))
+        std::this_thread::yield();
+    expect(result, 7);
+    must(hipStreamSynchronize(first));
+}
+
 void flag_from_host() {
     int *source = pinned(), *flag = pinned(), *result = on_device();
     if (faulty)
@@ -684,6 +702,7 @@ const struct {
     IDIOM(graph_result),
     IDIOM(chunks),
     IDIOM(polled_flag),
+    IDIOM(polled_and_then_awaited),
     IDIOM(flag_from_host),
     IDIOM(host_function),
     IDIOM(another_thread_waits),

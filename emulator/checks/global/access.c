@@ -3,6 +3,7 @@
 
 #include "checks/global/early_read.h"
 #include "checks/global/host_flags.h"
+#include "checks/global/lost_updates.h"
 #include "checks/global/originals.h"
 #include "checks/global/routes.h"
 #include "checks/state.h"
@@ -19,9 +20,7 @@ static uint64_t value_at(const emu_global_access *a, const emu_piece *p) {
 
 static void acquire(const emu_global_access *a, const emu_piece *p, const emu_touch *entry) {
     const emu_signal *signal = entry->signal;
-    if (signal && a->site->poll && a->is_of_one_word && entry->bytes == p->bytes &&
-        signal->flag_bytes == a->event->bytes &&
-        a->event->lanes == (a->event->is_scalar ? 1 : emu_exec(a->wave)) &&
+    if (signal && entry->bytes == p->bytes && emu_reads_whole_flag(a, signal) &&
         !(signal = emu_signal_settled_for(a->wave, a->site, signal, value_at(a, p))))
         return;
     emu_order_acquire(a->wave, a->site, signal);
@@ -312,6 +311,11 @@ void emu_global_begin_access(emu_wave *wave, const emu_op *op, const emu_memory_
     if (a.touch.changes)
         group->foresight.count = 0;
     (sets_flags ? touch_flags : touch_runs)(&a, runs, count);
+    if (a.overwrites_own_read &&
+        (a.has_lanes_that_meet || bytes < (unsigned)__builtin_popcountll(event->lanes) * event->bytes))
+        emu_look_for_lost_update(&a);
+    if (launch->announced && a.touch.changes && (a.touch.is_atomic || a.site->was_watched))
+        emu_order_announce(wave);
     if (a.is_pooled || (a.signal && emu_may_signal_host(&a)))
         emu_signal_pool(wave, a.signal);
     if (!a.is_pooled && a.signal && a.site->use == EMU_SITE_UPDATES && !a.signal->passes_on_others)

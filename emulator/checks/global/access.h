@@ -22,6 +22,7 @@ typedef struct emu_global_access {
     bool is_pooled;
     bool is_of_one_word; /* of 4 or 8 bytes, and aligned */
     bool acquires;
+    bool overwrites_own_read, has_lanes_that_meet; /* a plain store, as far as its lines have shown */
 } emu_global_access;
 
 /* The part of it that is in one line. */
@@ -32,6 +33,7 @@ typedef struct emu_piece {
     /* Of the earlier accesses of its own kind that it does not come after, each byte keeps one of another
      * workgroup's and one of its own. Whoever comes next differs from one of the three. */
     uint32_t kept[2];
+    unsigned unannounced; /* loads that are kept beyond those */
     uint32_t needless;    /* the bytes of a load that another stands for */
     uint32_t after_store; /* those of a load that comes after a store */
     uint32_t hidden;      /* those of a store for which it `hides_access` */
@@ -72,6 +74,12 @@ static inline uint64_t emu_value_before(const emu_global_access *access, uint64_
     if (access->launch->overlay)
         emu_overlay_patch(access->launch->overlay, address, bytes, (uint8_t *)&value);
     return value;
+}
+
+/* Whether emu_signal_settled_for() can be asked, if the signal is of the bytes that it reads. */
+static inline bool emu_reads_whole_flag(const emu_global_access *a, const emu_signal *signal) {
+    return a->site->poll && a->is_of_one_word && signal->flag_bytes == a->event->bytes &&
+           a->event->lanes == (a->event->is_scalar ? 1 : emu_exec(a->wave));
 }
 
 /* Without signals, every later change races with a plain load by a workgroup that has finished. So no other

@@ -174,6 +174,9 @@ static void note_meeting(const emu_global_access *a, const emu_piece *p, const e
         note_reader(a->launch, a->site);
     if (other->acquires)
         note_reader(a->launch, other);
+    if (a->site->use == EMU_SITE_UPDATES && other->use == EMU_SITE_UPDATES && other != a->site &&
+        a->acquires != other->acquires)
+        emu_site_mark(&a->launch->has_protocol);
     const uint32_t other_group = emu_group_of_wave(earlier->wave);
     const bool is_atomic = a->acquires || other->acquires || (a->touch.is_atomic && earlier->is_atomic);
     if (!is_atomic || other_group == a->group->number ||
@@ -224,6 +227,20 @@ static bool hides(const emu_global_access *a, const emu_piece *p, const emu_touc
     return false;
 }
 
+/* A load that no signal has yet followed races with any later change from afar, so a few more of those are
+ * kept. */
+static bool is_unannounced(const emu_global_access *a, emu_piece *p, const emu_touch *load) {
+    enum { MOST = 3 };
+    const emu_launch_global *launch = a->launch;
+    if (!launch->announced || p->unannounced == MOST)
+        return false;
+    const size_t wave =
+        (size_t)emu_group_of_wave(load->wave) * launch->grid->waves_per_group + load->wave % EMU_MAX_WAVES;
+    const bool is_so = load->tick > atomic_load_explicit(&launch->announced[wave], memory_order_relaxed);
+    p->unannounced += is_so;
+    return is_so;
+}
+
 uint32_t emu_meet(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
     const uint32_t shared = earlier->bytes & p->bytes, group = emu_group_of_wave(earlier->wave);
     const bool is_alike =
@@ -231,8 +248,11 @@ uint32_t emu_meet(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
         !(earlier->is_atomic && emu_site_fills(emu_site_numbered(a->launch->sites, earlier->site), a->site));
     bool is_ordered = earlier->wave == a->own->id;
     if (is_ordered) {
-        if (earlier->tick == a->touch.tick && a->site->use == EMU_SITE_STORES)
+        const bool is_other_lane = earlier->tick == a->touch.tick && a->site->use == EMU_SITE_STORES;
+        if (is_other_lane)
             compare_lanes(a, p, earlier);
+        a->has_lanes_that_meet |= is_other_lane;
+        a->overwrites_own_read |= a->site->use == EMU_SITE_STORES && !a->touch.is_atomic && !earlier->changes;
     } else if (earlier->changes || a->touch.changes) {
         is_ordered = judge(a, p, earlier);
     } else if (is_alike && emu_stands_for_all_loads(a->launch, earlier)) {
@@ -255,7 +275,10 @@ uint32_t emu_meet(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
         p->hidden |= stores_plainly && hides(a, p, earlier) ? shared : 0;
         return is_alike || stores_plainly ? shared : 0;
     }
-    uint32_t *kept = &p->kept[group == a->group->number];
+    const bool is_near = group == a->group->number;
+    uint32_t *kept = &p->kept[is_near];
+    if (is_alike && !is_near && !earlier->changes && *kept & shared && is_unannounced(a, p, earlier))
+        return 0;
     const uint32_t surplus = is_alike ? shared & *kept : 0;
     *kept |= is_alike ? shared : 0;
     return surplus;

@@ -338,6 +338,12 @@ static void try_word(const emu_global_access *a, flag_word word) {
     emu_clock_drop(t.known);
 }
 
+/* As `if (v > load(best))` does in nearly every workgroup. Those must not use up the trials. */
+static bool would_do_the_same(const emu_global_access *a, const emu_signal *signal, uint64_t address) {
+    return emu_reads_whole_flag(a, signal) &&
+           !emu_signal_settled_for(a->wave, a->site, signal, emu_value_before(a, address, a->event->bytes));
+}
+
 /* Of those that the access reads, the ones whose last change would be news to its wave. */
 static unsigned find_words(const emu_global_access *a, const emu_run *runs, unsigned count,
                            flag_word words[EMU_MAX_LANES]) {
@@ -348,10 +354,12 @@ static unsigned find_words(const emu_global_access *a, const emu_run *runs, unsi
             for (unsigned i = 0; line && i < line->count && found < EMU_MAX_LANES; i++) {
                 const emu_touch *entry = &emu_touches_of(line)[i];
                 const emu_signal *signal = entry->site == EMU_SIGNAL_SITE ? entry->signal : NULL;
+                const uint64_t address = p.line_address + emu_first_byte(entry->bytes);
                 if (signal && signal->knows_past && entry->bytes & p.bytes &&
                     __builtin_popcount(entry->bytes) == signal->flag_bytes &&
-                    emu_signal_is_news(a->wave, signal))
-                    words[found++] = (flag_word){p.line_address + emu_first_byte(entry->bytes), signal};
+                    emu_signal_is_news(a->wave, signal) &&
+                    !(entry->bytes == p.bytes && would_do_the_same(a, signal, address)))
+                    words[found++] = (flag_word){address, signal};
             }
         }
     }

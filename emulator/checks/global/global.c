@@ -24,6 +24,8 @@ emu_launch_global *emu_launch_global_create(emu_grid *grid, emu_sites *sites) {
     launch->memory_limit =
         request->settings.shadow_limit ? request->settings.shadow_limit : emu_memory_capacity() / 2;
     launch->finished = wc_calloc(WC_MIN(grid->group_count, (uint64_t)MOST_WORKGROUPS) / 8 + 1, 1);
+    if (launch->may_synchronise && grid->group_count <= MOST_WORKGROUPS)
+        launch->announced = wc_calloc(grid->group_count * grid->waves_per_group, sizeof *launch->announced);
     launch->site_caches = (emu_site_cache **)wc_calloc(grid->worker_count, sizeof(emu_site_cache *));
     launch->shadow = emu_shadow_create();
     launch->sites = sites;
@@ -36,6 +38,7 @@ void emu_launch_global_free(emu_launch_global *launch) {
         free(launch->site_caches[i]);
     free((void *)launch->site_caches);
     free((void *)launch->finished);
+    free((void *)launch->announced);
     free(launch);
 }
 
@@ -99,6 +102,8 @@ void emu_global_start_group(emu_group *group) {
     for (unsigned i = 0; i < own->wave_capacity; i++) {
         clear_wave(&own->waves[i], own->wave_capacity);
         own->waves[i].id = own->number * EMU_MAX_WAVES + i;
+        if (own->launch->overlay && own->launch->announced) /* as the last order left it */
+            own->launch->announced[(size_t)own->number * own->wave_capacity + i] = 0;
     }
 }
 

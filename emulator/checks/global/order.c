@@ -169,6 +169,18 @@ void emu_order_add_known(const emu_wave *wave, emu_vector_clock **clock) {
         emu_clock_join(clock, acquisitions->items[i].clock);
 }
 
+void emu_order_announce(const emu_wave *wave) {
+    const emu_group_global *group = wave->group->global_check;
+    const emu_wave_global *own = emu_global_of(wave);
+    _Atomic uint32_t *announced = group->launch->announced + (size_t)group->number * group->wave_capacity;
+    for (unsigned i = 0; i < wave->group->wave_count; i++) {
+        const uint32_t tick =
+            i == wave->index ? own->tick : own->knowledge.views[EMU_VIEW_KNOWN].near[i].issued;
+        if (tick > atomic_load_explicit(&announced[i], memory_order_relaxed))
+            atomic_store_explicit(&announced[i], tick, memory_order_relaxed);
+    }
+}
+
 void emu_order_note_listening(const emu_wave *wave) {
     emu_group_global *group = wave->group->global_check;
     emu_launch_global *launch = group->launch;

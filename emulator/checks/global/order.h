@@ -47,6 +47,8 @@ void emu_signal_add_to(const emu_wave *wave, emu_vector_clock **clock, const emu
 bool emu_signal_is_news(const emu_wave *wave, const emu_signal *signal);
 /* Adds all that the wave knows, or will once it has waited. */
 void emu_order_add_known(const emu_wave *wave, emu_vector_clock **clock);
+/* The wave's latest access sets a flag, or updates a word: see `announced`. */
+void emu_order_announce(const emu_wave *wave);
 /* The wave's latest access is its workgroup's first read of an atomic. */
 void emu_order_note_listening(const emu_wave *wave);
 /* The access reads a signal, which may be null. Its wave knows of it once it has waited for the access. */

@@ -19,7 +19,7 @@ bool emu_global_waves_have_met(const emu_grid *grid) {
 }
 
 /* What is only data matters through the other accesses, so any meeting will do for that. */
-const emu_op *emu_global_unrehearsed_meeting(const emu_grid *grid) {
+const emu_site *emu_global_unrehearsed_meeting(const emu_grid *grid) {
     const emu_sites *sites = grid->global_check->sites;
     bool any_was_rehearsed = false;
     for (unsigned i = 0; i < sites->count; i++)
@@ -27,14 +27,17 @@ const emu_op *emu_global_unrehearsed_meeting(const emu_grid *grid) {
     for (unsigned i = 0; i < sites->count; i++) {
         const emu_site *site = emu_site_numbered(sites, i);
         if (site->met_in_launch && !site->met_in_rehearsal && !(site->is_only_data && any_was_rehearsed))
-            return site->op;
+            return site;
     }
     return NULL;
 }
 
-const emu_op *emu_global_unfinished_trial(const emu_grid *grid) {
-    const emu_site *site = grid->global_check->unfinished_trial;
-    return site ? site->op : NULL;
+const emu_site *emu_global_unfinished_trial(const emu_grid *grid) {
+    return grid->global_check->unfinished_trial;
+}
+
+bool emu_global_has_protocol(const emu_grid *grid) {
+    return grid->global_check->has_protocol;
 }
 
 void emu_global_prepare_to_rewind(const emu_grid *grid) {

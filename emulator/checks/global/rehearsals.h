@@ -4,6 +4,7 @@
 #ifndef EMULATOR_CHECKS_GLOBAL_REHEARSALS_H
 #define EMULATOR_CHECKS_GLOBAL_REHEARSALS_H
 
+#include "checks/global/sites.h"
 #include "checks/stage.h"
 
 /* Unless they say otherwise, the other functions are only for a grid of which this is true. */
@@ -12,15 +13,18 @@ bool emu_global_may_depend_on_order(const emu_grid *grid);
  * that may decide which accesses it makes, or whether those are in order. */
 bool emu_global_waves_have_met(const emu_grid *grid);
 /* An instruction at which they have met in the launch and in none of its rehearsals, or null. */
-const emu_op *emu_global_unrehearsed_meeting(const emu_grid *grid);
+const emu_site *emu_global_unrehearsed_meeting(const emu_grid *grid);
 /* Likewise, one that they have used to access memory. */
-const emu_op *emu_global_unrehearsed_access(const emu_grid *grid);
+const emu_site *emu_global_unrehearsed_access(const emu_grid *grid);
 /* One that only a few workgroups of many have used; or from which a wave has gone on as none has in a
  * rehearsal from the launch's start. The last workgroups do not count, if they had rehearsals of their own.
  */
-const emu_op *emu_global_rare_route(const emu_grid *grid);
+const emu_site *emu_global_rare_route(const emu_grid *grid);
 /* A read whose wait, or what follows that, was too long for a trial (early_read.h); or null. */
-const emu_op *emu_global_unfinished_trial(const emu_grid *grid);
+const emu_site *emu_global_unfinished_trial(const emu_grid *grid);
+
+/* Whether waves act on a word that one instruction updates and another may put back, as a lock's is. */
+bool emu_global_has_protocol(const emu_grid *grid);
 
 /* Before the launch runs: has it keep what memory held, and note its parties. */
 void emu_global_prepare_to_rewind(const emu_grid *grid);

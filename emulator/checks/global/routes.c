@@ -46,18 +46,18 @@ unsigned emu_global_variety_of_routes(const emu_stage *stage) {
     return stage->grid.global_check->variety_of_routes;
 }
 
-const emu_op *emu_global_unrehearsed_access(const emu_grid *grid) {
+const emu_site *emu_global_unrehearsed_access(const emu_grid *grid) {
     const emu_sites *sites = grid->global_check->sites;
     for (unsigned i = 0; i < sites->count; i++) {
         const emu_site *site = emu_site_numbered(sites, i);
         if (site->sequels[EMU_RUN_LAUNCH] && !site->sequels[EMU_RUN_FROM_LAUNCH] &&
             !site->sequels[EMU_RUN_FROM_NOW])
-            return site->op;
+            return site;
     }
     return NULL;
 }
 
-const emu_op *emu_global_rare_route(const emu_grid *grid) {
+const emu_site *emu_global_rare_route(const emu_grid *grid) {
     const emu_launch_global *launch = grid->global_check;
     const emu_run_kind real = launch->has_rehearsed_last_groups ? EMU_RUN_BEFORE_LAST_GROUPS : EMU_RUN_LAUNCH;
     for (unsigned i = 0; i < launch->sites->count; i++) {
@@ -66,7 +66,7 @@ const emu_op *emu_global_rare_route(const emu_grid *grid) {
             site->users && site->users <= FEW_USERS && grid->group_count > EMU_MOST_IN_PARTY;
         if (site->sequels[real] & ~site->sequels[EMU_RUN_FROM_LAUNCH] ||
             (site->sequels[real] && has_few_users && !site->coherence.atomic_scopes))
-            return site->op;
+            return site;
     }
     return NULL;
 }

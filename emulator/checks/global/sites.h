@@ -50,7 +50,8 @@ typedef struct emu_site {
     atomic_bool was_watched;  /* it stores what such an instruction reads */
     atomic_bool feeds_atomic; /* a plain load, whose wave then swaps that word or raises it */
     atomic_bool resets_flag;  /* a plain store, whose record has taken the place of an atomic access's */
-    atomic_uint fresh_words;  /* that it was the first to update */
+    atomic_bool is_judged_for_lost_updates;
+    atomic_uint fresh_words;                                 /* that it was the first to update */
     atomic_uint separate_flags;                              /* of those that it has set many of at a time */
     _Atomic uint64_t spent_on_trials, news_read, next_trial; /* see early_read.h */
     _Atomic uint32_t last_suspicion; /* spares a racy kernel the search at each of its accesses */

@@ -97,7 +97,9 @@ typedef struct emu_launch_global {
     bool may_synchronise;
     size_t memory_limit;
     atomic_bool has_stopped;
-    _Atomic uint8_t *finished;    /* a bit for each workgroup */
+    _Atomic uint8_t *finished; /* a bit for each workgroup */
+    /* For each wave, its last tick that an atomic of its workgroup has handed over. Null without signals. */
+    _Atomic uint32_t *announced;
     emu_site_cache **site_caches; /* one for each worker */
     emu_shadow *shadow;
     emu_sites *sites; /* which its rehearsals share */
@@ -120,6 +122,7 @@ typedef struct emu_launch_global {
     /* Whether two waves have conflicted: with an atomic read; with one that is more than data; with a plain
      * access. */
     atomic_bool meet_at_atomics, steer_each_other, share_plainly;
+    atomic_bool has_protocol;                    /* see emu_global_has_protocol() */
     atomic_uint_least64_t unawaited_write_backs; /* of the stores at these sites, as in `stored_at` */
 
     pthread_mutex_t lock;   /* over what follows */

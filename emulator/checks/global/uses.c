@@ -111,8 +111,16 @@ static bool add_maker(const emu_op **makers, size_t *count, const emu_op *op) {
     return *count < MOST_VALUES && (makers[(*count)++] = op);
 }
 
-/* Whether no reader of the result, or of a value that comes from it, `matters`. */
-static bool is_harmless_result(const emu_op *op, bool (*matters)(const emu_op *reader, unsigned number)) {
+static bool is_stored_by(const emu_op *store, unsigned number) {
+    const wc_instruction *instruction = store->instruction;
+    const wc_register_range data =
+        wc_register_range_of(&instruction->operands[instruction->unit != WC_UNIT_BUFFER]);
+    return instruction->access == WC_ACCESS_STORE && number - data.first < data.count;
+}
+
+/* Whether no reader of the result, or of a value that comes from it, `matters` or is `goal` and stores it. */
+static bool is_harmless_result(const emu_op *op, bool (*matters)(const emu_op *reader, unsigned number),
+                               const emu_op *goal) {
     bool is_harmless = true;
     const emu_op *makers[MOST_VALUES] = {op};
     for (size_t next = 0, count = 1; is_harmless && next < count; next++) {
@@ -126,8 +134,9 @@ static bool is_harmless_result(const emu_op *op, bool (*matters)(const emu_op *r
                 const op_list readers = readers_of(makers[next] + 1, number, MOST_VALUES);
                 is_harmless = readers.count < MOST_VALUES;
                 for (size_t i = 0; is_harmless && i < readers.count; i++)
-                    is_harmless =
-                        !matters(readers.items[i], number) && add_maker(makers, &count, readers.items[i]);
+                    is_harmless = !(readers.items[i] == goal && is_stored_by(goal, number)) &&
+                                  !matters(readers.items[i], number) &&
+                                  add_maker(makers, &count, readers.items[i]);
                 free((void *)readers.items);
             }
         }
@@ -139,7 +148,7 @@ bool emu_only_draws_slots(const emu_op *op) {
     const wc_atomic_operation operation = op->instruction->opcode->atomic.operation;
     return op->instruction->access == WC_ACCESS_ATOMIC_RETURN &&
            (operation == WC_ATOMIC_ADD || operation == WC_ATOMIC_INCREMENT) &&
-           is_harmless_result(op, may_steer);
+           is_harmless_result(op, may_steer, NULL);
 }
 
 static bool is_swap_loop(const emu_basic_block *block) {
@@ -162,10 +171,20 @@ static bool may_choose_accesses(const emu_op *reader, unsigned number) {
 
 bool emu_is_only_data(const emu_op *op) {
     if (!op->check->knows_use) {
-        op->check->is_only_data = is_harmless_result(op, may_choose_accesses);
+        op->check->is_only_data = is_harmless_result(op, may_choose_accesses, NULL);
         op->check->knows_use = true;
     }
     return op->check->is_only_data;
+}
+
+static bool may_go_to_stack(const emu_op *reader, unsigned number) {
+    const wc_unit unit = reader->instruction->unit;
+    return (unit == WC_UNIT_SCRATCH || unit == WC_UNIT_FLAT || unit == WC_UNIT_BUFFER) &&
+           is_stored_by(reader, number);
+}
+
+bool emu_may_write_back(const emu_op *load, const emu_op *store) {
+    return !is_harmless_result(load, may_go_to_stack, store);
 }
 
 static bool selects(const wc_opcode *opcode) {

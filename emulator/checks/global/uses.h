@@ -15,6 +15,9 @@ bool emu_only_draws_slots(const emu_op *op);
  * they store and the retries of a compare-and-swap. */
 bool emu_is_only_data(const emu_op *op);
 
+/* Whether what the load reads may become part of what the store writes. */
+bool emu_may_write_back(const emu_op *load, const emu_op *store);
+
 /* Whether a load follows an atomic one with no branch between, and only selects use its value. That is what
  * the compiler makes of `flag ? data : 0` where the address is known to be good: it loads whatever the flag
  * says. */

@@ -102,7 +102,8 @@ static void describe_pair(wc_text *text, const emu_grid *grid, const emu_suspici
         wc_text_printf(text, "if the waves run in another order than they did, ");
     wc_text_printf(text, "memory %s is %s here, and ", place, verb_of(it->later));
     if (it->earlier_wave == it->later_wave) {
-        wc_text_printf(text, "with another value by lane %d of the same instruction", it->earlier_lane);
+        wc_text_printf(text, "%s by lane %d of the same instruction",
+                       it->is_lost_update ? "read and written back" : "with another value", it->earlier_lane);
         return;
     }
     wc_text_printf(text, "%s by `%s` at 0x%" PRIx64 " in wave %u", verb_of(it->earlier),
@@ -144,11 +145,13 @@ static const char *advise_on_early_read(wc_text *text, const emu_suspicion *it) 
                    ", and nothing orders the two if `%s` at 0x%" PRIx64 " comes earlier and reads 0x%" PRIx64,
                    it->early_read->op->instruction->text, it->early_read->op->address, it->early_value);
     if (it->early_read->use == EMU_SITE_LOADS)
-        wc_text_printf(text, "; repeat that read until the word has changed");
+        wc_text_printf(text, "; that value must not let the wave get here");
     return "This access of global memory races with that of another thread. A flag, counter or lock ordered "
-           "them in this run, but this thread also gets here if it comes too early. Wait in a loop, leave "
-           "out "
-           "the access if the wait gives up, and take a lock with one atomic.";
+           "them in this run, but this thread also gets here if it comes too early. Wait in a loop and for "
+           "the "
+           "right value, leave out the access if the wait gives up, take a lock with one atomic, and hold it "
+           "until "
+           "after the access.";
 }
 
 static bool may_be_atomic_store(const emu_site *site) {
@@ -157,6 +160,13 @@ static bool may_be_atomic_store(const emu_site *site) {
 
 /* Each of these ends the message, and returns the advice. */
 static const char *advise_on_race(wc_text *text, const wc_memory_model *model, const emu_suspicion *it) {
+    if (it->is_lost_update) {
+        wc_text_printf(text, ", so an update is lost; use an atomic, or leave one of them in EXEC");
+        return "Several threads read one place in global memory and write it back, and only one of their "
+               "updates "
+               "stays. Use an atomic, such as `atomicAdd()`; or if one update is meant, let one thread make "
+               "it.";
+    }
     if (it->earlier_wave == it->later_wave) {
         wc_text_printf(text, "; leave one of them in EXEC, or give each its own address");
         return "Several threads store different values to one place in global memory here, and any of them "
@@ -235,6 +245,11 @@ static const char *advise_on_fence(wc_text *text, const emu_launch_global *launc
                "22 can leave that wait out of a fence. "
                "Put `asm volatile(\"s_waitcnt vmcnt(0)\" ::: \"memory\");` after its `__threadfence()`.";
     }
+    if (it->stale_in & WC_CACHE_BIT(WC_CACHE_SCALAR) && !lacks_release)
+        return "The acquire is missing: the compiler takes this memory to be constant, and reads it through "
+               "a cache "
+               "that no fence empties. Take `const __restrict__` off its pointer, or make the read volatile "
+               "or atomic.";
     if (it->was_unfinished && it->earlier->track == EMU_TRACK_SCALAR)
         return "The release is missing for a scalar load, which a fence may not wait for: the other thread's "
                "signal "
@@ -274,11 +289,15 @@ static bool races_elsewhere(emu_launch_global *launch, emu_suspicion it) {
            is_suspected(launch, as_race) && !is_explained(&as_race);
 }
 
-/* Where both waves read and then store, the second's read has shown the race. */
+static bool is_of_one_value(const emu_suspicion *it) {
+    return it->is_with_hidden_access || it->is_lost_update;
+}
+
+/* Where several waves read and then store, the read of one and the store of another have shown the race. */
 static bool is_shown_by_another(const emu_launch_global *launch, const emu_suspicion *it) {
-    for (size_t i = 0; it->is_with_hidden_access && i < launch->suspicions.count; i++) {
+    for (size_t i = 0; is_of_one_value(it) && i < launch->suspicions.count; i++) {
         const emu_suspicion *other = launch->suspicions.items[i];
-        if (other->earlier == it->earlier && !other->is_with_hidden_access && is_race(other) &&
+        if (other->earlier == it->earlier && !is_of_one_value(other) && is_race(other) &&
             !is_explained(other))
             return true;
     }

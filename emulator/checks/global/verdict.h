@@ -14,6 +14,7 @@ typedef struct emu_suspicion {
     const emu_site *early_read;
     uint64_t early_value;
     bool is_of_rehearsal;
+    bool is_lost_update;        /* see lost_updates.h */
     bool is_with_hidden_access; /* the earlier is a store that `hides_access` */
     /* With none of these it is a race. */
     bool was_unfinished;

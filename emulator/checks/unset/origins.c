@@ -41,14 +41,13 @@ static const char variable_advice[] = "a variable that was never given a value. 
 static const struct {
     const char *remedy, *advice;
 } spaces[] = {
-    [EMU_SPACE_GLOBAL] =
-        {"clear or fill the allocation first",
-         "device memory that nothing has written. New memory is not zero: clear it with "
-         "`hipMemset`, or do not read it. A product with 0 does not hide it, as it may be a NaN."},
+    [EMU_SPACE_GLOBAL] = {"clear or fill the allocation first",
+                          "device memory that nothing has written. New memory is not zero: clear it with "
+                          "`hipMemset`, or do not read it."},
     [EMU_SPACE_LDS] =
         {"write it first, or select another value in those lanes",
          "shared memory that no thread of the block has written. It does not start as zero: write "
-         "all that is read, padding too. A product with 0 does not hide it, as it may be a NaN."},
+         "all that is read, padding too."},
     [EMU_SPACE_SCRATCH] = {"write it first", variable_advice},
 };
 
@@ -102,8 +101,10 @@ void emu_unset_report(const emu_wave *wave, const emu_op *op, emu_unset_use use,
         const wc_register_name name = name_of(wave, origin - EMU_ORIGIN_REGISTER);
         wc_text_printf(&message, "what %s held when the wave began; write %s first", name.text, name.text);
     }
+    const bool may_be_masked = load && load->space != EMU_SPACE_SCRATCH && use == EMU_USED_IN_RESULT;
     char *advice =
-        wc_format("%s %s", uses[use].in_source, load ? spaces[load->space].advice : variable_advice);
+        wc_format("%s %s%s", uses[use].in_source, load ? spaces[load->space].advice : variable_advice,
+                  may_be_masked ? " A product with 0 does not hide it, as it may be a NaN." : "");
     finding.advice = advice;
     finding.may_follow_race = true; /* a read that ran before its write */
     emu_report_finding(wave, finding, "%s", wc_text_string(&message));

@@ -117,6 +117,7 @@ void hip_races_before_turn(hip_command *command) {
     if (!command->party || command->task.started)
         return;
     follow_edges(command);
+    command->party->began_unawaited = !hip_host_is_waiting();
     if (command->party->kind == HIP_WORK_HOST_CALL) {
         hip_learn(&order.host, command->party->clock); /* it may tell any thread how far its stream has got */
         if (!order.under_way.count)
@@ -214,10 +215,12 @@ static void meet_host(hip_party *party, const sharing *shared) {
     const bool hides_flag = footprint->hides_atomic_stores && shared->bytes_stored;
     const bool looks_like_flag =
         hides_flag || (party->kernel ? shared->stores_a_word : party->is_one_word && shared->bytes_stored);
-    /* A host that polls does not wait, so the command runs for want of anything else to do. */
-    party->may_be_polled = (looks_like_flag && !hip_host_is_waiting()) ||
-                           (hides_flag && shared->bytes_stored <= sizeof(uint64_t));
-    party->keeps_atomics_from_host = party->kernel && !footprint->has_system_atomics && hip_host_is_waiting();
+    /* A host that polls does not wait, so the command runs for want of anything else to do. Once it has seen
+     * the flag it may. */
+    const bool was_awaited = hip_host_is_waiting() && !party->began_unawaited;
+    party->may_be_polled =
+        (looks_like_flag && !was_awaited) || (hides_flag && shared->bytes_stored <= sizeof(uint64_t));
+    party->keeps_atomics_from_host = party->kernel && !footprint->has_system_atomics && was_awaited;
     const bool changes_atomically = shared->uses >> EMU_USE_ATOMIC_CHANGE & 1;
     if (party->kind == HIP_WORK_HOST_CALL || shared->uses >> EMU_USE_ATOMIC_LOAD & 1 ||
         (changes_atomically && footprint->acquires)) {

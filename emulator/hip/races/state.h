@@ -30,8 +30,9 @@ typedef struct hip_party {
     const emu_kernel *kernel; /* or null */
     emu_footprint footprint;  /* whose patches go to the table */
     bool is_node, is_done;
-    bool is_one_word;             /* a copy or a fill of so little that it may set a flag */
-    bool is_poll;                 /* a copy that may be reading a flag */
+    bool is_one_word; /* a copy or a fill of so little that it may set a flag */
+    bool is_poll;     /* a copy that may be reading a flag */
+    bool began_unawaited;
     bool may_be_polled;           /* so the host may read what it writes at any time */
     bool keeps_atomics_from_host; /* their scope leaves the host out, which is not polling */
 } hip_party;

@@ -4,6 +4,7 @@
 
 #include "arch/check_set.h"
 #include "emulator/finding.h"
+#include "emulator/footprint.h"
 #include "emulator/memory.h"
 #include "emulator/module.h"
 
@@ -52,8 +53,9 @@ typedef struct emu_launch {
     void (*on_finding)(void *context, const emu_finding *finding);
     /* Or null. A wave has sent a message or gone to sleep, and may be waiting for the host. */
     void (*on_host_request)(void *context);
-    /* Or null. What the checks have left undone, which does not fail the launch. */
-    void (*on_warning)(void *context, const char *message);
+    /* Or null. What the checks have left undone, which does not fail the launch. The place goes between the
+     * texts. */
+    void (*on_warning)(void *context, const char *before, const emu_code_place *place, const char *after);
     void *context;
     /* Or null. Whether printf waits for the host to clear that dword, given what the wave has stored in its
      * qword. */

@@ -42,6 +42,8 @@ static const struct idiom {
     {"read_if_flagged", 1, .finding = RACE},
     {"compaction", BLOCKS, .finding = RACE},
     {"histogram", BLOCKS * THREADS / 4, .finding = RACE},
+    {"histogram_of_one_wave", 8, .finding = RACE},
+    {"clamped_in_place", 3, .finding = RACE},
     {"cleared_by_the_first_block", BLOCKS * THREADS, .finding = RACE},
     {"swap_loop", 2 * 2 * BLOCKS, .finding = RACE},
     {"tested_before_raising", BLOCKS * THREADS - 1, .finding = RACE},

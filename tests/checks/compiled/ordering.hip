@@ -468,6 +468,25 @@ KERNEL(histogram) {
         add(&words[ID % 4 ? DATA + ID % 4 : RESULT], 1);
 }
 
+/* One wave, whose lanes all store the same sum. */
+KERNEL(histogram_of_one_wave) {
+    if (BLOCK || ID >= 32)
+        return;
+    int *bin = &words[ID % 4 ? DATA + ID % 4 : RESULT];
+    if (faulty)
+        ++*bin;
+    else
+        add(bin, 1);
+}
+
+/* The lanes past the end repeat the last element, and mean to. */
+KERNEL(clamped_in_place) {
+    if (BLOCK || ID >= 32)
+        return;
+    const int index = faulty ? ID % 20 : ID < 20 ? ID : 19;
+    words[index ? DATA + index : RESULT] += 3;
+}
+
 KERNEL(cleared_by_the_first_block) {
     if (faulty && BLOCK + ID == 0)
         words[RESULT] = 0;
