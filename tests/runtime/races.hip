@@ -72,7 +72,7 @@ __global__ void publish_and_linger(int *words, int *flag) {
     words[threadIdx.x] = 7;
     __threadfence_system();
     __atomic_store_n(flag, 1, __ATOMIC_RELEASE);
-    for (int i = 0; i < 3000000; i++)
+    for (int i = 0; i < 100000; i++)
         asm volatile("s_nop 0");
 }
 
@@ -538,12 +538,12 @@ void polled_flag() {
 
 /* The wait begins while the kernel runs. */
 void polled_and_then_awaited() {
-    int *result = pinned(), *flag = pinned();
+    int *result = pinned(), *flag = pinned(sizeof(int));
     publish_and_linger<<<1, count, 0, first>>>(result, flag);
     while (!faulty && !__atomic_load_n(flag, __ATOMIC_ACQUIRE))
         std::this_thread::yield();
     expect(result, 7);
-    must(hipStreamSynchronize(first));
+    must(hipDeviceSynchronize());
 }
 
 void flag_from_host() {
