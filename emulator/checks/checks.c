@@ -11,7 +11,7 @@
 
 static bool may_exchange_lanes(const wc_instruction *instruction) {
     const wc_form form = instruction->opcode->form;
-    return instruction->is_dpp || instruction->unit == WC_UNIT_DS || form == WC_FORM_CALL ||
+    return instruction->is_dpp || instruction->unit == WC_UNIT_DS ||
            (form >= WC_FORM_PERMLANE16 && form <= WC_FORM_MATRIX);
 }
 

@@ -17,7 +17,7 @@ typedef struct emu_routine_check {
     bool sets_scheduling_mode;
     _Atomic emu_sharing sharing;                     /* if it is a kernel */
     bool may_acquire;                                /* what another workgroup has done */
-    bool exchanges_lanes;                            /* or may, through LDS or in a call */
+    bool exchanges_lanes;                            /* or may, through LDS */
     emu_path start;                                  /* of a wave whose kernel this is */
     emu_purpose_entry purposes[EMU_PURPOSE_ENTRIES]; /* of its atomics, and of its loads in calls */
 } emu_routine_check;
@@ -27,6 +27,7 @@ struct emu_op_check {
     bool needs_slow_path;
     bool may_acquire;                    /* see emu_op_may_acquire() */
     atomic_bool knows_use, is_only_data; /* see emu_is_only_data() */
+    atomic_bool reads_at_any_time;       /* an atomic read that has met a change which nothing orders */
     _Atomic uint64_t overtime;           /* that its trials have had; see global/early_read.c */
     bool follows_lds_write, waits_at_barrier;
     emu_op_registers registers;

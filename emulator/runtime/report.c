@@ -125,10 +125,11 @@ char *emu_write_report(const emu_finding *finding, const char *readable_name, co
     const char *advice = finding->advice ? finding->advice : usual_advice[finding->kind];
     if (own && advice && is_hip_source(own->file))
         wc_text_printf(&text, "\n  %s", advice);
-    if (other.count && !(finding->kind == EMU_UNSET_VALUE && finding->producer_address == finding->address))
+    if (other.count && !(finding->kind == EMU_UNSET_VALUE && finding->producer_address == finding->address)) {
         append_line(&text, finding->kind == EMU_UNSET_VALUE ? "\n  It was read at " : "\n  The other is at ",
                     other.lines[other.own]);
-    append_callers(&text, &other);
+        append_callers(&text, &other);
+    }
     if (finding->instruction[0])
         wc_text_printf(&text, "\n  0x%" PRIx64 ": %s", finding->address, finding->instruction);
     wc_text_printf(&text, "\n  %s", finding->message);

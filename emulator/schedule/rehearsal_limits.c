@@ -20,11 +20,11 @@ static const struct {
     [EMU_MEETING_NOT_REACHED] =
         {"its waves meet at",
          ", and no rehearsal saw that: it takes too long to get there, or needs the host, "
-         "a rare order or over 64 workgroups",
+         "a rare order, or over 64 workgroups or 256 waves",
          true},
-    [EMU_ROUTE_NOT_REACHED] = {"no rehearsal could follow all its workgroups as far as",
-                               ": it takes too long to get there, or needs the host or over 64 workgroups",
-                               true},
+    [EMU_ROUTE_NOT_REACHED] =
+        {"no rehearsal could follow all its workgroups as far as",
+         ": it takes too long to get there, or needs the host, or over 64 workgroups or 256 waves", true},
     [EMU_TRIAL_UNFINISHED] = {"the wait at", " may give up, and no trial was long enough to see what follows",
                               true},
 };

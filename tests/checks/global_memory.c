@@ -29,6 +29,8 @@
     "global_load_" load " v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);v_cmp_lt_u32 vcc, v5, v4;s_cbranch_vccz 1f;" \
     "global_store_" store " v2, v4, s[2:3] sc1;v_mov_b32 v4, @;global_store_dword v2, v4, s[2:3] offset:1024;1:", \
     CHECKS, .weak = "s8", .mend = "1", .contents = (const uint32_t[1024]){0}
+#define WRITE_BACK(address, change) .arch = "gfx942", .workgroups = 1, CHECKS, .remedy = "so an update is lost", \
+    .body = address ";global_load_dword v4, v3, s[2:3];s_waitcnt vmcnt(0);" change ";global_store_dword v3, v4, s[2:3];"
 #define WORK(rounds) "s_mov_b32 s9, " #rounds ";8:;s_sub_u32 s9, s9, 1;s_cbranch_scc0 8b;"
 /* More instructions than a rehearsal has, which leaves the rest to the trials. */
 #define DAWDLE WORK(1100000)
@@ -165,10 +167,12 @@ static const scenario races[] = {
     /* Both leave a 1, whichever goes first. */
     {"one_value_after_a_read", FIRST_ALSO_DOES("global_load_dword v5, v2, s[2:3];s_waitcnt vmcnt(0)")},
     {"one_value_after_another", FIRST_ALSO_DOES("global_store_dword v2, v2, s[2:3]")},
-    /* Each four lanes update a word. Where lanes exchange values, that is taken to be one update. */
-    {"lanes.tiles_write_back", .arch = "gfx942", .workgroups = 1,
-     .body = "v_and_b32 v3, -16, v2;global_load_dword v4, v3, s[2:3];s_waitcnt vmcnt(0);v_add_u32 v4, 1, v4;global_store_dword v3, v4, s[2:3];@", CHECKS,
-     .remedy = "so an update is lost", .mend = "ds_swizzle_b32 v5, v2"},
+    /* Each four lanes add to a word. Where lanes exchange values, that is taken to be one update, unless it is a count. */
+    {"lanes.tiles_write_back", WRITE_BACK("v_and_b32 v3, -16, v2", "v_add_u32 v4, s4, v4;v_add_u32 v4, 1, v4") "@", .mend = "ds_swizzle_b32 v5, v2"},
+    {"lanes.tiles_count", WRITE_BACK("v_and_b32 v3, -16, v2;ds_swizzle_b32 v5, v2", "v_add_u32 v4, 1, v4;@"), .mend = "v_add_u32 v4, s4, v4"},
+    {"lanes.all_count", WRITE_BACK("v_mov_b32 v3, 0", "v_add_u32 v4, 1, v4;@"), .mend = "v_add_u32 v4, s4, v4"},
+    {"lanes.rows_are_clamped", WRITE_BACK("v_and_b32 v3, 124, v2;@ v3, 76, v3;v_and_b32 v4, 128, v2;v_or_b32 v3, v3, v4", "v_add_u32 v4, 1, v4"),
+     .weak = "v_max_u32", .mend = "v_min_u32"},
     {"lanes.mark_what_they_found_clear", .arch = "gfx942", .workgroups = 1, .contents = (const uint32_t[1024]){0},
      .body = "v_and_b32 v3, 12, v2;global_load_dword v4, v3, s[2:3];s_waitcnt vmcnt(0);v_cmpx_eq_u32 vcc, 0, v4;s_nop 4;v_mov_b32 v4, 1;global_store_dword v3, v4, s[2:3]", CHECKS},
     /* All read a word, and all but workgroup 1001 then count themselves. The last to do so overwrites it. */
@@ -256,6 +260,37 @@ TEST_CASE("missing_fence.scalar_load_with_no_wait", "[checks]") {
         CHECKS,
         .remedy = "s_waitcnt lgkmcnt(0)",
         .advice = "Make that read volatile or atomic",
+        .contents = (const uint32_t[1024]){0}};
+    check_scenario(&row, EMU_MISSING_FENCE, 1);
+}
+
+/* Each adds to a total and counts itself, and the last reads the total. */
+TEST_CASE("missing_fence.total_is_read_before_its_atomics_are_done", "[checks]") {
+    const scenario row = {
+        "total",
+        .arch = "gfx942",
+        "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v2, v4, s[2:3] offset:1024;@;"
+        "global_atomic_add v5, v2, v4, s[2:3] sc0;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 1, v5;"
+        "s_cbranch_vccz 1f;global_load_dword v5, v2, s[2:3] offset:1024 sc1;s_waitcnt vmcnt(0);"
+        "global_store_dword v2, v5, s[2:3] offset:2048;1:",
+        CHECKS,
+        .remedy = "s_waitcnt vmcnt(0)",
+        .contents = (const uint32_t[1024]){0},
+        .advice = "The release is missing"};
+    check_scenario(&row, EMU_MISSING_FENCE, 1);
+}
+
+/* The same, but all read the total, whatever it holds by then. */
+TEST_CASE("missing_fence.total_that_is_read_at_any_time", "[checks]") {
+    const scenario row = {
+        "total",
+        .arch = "gfx942",
+        .descriptor = ".amdhsa_user_sgpr_count 8",
+        .body = "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v2, v4, s[2:3] offset:1024;"
+                "global_atomic_add v5, v2, v4, s[2:3] sc0;s_waitcnt vmcnt(0);v_cmp_gt_u32 vcc, 9, v5;"
+                "s_cbranch_vccz 1f;global_load_dword v5, v2, s[2:3] offset:1024 sc1;s_waitcnt vmcnt(0);"
+                "v_lshlrev_b32 v3, 2, s8;global_store_dword v3, v5, s[2:3] offset:2048;1:",
+        CHECKS,
         .contents = (const uint32_t[1024]){0}};
     check_scenario(&row, EMU_MISSING_FENCE, 1);
 }

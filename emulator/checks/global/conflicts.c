@@ -3,6 +3,7 @@
 #include "checks/global/parties.h"
 #include "checks/global/verdict.h"
 #include "checks/purpose.h"
+#include "checks/state.h"
 #include "machine/vgpr.h"
 #include "support/random.h"
 
@@ -189,6 +190,11 @@ static void note_meeting(const emu_global_access *a, const emu_piece *p, const e
                                        {other_group, a->group->number}});
 }
 
+static void note_unordered(const emu_site *site) {
+    if (site->is_only_data)
+        emu_site_mark(&site->op->check->reads_at_any_time);
+}
+
 /* Of two accesses by different waves, at least one a change. Returns whether they are in order. */
 static bool judge(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
     const emu_reach known = emu_view_of(a->wave, EMU_VIEW_KNOWN, earlier->wave);
@@ -198,8 +204,17 @@ static bool judge(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
     if (!is_ordered && !a->touch.changes && !a->site->acquires)
         notice_poll(a, p, earlier);
     note_meeting(a, p, earlier, suspicion.earlier);
-    if (emu_sites_are_atomic(suspicion.earlier, a->site, suspicion.scope))
+    if (!is_ordered) {
+        note_unordered(a->site);
+        note_unordered(suspicion.earlier);
+    }
+    if (emu_sites_are_atomic(suspicion.earlier, a->site, suspicion.scope)) {
+        suspicion.was_unfinished = is_ordered && earlier->changes && emu_site_collects_result(a->site) &&
+                                   !has_finished(a, earlier, suspicion.earlier, known);
+        if (suspicion.was_unfinished)
+            emu_suspect_bytes(a, p, &suspicion, earlier->bytes & p->bytes);
         return is_ordered;
+    }
     if (!a->site->feeds_atomic && !suspicion.earlier->feeds_atomic)
         emu_site_mark(&a->launch->share_plainly);
     if (is_ordered) {

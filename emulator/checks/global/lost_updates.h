@@ -6,6 +6,6 @@
 #include "checks/global/access.h"
 
 /* Of a store that `overwrites_own_read` and whose lanes are not all apart, before it happens. */
-void emu_look_for_lost_update(const emu_global_access *store);
+void emu_look_for_lost_update(const emu_global_access *access);
 
 #endif

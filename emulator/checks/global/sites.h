@@ -11,6 +11,7 @@
 #include "arch/waits.h"
 #include "checks/global/poll.h"
 #include "checks/global/shadow.h"
+#include "checks/global/uses.h"
 #include "checks/global/vector_clock.h"
 #include "machine/wave.h"
 #include "support/memory.h"
@@ -50,9 +51,9 @@ typedef struct emu_site {
     atomic_bool was_watched;  /* it stores what such an instruction reads */
     atomic_bool feeds_atomic; /* a plain load, whose wave then swaps that word or raises it */
     atomic_bool resets_flag;  /* a plain store, whose record has taken the place of an atomic access's */
-    atomic_bool is_judged_for_lost_updates;
-    atomic_uint fresh_words;                                 /* that it was the first to update */
-    atomic_uint separate_flags;                              /* of those that it has set many of at a time */
+    _Atomic emu_write_back write_back; /* a store's, once its lanes have shared a word that they had read */
+    atomic_uint fresh_words;           /* that it was the first to update */
+    atomic_uint separate_flags;        /* of those that it has set many of at a time */
     _Atomic uint64_t spent_on_trials, news_read, next_trial; /* see early_read.h */
     _Atomic uint32_t last_suspicion; /* spares a racy kernel the search at each of its accesses */
 
@@ -102,6 +103,10 @@ static inline bool emu_site_fills(const emu_site *store, const emu_site *update)
 
 /* Whether both are atomic accesses in that scope, as far as is known yet. */
 bool emu_sites_are_atomic(emu_site *a, emu_site *b, wc_memory_scope scope);
+
+/* Whether it is an atomic read that only takes data, and so far only after the changes that it meets, as the
+ * last block of a reduction does. Those must then have finished, although they are atomic too. */
+bool emu_site_collects_result(const emu_site *site);
 
 /* Whether a wave could learn of another workgroup's accesses through this instruction. */
 bool emu_op_may_acquire(const wc_arch *arch, const emu_op *op);

@@ -183,8 +183,19 @@ static bool may_go_to_stack(const emu_op *reader, unsigned number) {
            is_stored_by(reader, number);
 }
 
-bool emu_may_write_back(const emu_op *load, const emu_op *store) {
-    return !is_harmless_result(load, may_go_to_stack, store);
+static bool may_mix(const emu_op *reader, unsigned number) {
+    const wc_instruction *instruction = reader->instruction;
+    unsigned registers = 0;
+    for (const wc_operand *it = instruction->operands;
+         it < instruction->operands + instruction->operand_count; it++)
+        registers += it->read && wc_operand_is_register(it) && wc_register_range_of(it).first != WC_SGPR_EXEC;
+    return instruction->access ? may_go_to_stack(reader, number) : registers > 1;
+}
+
+emu_write_back emu_write_back_of(const emu_op *load, const emu_op *store) {
+    if (is_harmless_result(load, may_go_to_stack, store))
+        return EMU_NO_WRITE_BACK;
+    return is_harmless_result(load, may_mix, NULL) ? EMU_COUNTS : EMU_MIXES;
 }
 
 static bool selects(const wc_opcode *opcode) {

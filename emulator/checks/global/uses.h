@@ -15,8 +15,15 @@ bool emu_only_draws_slots(const emu_op *op);
  * they store and the retries of a compare-and-swap. */
 bool emu_is_only_data(const emu_op *op);
 
-/* Whether what the load reads may become part of what the store writes. */
-bool emu_may_write_back(const emu_op *load, const emu_op *store);
+/* How what a load reads becomes part of what a store writes. */
+typedef enum emu_write_back {
+    EMU_WRITE_BACK_UNKNOWN,
+    EMU_NO_WRITE_BACK,
+    EMU_MIXES,  /* with other values, for all that is known */
+    EMU_COUNTS, /* with constants alone */
+} emu_write_back;
+
+emu_write_back emu_write_back_of(const emu_op *load, const emu_op *store);
 
 /* Whether a load follows an atomic one with no branch between, and only selects use its value. That is what
  * the compiler makes of `flag ? data : 0` where the address is known to be good: it loads whatever the flag

@@ -83,7 +83,9 @@ static bool may_be_dropped(const emu_site *site) {
 }
 
 static bool is_explained(const emu_suspicion *it) {
-    return emu_sites_are_atomic(it->earlier, it->later, it->scope) ||
+    const bool lacks_result =
+        it->was_unfinished && it->earlier->use != EMU_SITE_LOADS && emu_site_collects_result(it->later);
+    return (emu_sites_are_atomic(it->earlier, it->later, it->scope) && !lacks_result) ||
            (is_race(it) && (may_be_dropped(it->earlier) || may_be_dropped(it->later))) ||
            is_read_for_atomic(it->earlier, it->later, it->scope) ||
            is_read_for_atomic(it->later, it->earlier, it->scope);
@@ -208,13 +210,17 @@ static void advise_release(wc_text *text, const wc_memory_model *model, const em
                    wc_wait_spell(waits, waits->counter[it->earlier->queue], 0).text);
 }
 
+#define IF_THE_FENCE_IS_THERE \
+    "If there is a fence, the compiler has left out its wait: add the one below with `asm volatile`."
+
 static const char *advise_on_fence(wc_text *text, const emu_launch_global *launch, const emu_suspicion *it) {
     const wc_memory_model *model = &launch->model;
     /* By scope, and by what is missing: the release, the acquire or both. */
     static const char *const advice[][3] = {
         [WC_MEMORY_WORKGROUP] =
             {"The release is missing: the other thread's access may not be over when it signals. Use "
-             "`__syncthreads()` in place of a bare barrier, or put `__threadfence_block()` before its flag.",
+             "`__syncthreads()` in place of a bare barrier, or put `__threadfence_block()` before its "
+             "flag. " IF_THE_FENCE_IS_THERE,
              "The acquire is missing: this thread may read an old value from a cache. Use `__syncthreads()` "
              "in "
              "place of a bare barrier, or put `__threadfence_block()` after it has seen the flag.",
@@ -223,7 +229,7 @@ static const char *advise_on_fence(wc_text *text, const emu_launch_global *launc
              "`__threadfence_block()` before the flag is set and after it is seen."},
         [WC_MEMORY_DEVICE] = {
             "The release is missing: the other block's signal can overtake its access. Put `__threadfence()` "
-            "between that access and its flag, counter or unlock.",
+            "between that access and its flag, counter or unlock. " IF_THE_FENCE_IS_THERE,
             "The acquire is missing: this thread may read an old value from a cache. Put `__threadfence()` "
             "between seeing the flag, counter or lock and this read.",
             "The release and the acquire are missing. Put `__threadfence()` between the other block's access "
