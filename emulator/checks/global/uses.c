@@ -134,7 +134,7 @@ static bool is_harmless_result(const emu_op *op, bool (*matters)(const emu_op *r
                 const op_list readers = readers_of(makers[next] + 1, number, MOST_VALUES);
                 is_harmless = readers.count < MOST_VALUES;
                 for (size_t i = 0; is_harmless && i < readers.count; i++)
-                    is_harmless = !(readers.items[i] == goal && is_stored_by(goal, number)) &&
+                    is_harmless = !(goal && readers.items[i] == goal && is_stored_by(goal, number)) &&
                                   !matters(readers.items[i], number) &&
                                   add_maker(makers, &count, readers.items[i]);
                 free((void *)readers.items);
