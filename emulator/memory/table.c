@@ -26,16 +26,16 @@ static const struct {
     const char *noun;
     bool read_only, is_shared_with_host;
 } kinds_of_memory[EMU_MEMORY_KINDS] = {
-    [EMU_MEMORY_DEVICE] = {"allocation", false},
+    [EMU_MEMORY_DEVICE] = {"allocation", false, false},
     [EMU_MEMORY_PINNED] = {"host allocation", false, true},
     [EMU_MEMORY_MANAGED] = {"managed allocation", false, true},
     [EMU_MEMORY_RUNTIME] = {"buffer of the runtime's", false, true},
     [EMU_MEMORY_REGISTERED] = {"registered host range", false, true},
-    [EMU_MEMORY_MAPPED] = {"mapping", false},
-    [EMU_MEMORY_VARIABLES] = {"segment of device variables", false},
-    [EMU_MEMORY_CONSTANTS] = {"read-only segment of a code object", true},
-    [EMU_MEMORY_ARGUMENTS] = {"kernel argument segment", true},
-    [EMU_MEMORY_PACKET] = {"dispatch packet", true},
+    [EMU_MEMORY_MAPPED] = {"mapping", false, false},
+    [EMU_MEMORY_VARIABLES] = {"segment of device variables", false, false},
+    [EMU_MEMORY_CONSTANTS] = {"read-only segment of a code object", true, false},
+    [EMU_MEMORY_ARGUMENTS] = {"kernel argument segment", true, false},
+    [EMU_MEMORY_PACKET] = {"dispatch packet", true, false},
 };
 
 typedef struct span {

@@ -13,10 +13,13 @@ static const struct {
         {"its waves meet at",
          ", and this launch is not rehearsed, since earlier ones have had the kernel's share", true},
     [EMU_LAUNCHES_TOOK_TURNS] =
-        {"its waves meet at", ", and no rehearsal saw that, since another launch with atomics ran meanwhile"},
-    [EMU_HOST_TOOK_PART] = {"its waves meet at", ", and no rehearsal saw that, since they wait for the host"},
+        {"its waves meet at", ", and no rehearsal saw that, since another launch with atomics ran meanwhile",
+         false},
+    [EMU_HOST_TOOK_PART] = {"its waves meet at", ", and no rehearsal saw that, since they wait for the host",
+                            false},
     [EMU_TOO_MUCH_TO_REWIND] = {"its waves meet at",
-                                ", and no rehearsal saw that, since the launch changes too much memory"},
+                                ", and no rehearsal saw that, since the launch changes too much memory",
+                                false},
     [EMU_MEETING_NOT_REACHED] =
         {"its waves meet at",
          ", and no rehearsal saw that: it takes too long to get there, or needs the host, "
