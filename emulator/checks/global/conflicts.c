@@ -209,7 +209,7 @@ static bool judge(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
         note_unordered(suspicion.earlier);
     }
     if (emu_sites_are_atomic(suspicion.earlier, a->site, suspicion.scope)) {
-        suspicion.was_unfinished = is_ordered && earlier->changes && emu_site_collects_result(a->site) &&
+        suspicion.was_unfinished = is_ordered && emu_site_collects_total(a->site, suspicion.earlier) &&
                                    !has_finished(a, earlier, suspicion.earlier, known);
         if (suspicion.was_unfinished)
             emu_suspect_bytes(a, p, &suspicion, earlier->bytes & p->bytes);

@@ -122,9 +122,10 @@ bool emu_sites_are_atomic(emu_site *a, emu_site *b, wc_memory_scope scope) {
     return is_atomic(a, scope) && is_atomic(b, scope);
 }
 
-bool emu_site_collects_result(const emu_site *site) {
-    const bool swaps = site->op->instruction->opcode->atomic.operation == WC_ATOMIC_COMPARE_SWAP;
-    return site->is_only_data && site->watches && !swaps && !site->op->check->reads_at_any_time;
+bool emu_site_collects_total(const emu_site *read, const emu_site *change) {
+    const bool swaps = read->op->instruction->opcode->atomic.operation == WC_ATOMIC_COMPARE_SWAP;
+    return change->use == EMU_SITE_UPDATES && !change->watches && read->is_only_data && read->watches &&
+           !swaps && !read->op->check->reads_at_any_time;
 }
 
 bool emu_op_may_acquire(const wc_arch *arch, const emu_op *op) {

@@ -104,9 +104,10 @@ static inline bool emu_site_fills(const emu_site *store, const emu_site *update)
 /* Whether both are atomic accesses in that scope, as far as is known yet. */
 bool emu_sites_are_atomic(emu_site *a, emu_site *b, wc_memory_scope scope);
 
-/* Whether it is an atomic read that only takes data, and so far only after the changes that it meets, as the
- * last block of a reduction does. Those must then have finished, although they are atomic too. */
-bool emu_site_collects_result(const emu_site *site);
+/* Whether `read` takes a total that `change` adds to: only as data, and so far only after the changes that it
+ * meets, as the last block of a reduction does. Those must then have finished, although both are atomic. An
+ * atomic store makes no total, and a litmus test leaves it unfenced on purpose. */
+bool emu_site_collects_total(const emu_site *read, const emu_site *change);
 
 /* Whether a wave could learn of another workgroup's accesses through this instruction. */
 bool emu_op_may_acquire(const wc_arch *arch, const emu_op *op);

@@ -83,9 +83,8 @@ static bool may_be_dropped(const emu_site *site) {
 }
 
 static bool is_explained(const emu_suspicion *it) {
-    const bool lacks_result =
-        it->was_unfinished && it->earlier->use != EMU_SITE_LOADS && emu_site_collects_result(it->later);
-    return (emu_sites_are_atomic(it->earlier, it->later, it->scope) && !lacks_result) ||
+    const bool lacks_total = it->was_unfinished && emu_site_collects_total(it->later, it->earlier);
+    return (emu_sites_are_atomic(it->earlier, it->later, it->scope) && !lacks_total) ||
            (is_race(it) && (may_be_dropped(it->earlier) || may_be_dropped(it->later))) ||
            is_read_for_atomic(it->earlier, it->later, it->scope) ||
            is_read_for_atomic(it->later, it->earlier, it->scope);
