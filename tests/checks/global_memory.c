@@ -228,71 +228,46 @@ TEST_CASE("global_race.barrier_for_one_too_few", "[checks]") {
     }
 }
 
-/* The first to arrive stores and signals, and the other waits. */
-TEST_CASE("missing_fence.write_back_with_no_wait", "[checks]") {
-    const scenario row = {
-        "write_back",
-        .arch = "gfx942",
-        "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v5, v2, v4, s[2:3] sc0;s_waitcnt vmcnt(0);"
-        "v_cmp_eq_u32 vcc, 0, v5;s_cbranch_vccz 1f;global_store_dword v2, v4, s[2:3] offset:1024;s_waitcnt "
-        "vmcnt(0);"
-        "buffer_wbl2 sc1;@;global_store_dword v2, v4, s[2:3] offset:512 sc1;s_endpgm;"
-        "1:;global_load_dword v5, v2, s[2:3] offset:512 sc1;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 0, "
-        "v5;s_cbranch_vccnz 1b;"
-        "buffer_inv sc1;global_load_dword v5, v2, s[2:3] offset:1024",
-        CHECKS,
-        .remedy = "s_waitcnt vmcnt(0)",
-        .mentions = {"or only the wait"},
-        .contents = (const uint32_t[1024]){0}};
-    check_scenario(&row, EMU_MISSING_FENCE, 1);
-}
+static const scenario fences[] = {
+    /* The first to arrive stores and signals, and the other waits. */
+    {"write_back_with_no_wait", .arch = "gfx942",
+     "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v5, v2, v4, s[2:3] sc0;s_waitcnt vmcnt(0);"
+     "v_cmp_eq_u32 vcc, 0, v5;s_cbranch_vccz 1f;global_store_dword v2, v4, s[2:3] offset:1024;s_waitcnt "
+     "vmcnt(0);"
+     "buffer_wbl2 sc1;@;global_store_dword v2, v4, s[2:3] offset:512 sc1;s_endpgm;"
+     "1:;global_load_dword v5, v2, s[2:3] offset:512 sc1;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 0, "
+     "v5;s_cbranch_vccnz 1b;"
+     "buffer_inv sc1;global_load_dword v5, v2, s[2:3] offset:1024",
+     CHECKS, .remedy = "s_waitcnt vmcnt(0)", .mentions = {"or only the wait"},
+     .contents = (const uint32_t[1024]){0}},
+    /* The first to arrive reads and signals, and the other then overwrites. */
+    {"scalar_load_with_no_wait", .arch = "gfx942",
+     "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v5, v2, v4, s[2:3] sc0;s_waitcnt vmcnt(0);"
+     "v_cmp_eq_u32 vcc, 0, v5;s_cbranch_vccz 1f;s_load_dword s8, s[2:3], 0x400;"
+     "@;global_store_dword v2, v4, s[2:3] offset:512 sc1;s_endpgm;"
+     "1:;global_load_dword v5, v2, s[2:3] offset:512 sc1;s_waitcnt vmcnt(0);"
+     "v_cmp_eq_u32 vcc, 0, v5;s_cbranch_vccnz 1b;global_store_dword v2, v4, s[2:3] offset:1024",
+     CHECKS, .remedy = "s_waitcnt lgkmcnt(0)", .advice = "Make that read volatile or atomic",
+     .contents = (const uint32_t[1024]){0}},
+    /* Each adds to a total and counts itself, and the last reads the total. */
+    {"total_is_read_before_its_atomics_are_done", .arch = "gfx942",
+     "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v2, v4, s[2:3] offset:1024;@;"
+     "global_atomic_add v5, v2, v4, s[2:3] sc0;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 1, v5;"
+     "s_cbranch_vccz 1f;global_load_dword v5, v2, s[2:3] offset:1024 sc1;s_waitcnt vmcnt(0);"
+     "global_store_dword v2, v5, s[2:3] offset:2048;1:",
+     CHECKS, .remedy = "s_waitcnt vmcnt(0)", .contents = (const uint32_t[1024]){0},
+     .advice = "The release is missing"},
+    /* The same, but all read the total, whatever it holds by then. */
+    {"total_that_is_read_at_any_time", .arch = "gfx942", .descriptor = ".amdhsa_user_sgpr_count 8",
+     .body = "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v2, v4, s[2:3] offset:1024;"
+             "global_atomic_add v5, v2, v4, s[2:3] sc0;s_waitcnt vmcnt(0);v_cmp_gt_u32 vcc, 9, v5;"
+             "s_cbranch_vccz 1f;global_load_dword v5, v2, s[2:3] offset:1024 sc1;s_waitcnt vmcnt(0);"
+             "v_lshlrev_b32 v3, 2, s8;global_store_dword v3, v5, s[2:3] offset:2048;1:",
+     CHECKS, .contents = (const uint32_t[1024]){0}},
+};
 
-/* The first to arrive reads and signals, and the other then overwrites. */
-TEST_CASE("missing_fence.scalar_load_with_no_wait", "[checks]") {
-    const scenario row = {
-        "scalar_load",
-        .arch = "gfx942",
-        "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v5, v2, v4, s[2:3] sc0;s_waitcnt vmcnt(0);"
-        "v_cmp_eq_u32 vcc, 0, v5;s_cbranch_vccz 1f;s_load_dword s8, s[2:3], 0x400;"
-        "@;global_store_dword v2, v4, s[2:3] offset:512 sc1;s_endpgm;"
-        "1:;global_load_dword v5, v2, s[2:3] offset:512 sc1;s_waitcnt vmcnt(0);"
-        "v_cmp_eq_u32 vcc, 0, v5;s_cbranch_vccnz 1b;global_store_dword v2, v4, s[2:3] offset:1024",
-        CHECKS,
-        .remedy = "s_waitcnt lgkmcnt(0)",
-        .advice = "Make that read volatile or atomic",
-        .contents = (const uint32_t[1024]){0}};
-    check_scenario(&row, EMU_MISSING_FENCE, 1);
-}
-
-/* Each adds to a total and counts itself, and the last reads the total. */
-TEST_CASE("missing_fence.total_is_read_before_its_atomics_are_done", "[checks]") {
-    const scenario row = {
-        "total",
-        .arch = "gfx942",
-        "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v2, v4, s[2:3] offset:1024;@;"
-        "global_atomic_add v5, v2, v4, s[2:3] sc0;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 1, v5;"
-        "s_cbranch_vccz 1f;global_load_dword v5, v2, s[2:3] offset:1024 sc1;s_waitcnt vmcnt(0);"
-        "global_store_dword v2, v5, s[2:3] offset:2048;1:",
-        CHECKS,
-        .remedy = "s_waitcnt vmcnt(0)",
-        .contents = (const uint32_t[1024]){0},
-        .advice = "The release is missing"};
-    check_scenario(&row, EMU_MISSING_FENCE, 1);
-}
-
-/* The same, but all read the total, whatever it holds by then. */
-TEST_CASE("missing_fence.total_that_is_read_at_any_time", "[checks]") {
-    const scenario row = {
-        "total",
-        .arch = "gfx942",
-        .descriptor = ".amdhsa_user_sgpr_count 8",
-        .body = "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v2, v4, s[2:3] offset:1024;"
-                "global_atomic_add v5, v2, v4, s[2:3] sc0;s_waitcnt vmcnt(0);v_cmp_gt_u32 vcc, 9, v5;"
-                "s_cbranch_vccz 1f;global_load_dword v5, v2, s[2:3] offset:1024 sc1;s_waitcnt vmcnt(0);"
-                "v_lshlrev_b32 v3, 2, s8;global_store_dword v3, v5, s[2:3] offset:2048;1:",
-        CHECKS,
-        .contents = (const uint32_t[1024]){0}};
-    check_scenario(&row, EMU_MISSING_FENCE, 1);
+TEST_CASE_TABLE("missing_fence", "[checks]", fences) {
+    check_scenario(row, EMU_MISSING_FENCE, 1);
 }
 
 /* Against a plain array of ticks for each wave. */

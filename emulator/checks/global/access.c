@@ -104,7 +104,7 @@ static void meet_all(emu_global_access *a, emu_piece *p, emu_line *line) {
 static bool name_lanes(const emu_global_access *a, const emu_piece *p, emu_touch *touch) {
     const emu_run *run = p->run;
     const unsigned first = emu_first_lane(run->lanes);
-    const bool has_gaps = (run->lanes >> first) & ((run->lanes >> first) + 1);
+    const bool has_gaps = !emu_lanes_are_consecutive(run->lanes);
     touch->is_of_one_lane = run->end - run->start == a->event->bytes;
     touch->lane = touch->is_of_one_lane ? first
                                         : (unsigned)(p->line_address - a->event->base - run->start) +

@@ -249,9 +249,8 @@ static bool is_unannounced(const emu_global_access *a, emu_piece *p, const emu_t
     const emu_launch_global *launch = a->launch;
     if (!launch->announced || p->unannounced == MOST)
         return false;
-    const size_t wave =
-        (size_t)emu_group_of_wave(load->wave) * launch->grid->waves_per_group + load->wave % EMU_MAX_WAVES;
-    const bool is_so = load->tick > atomic_load_explicit(&launch->announced[wave], memory_order_relaxed);
+    const bool is_so =
+        load->tick > atomic_load_explicit(emu_announced_of(launch, load->wave), memory_order_relaxed);
     p->unannounced += is_so;
     return is_so;
 }

@@ -301,7 +301,7 @@ static bool run_trial(trial t, trial_kind kind, const emu_signal *undone) {
     t.fork.limit = t.allowance = allowance_left(a);
     emu_fork_run(&t.fork, t.is_alone);
     charge(a->site, t.fork.instructions / stack_factor(a->wave), t.waits);
-    const bool waits = t.waits;
+    const bool waits = t.waits; /* in overtime it may be for another word */
     if (t.reads >= READS_OF_A_WAIT && has_run_out(&t))
         run_overtime(&t);
     emu_fork_free(&t.fork);

@@ -103,7 +103,7 @@ void emu_global_start_group(emu_group *group) {
         clear_wave(&own->waves[i], own->wave_capacity);
         own->waves[i].id = own->number * EMU_MAX_WAVES + i;
         if (own->launch->overlay && own->launch->announced) /* as the last order left it */
-            own->launch->announced[(size_t)own->number * own->wave_capacity + i] = 0;
+            *emu_announced_of(own->launch, own->waves[i].id) = 0;
     }
 }
 

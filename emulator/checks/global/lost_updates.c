@@ -19,14 +19,10 @@ static uint64_t lanes_like(const emu_memory_event *event, uint64_t among, size_t
     return alike;
 }
 
-static bool are_consecutive(uint64_t lanes) {
-    return !((lanes + (lanes & -lanes)) & lanes);
-}
-
 static bool end_a_row(uint64_t lanes, uint64_t active) {
     enum { SHORTEST_ROW = 8 };
     const unsigned end = emu_first_lane(lanes) + (unsigned)__builtin_popcountll(lanes);
-    return are_consecutive(lanes) && (end % SHORTEST_ROW == 0 || !(active >> end));
+    return emu_lanes_are_consecutive(lanes) && (end % SHORTEST_ROW == 0 || !(active >> end));
 }
 
 static sharing sharing_of(const emu_memory_event *event) {
@@ -47,7 +43,7 @@ static sharing sharing_of(const emu_memory_event *event) {
 /* As those do that have reduced a row together, and each have its sum. Unoptimised code does that in a call.
  */
 static bool may_act_as_one(const emu_global_access *a, sharing lanes) {
-    const bool may_call = a->wave->scratch_bytes && are_consecutive(lanes.first_shared);
+    const bool may_call = a->wave->scratch_bytes && emu_lanes_are_consecutive(lanes.first_shared);
     return lanes.first_shared == a->event->lanes ||
            (lanes.is_even && (a->site->op->check->routine->exchanges_lanes || may_call));
 }

@@ -172,7 +172,7 @@ void emu_order_add_known(const emu_wave *wave, emu_vector_clock **clock) {
 void emu_order_announce(const emu_wave *wave) {
     const emu_group_global *group = wave->group->global_check;
     const emu_wave_global *own = emu_global_of(wave);
-    _Atomic uint32_t *announced = group->launch->announced + (size_t)group->number * group->wave_capacity;
+    _Atomic uint32_t *announced = emu_announced_of(group->launch, group->waves[0].id);
     for (unsigned i = 0; i < wave->group->wave_count; i++) {
         const uint32_t tick =
             i == wave->index ? own->tick : own->knowledge.views[EMU_VIEW_KNOWN].near[i].issued;

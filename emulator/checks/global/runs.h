@@ -10,6 +10,10 @@ typedef struct emu_run {
     uint64_t lanes;
 } emu_run;
 
+static inline bool emu_lanes_are_consecutive(uint64_t lanes) {
+    return !((lanes + (lanes & -lanes)) & lanes);
+}
+
 /* Returns how many. A lane that stores just what the one before it does is in none. */
 unsigned emu_find_runs(const emu_memory_event *event, unsigned wave_lanes, emu_run runs[EMU_MAX_LANES]);
 

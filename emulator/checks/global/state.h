@@ -145,6 +145,12 @@ static inline uint32_t emu_group_of_wave(uint32_t id) {
     return id / EMU_MAX_WAVES;
 }
 
+/* `wave` is as in emu_touch. */
+static inline _Atomic uint32_t *emu_announced_of(const emu_launch_global *launch, uint32_t wave) {
+    return &launch->announced[(size_t)emu_group_of_wave(wave) * launch->grid->waves_per_group +
+                              wave % EMU_MAX_WAVES];
+}
+
 static inline void emu_place_workgroup(const uint32_t groups[3], uint32_t wave, uint32_t workgroup[3]) {
     uint32_t number = emu_group_of_wave(wave);
     for (unsigned axis = 0; axis < 3; axis++) {
