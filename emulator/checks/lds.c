@@ -440,7 +440,7 @@ void emu_check_lds_access(emu_wave *wave, const emu_op *op, emu_lds_lanes *lanes
     }
     check_access(wave, op, lanes, offset, bytes, &(emu_lds_data){data, op->instruction->opcode->half});
     if (data && wave->group->global_check)
-        emu_global_offer_through_lds(wave);
+        emu_global_offer_through_lds(wave, emu_lds_queue(op->check->traits.joins));
 }
 
 static void publish(emu_wave *wave, const emu_op *op) {

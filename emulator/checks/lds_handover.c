@@ -119,7 +119,7 @@ void emu_handover_accept(emu_wave *wave, unsigned giver, uint64_t stamp) {
     uint64_t *ticket = &own->acquired[giver][emu_stamp_queue(stamp)];
     *ticket = WC_MAX(*ticket, emu_stamp_ticket(stamp));
     if (wave->group->global_check)
-        emu_global_accept_through_lds(wave, giver);
+        emu_global_accept_through_lds(wave, giver, emu_stamp_queue(stamp), emu_stamp_ticket(stamp));
 }
 
 void emu_handover_signal_barrier(emu_wave *wave) {

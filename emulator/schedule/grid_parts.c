@@ -11,13 +11,14 @@ enum {
     MOST_BUDGETS = 6, /* for all the turning points */
 };
 
-/* As many as there is time for get the orders that differ most; then one of each kind gets the rest. */
-static void try_parties(emu_interleaver *trial, const emu_grid *grid) {
+/* As many as there is time for get the orders that differ most; then one of each kind gets the rest. Returns
+ * whether every kind has had some. */
+static bool try_parties(emu_interleaver *trial, const emu_grid *grid) {
     const emu_parties parties = emu_global_find_parties(grid);
-    size_t kinds = 0;
+    size_t kinds = 0, tried = 0;
     const emu_series basic = emu_begin_series(trial, 1);
-    for (size_t i = 0; i < parties.count && emu_series_may_go_on(basic); i++) {
-        const emu_party *party = &parties.items[i];
+    for (; tried < parties.count && emu_series_may_go_on(basic); tried++) {
+        const emu_party *party = &parties.items[tried];
         kinds += party->is_first_of_kind;
         emu_interleaver_choose(trial, party);
         emu_run_in_lockstep(trial, party->count);
@@ -31,7 +32,9 @@ static void try_parties(emu_interleaver *trial, const emu_grid *grid) {
         emu_run_shuffled(trial, parties.items[i % kinds].count, i / kinds);
     }
     emu_interleaver_choose(trial, NULL);
+    const bool had_every_kind = tried == parties.count || !parties.items[tried].is_first_of_kind;
     free(parties.items);
+    return had_every_kind;
 }
 
 /* Two that take a rare route only if they come first, as to raise a maximum, may race if they come together.
@@ -84,8 +87,9 @@ static bool advance(emu_interleaver *trial, const emu_grid *grid, uint64_t first
     return have_finished;
 }
 
-/* The workgroups around each get other orders, from memory as those before them have left it. */
-static void try_turning_points(emu_interleaver *trial, const emu_grid *grid,
+/* The workgroups around each get other orders, from memory as those before them have left it. Returns whether
+ * there was time for all. */
+static bool try_turning_points(emu_interleaver *trial, const emu_grid *grid,
                                const emu_turning_points *points) {
     uint64_t first = 0, spent_on_orders = 0;
     for (const uint32_t *point = points->items; point < points->items + points->count; point++) {
@@ -93,7 +97,7 @@ static void try_turning_points(emu_interleaver *trial, const emu_grid *grid,
             continue;
         const uint64_t budget = emu_interleaver_budget(trial), earlier = *point - BEFORE - first;
         if (spent_on_orders >= MOST_BUDGETS * budget || !advance(trial, grid, first, earlier))
-            return;
+            return false;
         first += earlier;
         emu_party around = {.count = (unsigned)WC_MIN(grid->group_count - first, (uint64_t)AROUND)};
         for (unsigned i = 0; i < around.count; i++)
@@ -105,15 +109,15 @@ static void try_turning_points(emu_interleaver *trial, const emu_grid *grid,
         emu_interleaver_choose(trial, NULL);
         spent_on_orders += emu_interleaver_spent(trial) - all.start;
     }
+    return true;
 }
 
-const emu_site *emu_try_parts_of_grid(emu_interleaver *trial, const emu_grid *grid,
-                                      emu_turning_points *points) {
-    if (grid->group_count > EMU_LAST_GROUPS)
-        try_parties(trial, grid);
+emu_parts_missed emu_try_parts_of_grid(emu_interleaver *trial, const emu_grid *grid,
+                                       emu_turning_points *points) {
+    const bool had_parties = grid->group_count <= EMU_LAST_GROUPS || try_parties(trial, grid);
     const emu_site *rare = emu_global_rare_route(grid);
     const bool ran_all = rare && run_whole_grid(trial, points);
-    try_turning_points(trial, grid, points);
+    const bool had_points = try_turning_points(trial, grid, points);
     const emu_site *unseen = emu_global_unrehearsed_access(grid);
-    return ran_all ? NULL : unseen ? unseen : rare;
+    return (emu_parts_missed){ran_all ? NULL : unseen ? unseen : rare, !had_parties || !had_points};
 }

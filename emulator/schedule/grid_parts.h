@@ -5,9 +5,14 @@
 
 #include "schedule/interleaving.h"
 
-/* After the orders of the whole grid, which have found `points`; no other may follow. Returns an instruction
- * to which the orders could not follow all the workgroups, or null. */
-const emu_site *emu_try_parts_of_grid(emu_interleaver *trial, const emu_grid *grid,
-                                      emu_turning_points *points);
+typedef struct emu_parts_missed {
+    const emu_site
+        *route; /* an instruction to which the orders could not follow all the workgroups, or null */
+    bool for_lack_of_time; /* a turning point, or a kind of party */
+} emu_parts_missed;
+
+/* After the orders of the whole grid, which have found `points`; no other may follow. */
+emu_parts_missed emu_try_parts_of_grid(emu_interleaver *trial, const emu_grid *grid,
+                                       emu_turning_points *points);
 
 #endif

@@ -59,31 +59,42 @@ void emu_rehearse_last_groups(emu_grid *grid) {
     pay_for(trial, grid);
 }
 
-static void rehearse_from_start(const emu_grid *grid) {
+/* Returns whether it has told of a limit. */
+static bool rehearse_from_start(const emu_grid *grid) {
     emu_interleaver *trial = emu_interleaver_create(grid, EMU_FROM_LAUNCH);
     emu_turning_points points = {0};
     const bool leaves_some_out = emu_try_orders(emu_begin_series(trial, emu_budgets_for(grid, 4)),
                                                 grid->group_count, emu_shuffled_orders_for(grid), &points);
-    const emu_site *not_reached = leaves_some_out ? emu_try_parts_of_grid(trial, grid, &points) : NULL;
+    const emu_parts_missed missed =
+        leaves_some_out ? emu_try_parts_of_grid(trial, grid, &points) : (emu_parts_missed){0};
     free(points.items);
     pay_for(trial, grid);
-    if (!emu_tell_of_limit(grid, EMU_MEETING_NOT_REACHED, emu_global_unrehearsed_meeting(grid)))
-        emu_tell_of_limit(grid, EMU_ROUTE_NOT_REACHED, not_reached);
+    return emu_tell_of_limit(grid, EMU_MEETING_NOT_REACHED, emu_global_unrehearsed_meeting(grid)) ||
+           emu_tell_of_limit(grid, EMU_ROUTE_NOT_REACHED, missed.route) ||
+           emu_tell_of_limit(grid, EMU_PARTS_LEFT_OUT,
+                             missed.for_lack_of_time ? emu_global_meeting(grid) : NULL);
+}
+
+/* Likewise. */
+static bool rehearse_if_possible(const emu_grid *grid) {
+    const emu_site *meeting = emu_global_unrehearsed_meeting(grid);
+    if (grid->rehearsal_plan == EMU_NO_REHEARSALS)
+        return emu_tell_of_limit(grid, EMU_SHARE_IS_SPENT, meeting);
+    if (emu_global_has_taken_turns(grid))
+        return emu_tell_of_limit(grid, EMU_LAUNCHES_TOOK_TURNS, meeting);
+    if (emu_global_has_heard_from_host(grid))
+        return emu_tell_of_limit(grid, EMU_HOST_TOOK_PART, meeting);
+    if (!emu_global_has_originals(grid))
+        return emu_tell_of_limit(grid, EMU_TOO_MUCH_TO_REWIND, meeting);
+    return rehearse_from_start(grid);
 }
 
 void emu_rehearse_grid(emu_grid *grid) {
+    if (!grid->stopped && !grid->launch->settings.mutation)
+        emu_tell_of_limit(grid, EMU_SEARCH_UNFINISHED, emu_global_unfinished_search(grid));
     if (!is_worth_rehearsing(grid) || !emu_global_waves_have_met(grid))
         return;
-    emu_tell_of_limit(grid, EMU_TRIAL_UNFINISHED, emu_global_unfinished_trial(grid));
-    const emu_site *meeting = emu_global_unrehearsed_meeting(grid);
-    if (grid->rehearsal_plan == EMU_NO_REHEARSALS)
-        emu_tell_of_limit(grid, EMU_SHARE_IS_SPENT, meeting);
-    else if (emu_global_has_taken_turns(grid))
-        emu_tell_of_limit(grid, EMU_LAUNCHES_TOOK_TURNS, meeting);
-    else if (emu_global_has_heard_from_host(grid))
-        emu_tell_of_limit(grid, EMU_HOST_TOOK_PART, meeting);
-    else if (!emu_global_has_originals(grid))
-        emu_tell_of_limit(grid, EMU_TOO_MUCH_TO_REWIND, meeting);
-    else
-        rehearse_from_start(grid);
+    const bool has_told = emu_tell_of_limit(grid, EMU_TRIAL_UNFINISHED, emu_global_unfinished_trial(grid));
+    if (!rehearse_if_possible(grid) && !has_told)
+        emu_tell_of_limit(grid, EMU_ORDER_UNTRIED, emu_global_untried_access(grid));
 }

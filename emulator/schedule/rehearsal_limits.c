@@ -30,6 +30,13 @@ static const struct {
          ": it takes too long to get there, or needs the host, or over 64 workgroups or 256 waves", true},
     [EMU_TRIAL_UNFINISHED] = {"the wait at", " may give up, and no trial was long enough to see what follows",
                               true},
+    [EMU_PARTS_LEFT_OUT] =
+        {"its waves meet at",
+         ", and more of its workgroups have a part of their own than there is time to rehearse", true},
+    [EMU_ORDER_UNTRIED] =
+        {"a flag, counter or lock orders",
+         ", and no rehearsal or trial has put that to the test: the trials were too short or too few", true},
+    [EMU_SEARCH_UNFINISHED] = {"there are too many earlier accesses for all to be compared with", "", true},
 };
 
 bool emu_tell_of_limit(const emu_grid *grid, emu_rehearsal_limit limit, const emu_site *site) {
@@ -39,9 +46,8 @@ bool emu_tell_of_limit(const emu_grid *grid, emu_rehearsal_limit limit, const em
         return site;
     *told |= 1U << limit;
     const char *effort = "a greater --rehearsal-effort (" WC_ENVIRONMENT_REHEARSAL_EFFORT ") or ";
-    char *after =
-        wc_format("%s; a race that needs another order can pass, so try %smore values of --rng-seed",
-                  notes[limit].after, notes[limit].effort_helps ? effort : "");
+    char *after = wc_format("%s; a race can pass, so try %smore values of --rng-seed", notes[limit].after,
+                            notes[limit].effort_helps ? effort : "");
     launch->on_warning(launch->context, notes[limit].before,
                        &(emu_code_place){site->op->instruction->text, site->op->address, site->callers},
                        after);

@@ -1,4 +1,4 @@
-/* Tells the user where the search for other orders has met a limit: once for each kernel and limit. */
+/* Tells the user where the search for races has met a limit: once for each kernel and limit. */
 #ifndef EMULATOR_SCHEDULE_REHEARSAL_LIMITS_H
 #define EMULATOR_SCHEDULE_REHEARSAL_LIMITS_H
 
@@ -12,7 +12,10 @@ typedef enum emu_rehearsal_limit {
     EMU_TOO_MUCH_TO_REWIND,
     EMU_MEETING_NOT_REACHED,
     EMU_ROUTE_NOT_REACHED,
+    EMU_PARTS_LEFT_OUT,
     EMU_TRIAL_UNFINISHED,
+    EMU_ORDER_UNTRIED,
+    EMU_SEARCH_UNFINISHED,
 } emu_rehearsal_limit;
 
 /* Says nothing if the site in question is null. Returns whether it is not. */

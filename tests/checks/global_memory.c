@@ -21,9 +21,9 @@
 #define ONLY(a, b, c) .arch = "gfx942", .workgroups = 5000, .descriptor = ".amdhsa_user_sgpr_count 8", .contents = (const uint32_t[1024]){0}, \
     .body = "s_cmp_eq_u32 s8, " #a ";s_cbranch_scc1 9f;s_cmp_eq_u32 s8, " #b ";s_cbranch_scc1 9f;s_cmp_eq_u32 s8, " #c ";s_cbranch_scc1 9f;s_endpgm;9:;"
 /* Two workgroups store one value, the second much later. */
-#define FIRST_ALSO_DOES(access) .arch = "gfx942", .descriptor = ".amdhsa_user_sgpr_count 8", \
+#define FIRST_ALSO_DOES(access, message) .arch = "gfx942", .descriptor = ".amdhsa_user_sgpr_count 8", \
     .body = "v_mov_b32 v4, 1;s_cmp_eq_u32 s8, 0;s_cbranch_scc0 1f;@;s_branch 2f;1:;" DAWDLE "2:;global_store_dword v2, v4, s[2:3]", \
-    CHECKS, .weak = (access), .remedy = "with the same value, but after", .mend = "global_store_dword v2, v4, s[2:3]"
+    CHECKS, .weak = (access), .remedy = (message), .mend = "global_store_dword v2, v4, s[2:3]"
 #define RAISE_IF_GREATER(load, store, first) .arch = "gfx942", .workgroups = 5000, .descriptor = ".amdhsa_user_sgpr_count 8", \
     .body = first "s_mov_b64 exec, 1;s_cmp_eq_u32 s8, 1001;s_cselect_b32 s9, 9, 0;s_cmp_eq_u32 s8, 4003;s_cselect_b32 s9, 9, s9;v_mov_b32 v4, s9;" \
     "global_load_" load " v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);v_cmp_lt_u32 vcc, v5, v4;s_cbranch_vccz 1f;" \
@@ -165,8 +165,9 @@ static const scenario races[] = {
      "s_waitcnt vmcnt(0);v_add_u32 v7, 1, v7;global_store_dword v2, v7, s[2:3] offset:1024", CHECKS,
      .weak = "v5", .remedy = "comes earlier", .mend = "v6"},
     /* Both leave a 1, whichever goes first. */
-    {"one_value_after_a_read", FIRST_ALSO_DOES("global_load_dword v5, v2, s[2:3];s_waitcnt vmcnt(0)")},
-    {"one_value_after_another", FIRST_ALSO_DOES("global_store_dword v2, v2, s[2:3]")},
+    {"one_value_after_a_read", FIRST_ALSO_DOES("global_load_dword v5, v2, s[2:3];s_waitcnt vmcnt(0)", "with the same value, but after")},
+    {"one_value_after_another", FIRST_ALSO_DOES("global_store_dword v2, v2, s[2:3]", "written by `global_store_dword v2, v2")},
+    {"one_value_after_a_read_and_a_barrier", FIRST_ALSO_DOES("global_load_dword v5, v2, s[2:3];s_waitcnt vmcnt(0);s_barrier", "read by `global_load_dword")},
     /* Each four lanes add to a word. Where lanes exchange values, that is taken to be one update, unless it is a count. */
     {"lanes.tiles_write_back", WRITE_BACK("v_and_b32 v3, -16, v2", "v_add_u32 v4, s4, v4;v_add_u32 v4, 1, v4") "@", .mend = "ds_swizzle_b32 v5, v2"},
     {"lanes.tiles_count", WRITE_BACK("v_and_b32 v3, -16, v2;ds_swizzle_b32 v5, v2", "v_add_u32 v4, 1, v4;@"), .mend = "v_add_u32 v4, s4, v4"},

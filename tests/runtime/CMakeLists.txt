@@ -55,14 +55,16 @@ wavecheck_add_hip_program(runtime-grid-sync-O0 SOURCES grid_sync.hip ARCHS gfx94
 wavecheck_add_hip_program(runtime-heap SOURCES heap.hip ARCHS gfx90a)
 wavecheck_add_hip_program(runtime-queues SOURCES queues.hip ARCHS gfx90a)
 wavecheck_add_hip_program(runtime-unset SOURCES unset.hip ARCHS gfx942 OPTIONS -gline-tables-only)
+wavecheck_add_hip_program(runtime-limits SOURCES limits.hip ARCHS gfx942)
 # On gfx90a an atomic store looks like a plain one.
 wavecheck_add_hip_program(runtime-races SOURCES races.hip ARCHS gfx90a gfx942 OPTIONS -gline-tables-only)
 
 wavecheck_add_self_test(runtime SOURCES loader.c memory.c printf.c suppressions.c exports.c statuses.c command.c
-  queues.c compiler.c unset.c races.c LIBRARIES wavecheck_emulator test_common
+  queues.c compiler.c unset.c races.c limits.c LIBRARIES wavecheck_emulator test_common
   DEFINITIONS "FIRST_ARCH=\"${first_arch}\"" "INSTALLED_RUNTIME=\"${installed_runtime}\""
   DEPENDS runtime-images runtime-program runtime-example runtime-example-mended runtime-grid-sync
-    runtime-grid-sync-O0 runtime-heap runtime-queues runtime-unset runtime-races wavecheck-cli wavecheck-emulation)
+    runtime-grid-sync-O0 runtime-heap runtime-queues runtime-unset runtime-races runtime-limits
+    wavecheck-cli wavecheck-emulation)
 target_include_directories(test-runtime PRIVATE "${PROJECT_SOURCE_DIR}/emulator")
 wavecheck_add_self_test(exec SOURCES programs.c LIBRARIES test_common ALL_ARCHS
   DEFINITIONS "PROGRAM=\"runtime-program\"" DEPENDS runtime-program wavecheck-cli)

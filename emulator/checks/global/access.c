@@ -5,6 +5,7 @@
 #include "checks/global/host_flags.h"
 #include "checks/global/lost_updates.h"
 #include "checks/global/originals.h"
+#include "checks/global/retention.h"
 #include "checks/global/routes.h"
 #include "checks/state.h"
 #include "instructions/memory/spaces.h"
@@ -115,21 +116,20 @@ static bool name_lanes(const emu_global_access *a, const emu_piece *p, emu_touch
 static void touch_line(emu_global_access *a, emu_piece *p, emu_line *line) {
     if (a->signal && !a->is_pooled && a->is_of_one_word)
         remember_past(a, p, line);
+    p->line = line;
+    emu_forget_overwritten(a, p);
     meet_all(a, p, line);
+    emu_meet_archived(a, p);
     emu_touch touch = a->touch;
-    touch.bytes = p->bytes & ~p->needless;
-    if (touch.changes ? p->is_of_common_value : p->after_store == p->bytes)
-        touch.is_of_common_value = true;
     const bool notes_lanes =
         touch.changes && a->launch->grid->launch->settings.remembers_writers && name_lanes(a, p, &touch);
-    emu_touch hiding = touch;
-    hiding.hides_access = true;
-    hiding.bytes &= p->hidden;
-    touch.bytes &= ~p->hidden;
-    if (touch.bytes)
+    for (uint32_t bytes = p->bytes & ~p->needless; bytes; bytes &= ~touch.bytes) {
+        touch.hides_access = p->hidden >> emu_first_byte(bytes) & 1;
+        touch.is_of_common_value = p->common >> emu_first_byte(bytes) & 1;
+        touch.bytes = bytes & (touch.hides_access ? p->hidden : ~p->hidden) &
+                      (touch.is_of_common_value ? p->common : ~p->common);
         add_touch(a, line, touch);
-    if (hiding.bytes)
-        add_touch(a, line, hiding);
+    }
     if (notes_lanes)
         emu_line_add(a->launch->shadow, line,
                      (emu_touch){.bytes = p->bytes, .site = EMU_LANES_SITE, .lanes = p->run->lanes});

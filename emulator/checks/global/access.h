@@ -30,14 +30,17 @@ typedef struct emu_piece {
     const emu_run *run;
     uint64_t line_address;
     uint32_t bytes;
+    emu_line *line; /* null in a trial */
     /* Of the earlier accesses of its own kind that it does not come after, each byte keeps one of another
      * workgroup's and one of its own. Whoever comes next differs from one of the three. */
     uint32_t kept[2];
     unsigned unannounced; /* loads that are kept beyond those */
     uint32_t needless;    /* the bytes of a load that another stands for */
-    uint32_t after_store; /* those of a load that comes after a store */
+    uint32_t common;      /* those for which it `is_of_common_value` */
     uint32_t hidden;      /* those of a store for which it `hides_access` */
-    bool is_of_common_value;
+    uint32_t excused;     /* those of a store that would race, but for its value */
+    uint32_t changed;     /* see emu_bytes_changed() */
+    bool knows_changed, knows_read_back;
 } emu_piece;
 
 static inline unsigned emu_first_byte(uint32_t bytes) {
@@ -67,12 +70,18 @@ static inline emu_line *emu_line_at(const emu_global_access *access, uint64_t ad
     return line;
 }
 
-/* At most 8 bytes of memory, as they are before the access. */
+/* Memory as it is before the access. */
+static inline void emu_read_before(const emu_global_access *access, uint64_t address, unsigned bytes,
+                                   uint8_t *to) {
+    memcpy(to, emu_host_pointer(address), bytes);
+    if (access->launch->overlay)
+        emu_overlay_patch(access->launch->overlay, address, bytes, to);
+}
+
+/* At most 8 bytes of it. */
 static inline uint64_t emu_value_before(const emu_global_access *access, uint64_t address, unsigned bytes) {
     uint64_t value = 0;
-    memcpy(&value, emu_host_pointer(address), bytes);
-    if (access->launch->overlay)
-        emu_overlay_patch(access->launch->overlay, address, bytes, (uint8_t *)&value);
+    emu_read_before(access, address, bytes, (uint8_t *)&value);
     return value;
 }
 
@@ -85,16 +94,17 @@ static inline bool emu_reads_whole_flag(const emu_global_access *a, const emu_si
 /* Without signals, every later change races with a plain load by a workgroup that has finished. So no other
  * load of those bytes need be kept. */
 static inline bool emu_stands_for_all_loads(const emu_launch_global *launch, const emu_touch *touch) {
-    const uint32_t group = emu_group_of_wave(touch->wave);
     return !launch->may_synchronise && touch->site < EMU_FIRST_NOTE && !touch->changes &&
-           !touch->is_of_common_value &&
-           atomic_load_explicit(&launch->finished[group / 8], memory_order_relaxed) >> group % 8 & 1;
+           !touch->is_of_common_value && emu_group_has_finished(launch, emu_group_of_wave(touch->wave));
 }
 
-/* conflicts.c: returns the bytes for which the earlier access is of no more use. */
-uint32_t emu_meet(emu_global_access *access, emu_piece *piece, emu_touch *earlier);
-/* Those of `bytes` where a store puts another value than is there. */
-uint32_t emu_bytes_changed(const emu_global_access *access, const emu_piece *piece, uint32_t bytes);
+/* conflicts.c: of two accesses by different waves, at least one a change. Returns whether they are in order.
+ */
+bool emu_judge(emu_global_access *access, emu_piece *piece, emu_touch *earlier);
+/* Whether another wave's access has finished before this one; and whether a change is in no cache's way too.
+ */
+bool emu_is_sure_to_be_over(const emu_global_access *access, const emu_touch *earlier);
+bool emu_is_sure_to_see(const emu_global_access *access, const emu_touch *change);
 /* A set of emu_purpose, which is empty for anything but a vector load. */
 unsigned emu_purposes_of_load(const emu_global_access *access);
 /* A race with the earlier access, until more is said. */

@@ -2,6 +2,7 @@
 
 #include "checks/fork.h"
 #include "checks/global/host_flags.h"
+#include "checks/global/values.h"
 #include "checks/global/verdict.h"
 #include "checks/purpose.h"
 #include "checks/state.h"
@@ -102,7 +103,7 @@ static bool was_foreseen(const emu_global_access *a, const emu_piece *p) {
     return false;
 }
 
-static void meet_touch(trial *t, const emu_global_access *a, const emu_piece *p, const emu_touch *earlier) {
+static void meet_touch(trial *t, const emu_global_access *a, emu_piece *p, const emu_touch *earlier) {
     const bool loads = a->site->use == EMU_SITE_LOADS;
     if (loads && !earlier->changes)
         return;
@@ -119,7 +120,7 @@ static void meet_touch(trial *t, const emu_global_access *a, const emu_piece *p,
                                                  : covers(t->sure, earlier->wave, earlier->tick);
     if (a->site->use == EMU_SITE_STORES) {
         const bool may_agree = suspicion.earlier->use == EMU_SITE_STORES || earlier->is_of_common_value;
-        if (!is_in_run || (may_agree && !emu_bytes_changed(a, p, shared)))
+        if (!is_in_run || (may_agree && !(emu_bytes_changed(a, p) & shared)))
             return;
     } else if (!is_in_run || emu_purposes_of_load(a) & (EMU_POLLS | EMU_FEEDS_SWAP)) {
         if (earlier->changes)
@@ -304,6 +305,8 @@ static bool run_trial(trial t, trial_kind kind, const emu_signal *undone) {
     const bool waits = t.waits; /* in overtime it may be for another word */
     if (t.reads >= READS_OF_A_WAIT && has_run_out(&t))
         run_overtime(&t);
+    if (has_run_out(&t))
+        a->group->untried_read = a->site;
     emu_fork_free(&t.fork);
     emu_clock_drop(t.sure);
     emu_clock_drop(t.known);
@@ -370,9 +373,16 @@ void emu_try_early_reads(const emu_global_access *a, const emu_run *runs, unsign
     const emu_launch_settings *settings = &a->launch->grid->launch->settings;
     flag_word words[EMU_MAX_LANES];
     /* A mutant's code cannot run without its listener. */
-    if (!allowance_left(a) || !(settings->checks & WC_CHECK_GLOBAL_RACE) || settings->mutation ||
-        !find_words(a, runs, count, words) || ++a->site->news_read <= a->site->next_trial)
+    const bool has_allowance = allowance_left(a);
+    if (!(settings->checks & WC_CHECK_GLOBAL_RACE) || settings->mutation ||
+        (!has_allowance && a->group->untried_read) || !find_words(a, runs, count, words))
         return;
+    if (!has_allowance || ++a->site->news_read <= a->site->next_trial) {
+        a->group->untried_read = a->site;
+        return;
+    }
+    if (a->group->untried_read == a->site)
+        a->group->untried_read = NULL;
     if (a->own->locked_stripes) {
         emu_shadow_unlock(a->launch->shadow, a->own->locked_stripes);
         emu_shadow_lock(a->launch->shadow, a->own->locked_stripes = UINT32_MAX);
@@ -380,4 +390,6 @@ void emu_try_early_reads(const emu_global_access *a, const emu_run *runs, unsign
     const unsigned found = find_words(a, runs, count, words);
     for (unsigned i = 0; i < found && allowance_left(a); i++)
         try_word(a, words[i]);
+    if (!allowance_left(a))
+        a->group->untried_read = a->site;
 }

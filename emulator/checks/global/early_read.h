@@ -11,4 +11,10 @@
 /* Before an access that acquires. It has the locks of its own stripes, and may be left with all of them. */
 void emu_try_early_reads(const emu_global_access *access, const emu_run *runs, unsigned count);
 
+/* The access comes after one of another workgroup, by way of a signal. That has been tried in a rehearsal, or
+ * if the workgroup's reads have had their trials in full. */
+static inline void emu_note_reliance(const emu_global_access *access) {
+    emu_site_mark(access->group->untried_read ? &access->site->relies_untried : &access->site->relies_tried);
+}
+
 #endif

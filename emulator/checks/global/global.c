@@ -27,7 +27,7 @@ emu_launch_global *emu_launch_global_create(emu_grid *grid, emu_sites *sites) {
     if (launch->may_synchronise && grid->group_count <= MOST_WORKGROUPS)
         launch->announced = wc_calloc(grid->group_count * grid->waves_per_group, sizeof *launch->announced);
     launch->site_caches = (emu_site_cache **)wc_calloc(grid->worker_count, sizeof(emu_site_cache *));
-    launch->shadow = emu_shadow_create();
+    launch->shadow = emu_shadow_create(emu_rehearsal_effort(grid));
     launch->sites = sites;
     pthread_mutex_init(&launch->lock, NULL);
     return launch;
@@ -77,10 +77,12 @@ void emu_global_create_group(emu_group *group) {
 static void clear_wave(emu_wave_global *wave, unsigned waves) {
     for (size_t i = 0; i < wave->acquisitions.count; i++)
         emu_clock_drop(wave->acquisitions.items[i].clock);
+    for (size_t i = 0; i < wave->lds_offers.count; i++)
+        emu_clock_drop(wave->lds_offers.items[i].clock);
     emu_clock_drop(wave->told);
     if (wave->has_learnt)
         emu_knowledge_clear(&wave->knowledge, waves);
-    wave->unfinished.count = wave->acquisitions.count = wave->write_backs.count = 0;
+    wave->unfinished.count = wave->acquisitions.count = wave->write_backs.count = wave->lds_offers.count = 0;
     memset(&wave->id, 0, sizeof *wave - offsetof(emu_wave_global, id));
 }
 
@@ -89,10 +91,10 @@ void emu_global_start_group(emu_group *group) {
     const uint32_t *groups = own->launch->grid->groups;
     own->number =
         (group->id[0] + groups[0] * (group->id[1] + groups[1] * group->id[2])) % (MOST_WORKGROUPS + 1U);
-    own->barriers_shared = own->told_of_stores_at = 0;
+    own->barriers_shared = own->stored_at = 0;
     own->foresight.count = 0;
+    own->untried_read = NULL;
     own->has_listened = own->has_met_others = false;
-    memset(own->stored_at, 0, sizeof own->stored_at);
     for (size_t i = 0; i < WC_COUNT(own->meetings); i++) {
         if (own->meetings[i]) {
             emu_knowledge_clear(&own->meetings[i]->brought, own->wave_capacity);
@@ -122,6 +124,7 @@ void emu_global_free_group(emu_group *group) {
         free(wave->unfinished.items);
         free(wave->acquisitions.items);
         free(wave->write_backs.items);
+        free(wave->lds_offers.items);
     }
     free(own);
 }

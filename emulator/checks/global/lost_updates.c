@@ -1,6 +1,7 @@
 #include "checks/global/lost_updates.h"
 
 #include "checks/global/uses.h"
+#include "checks/global/values.h"
 #include "checks/state.h"
 #include "machine/vgpr.h"
 
@@ -62,8 +63,8 @@ static const emu_site *recent_read_of(const emu_wave_global *own, uint64_t addre
 static bool changes_word(const emu_global_access *a, unsigned lane) {
     const emu_run run = {a->event->offsets[lane], a->event->offsets[lane] + a->event->bytes,
                          UINT64_C(1) << lane};
-    const emu_piece piece = emu_piece_from(a->event, &run, a->event->base + run.start);
-    return emu_bytes_changed(a, &piece, piece.bytes);
+    emu_piece piece = emu_piece_from(a->event, &run, a->event->base + run.start);
+    return emu_bytes_changed(a, &piece);
 }
 
 void emu_look_for_lost_update(const emu_global_access *a) {

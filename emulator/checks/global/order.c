@@ -205,10 +205,8 @@ emu_signal *emu_signal_make(emu_wave *wave) {
                            .own = offer(wave),
                            .clock = emu_clock_keep(tell(wave))};
     const emu_group_global *group = wave->group->global_check;
-    for (size_t i = 0; i < WC_COUNT(group->stored_at); i++)
-        signal->stored_at |= group->stored_at[i];
     if (own->write_backs.count)
-        group->launch->unawaited_write_backs |= signal->stored_at;
+        group->launch->unawaited_write_backs |= group->stored_at;
     return signal;
 }
 
@@ -313,7 +311,6 @@ void emu_order_acquire(emu_wave *wave, const emu_site *site, const emu_signal *s
     emu_wave_global *own = emu_global_of(wave);
     if (signal && is_known(wave, signal))
         return;
-    group->told_of_stores_at |= signal ? signal->stored_at : 0;
     own->last_signal = signal ? signal->serial : 0;
     emu_awaited acquisition = awaiting(wave, site);
     const bool is_near = signal && emu_group_of_wave(signal->wave) == group->number;
@@ -333,12 +330,6 @@ void emu_order_acquire(emu_wave *wave, const emu_site *site, const emu_signal *s
 }
 
 /* The giver's knowledge is as it is now, which may be more than it was. */
-static void accept(emu_wave *wave, unsigned giver, emu_reach reach) {
-    emu_knowledge *knowledge = learning(emu_global_of(wave), true);
-    merge(wave->group, knowledge, &wave->group->global_check->waves[giver].knowledge);
-    emu_reaches_raise(&knowledge->views[EMU_VIEW_KNOWN].near[giver], &reach, 1);
-}
-
 void emu_order_follow(emu_wave *wave, const emu_touch *store) {
     const unsigned giver = store->wave % EMU_MAX_WAVES;
     emu_reach reach = offer(wave->group->waves[giver]);
@@ -350,22 +341,54 @@ void emu_order_follow(emu_wave *wave, const emu_touch *store) {
     reach.written_back = WC_MIN(reach.written_back, store->tick);
     for (unsigned track = 0; track < EMU_TRACKS; track++)
         reach.done[track] = WC_MIN(reach.done[track], store->tick);
-    accept(wave, giver, reach);
+    emu_knowledge *knowledge = learning(emu_global_of(wave), true);
+    merge(wave->group, knowledge, &other->knowledge);
+    emu_reaches_raise(&knowledge->views[EMU_VIEW_KNOWN].near[giver], &reach, 1);
 }
 
-void emu_global_offer_through_lds(emu_wave *wave) {
-    emu_wave_global *own = emu_global_of(wave);
-    const emu_reach *last = &own->reach_at_lds_change;
-    bool is_final = last->issued == own->tick;
+/* The latest has the age 1. */
+static emu_lds_offer *lds_offer_aged(const emu_wave_global *own, size_t age) {
+    return &own->lds_offers.items[(own->lds_offer_count - age) % EMU_LDS_OFFERS];
+}
+
+static bool has_nothing_to_add(const emu_wave_global *own, const emu_lds_offer *last) {
+    bool is_final = last->own.issued == own->tick && last->own.written_back == own->written_back;
     for (unsigned track = 0; track < EMU_TRACKS; track++)
-        is_final &= last->done[track] == own->tick;
-    emu_order_settle(wave);
-    if (!is_final || last->written_back != own->written_back)
-        own->reach_at_lds_change = offer(wave);
+        is_final &= last->own.done[track] == own->tick;
+    return is_final;
 }
 
-void emu_global_accept_through_lds(emu_wave *wave, unsigned giver) {
-    accept(wave, giver, wave->group->global_check->waves[giver].reach_at_lds_change);
+void emu_global_offer_through_lds(emu_wave *wave, wc_wait_class queue) {
+    emu_wave_global *own = emu_global_of(wave);
+    emu_order_settle(wave);
+    const emu_lds_offer *last = own->lds_offer_count ? lds_offer_aged(own, 1) : NULL;
+    emu_vector_clock *clock = own->has_own_news ? tell(wave) : NULL;
+    if (last && last->queue == queue && last->clock == clock && has_nothing_to_add(own, last))
+        return;
+    if (own->lds_offer_count++ < EMU_LDS_OFFERS)
+        WC_PUSH(&own->lds_offers, (emu_lds_offer){0});
+    emu_lds_offer *made = lds_offer_aged(own, 1);
+    emu_clock_drop(made->clock);
+    *made = (emu_lds_offer){wave->check->scoreboard.queues[queue].issued, queue, offer(wave),
+                            emu_clock_keep(clock)};
+}
+
+void emu_global_accept_through_lds(emu_wave *wave, unsigned giver, wc_wait_class queue, uint64_t ticket) {
+    emu_wave_global *own = emu_global_of(wave);
+    const emu_wave_global *other = &wave->group->global_check->waves[giver];
+    const emu_lds_offer *taken = NULL;
+    for (size_t age = 1;
+         age <= other->lds_offers.count && !(taken && taken->queue == queue && taken->ticket <= ticket);
+         age++)
+        taken = lds_offer_aged(other, age);
+    if (!taken)
+        return;
+    if (emu_reaches_raise(&own->knowledge.views[EMU_VIEW_KNOWN].near[giver], &taken->own, 1))
+        learning(own, true);
+    if (taken->clock)
+        learn_clock(wave, taken->clock);
+    if (other->has_learnt)
+        share_invalidations(wave->group, learning(own, true), &other->knowledge);
 }
 
 static void invalidate(emu_wave *wave, unsigned caches) {

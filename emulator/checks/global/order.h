@@ -16,7 +16,6 @@ typedef struct emu_signal {
     uint64_t serial;
     bool passes_on_others; /* its clock may hold more than its wave knew */
     emu_reach own;
-    uint64_t stored_at; /* as in emu_group_global */
     emu_vector_clock *clock;
     /* For a store or an atomic on one flag: what that held before, and the signal of that value, if it was
      * not there from the start. Only the last few are kept. The flag's lock guards these. */

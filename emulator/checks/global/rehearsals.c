@@ -7,10 +7,15 @@
 #include "checks/global/routes.h"
 #include "checks/global/verdict.h"
 
+static bool gives_verdicts(const emu_grid *grid) {
+    return grid->global_check &&
+           grid->launch->settings.checks & (WC_CHECK_GLOBAL_RACE | WC_CHECK_MISSING_FENCE) &&
+           !grid->global_check->has_stopped;
+}
+
 bool emu_global_may_depend_on_order(const emu_grid *grid) {
-    const emu_launch_global *launch = grid->global_check;
-    return launch && grid->launch->settings.checks & (WC_CHECK_GLOBAL_RACE | WC_CHECK_MISSING_FENCE) &&
-           launch->may_synchronise && !launch->has_stopped && grid->group_count * grid->waves_per_group > 1;
+    return gives_verdicts(grid) && grid->global_check->may_synchronise &&
+           grid->group_count * grid->waves_per_group > 1;
 }
 
 bool emu_global_waves_have_met(const emu_grid *grid) {
@@ -34,6 +39,26 @@ const emu_site *emu_global_unrehearsed_meeting(const emu_grid *grid) {
 
 const emu_site *emu_global_unfinished_trial(const emu_grid *grid) {
     return grid->global_check->unfinished_trial;
+}
+
+const emu_site *emu_global_untried_access(const emu_grid *grid) {
+    const emu_sites *sites = grid->global_check->sites;
+    for (unsigned i = 0; i < sites->count; i++)
+        if (emu_site_numbered(sites, i)->relies_untried && !emu_site_numbered(sites, i)->relies_tried)
+            return emu_site_numbered(sites, i);
+    return NULL;
+}
+
+const emu_site *emu_global_meeting(const emu_grid *grid) {
+    const emu_sites *sites = grid->global_check->sites;
+    for (unsigned i = 0; i < sites->count; i++)
+        if (emu_site_numbered(sites, i)->met_in_launch)
+            return emu_site_numbered(sites, i);
+    return NULL;
+}
+
+const emu_site *emu_global_unfinished_search(const emu_grid *grid) {
+    return gives_verdicts(grid) ? grid->global_check->unfinished_search : NULL;
 }
 
 bool emu_global_has_protocol(const emu_grid *grid) {
@@ -91,7 +116,7 @@ static void forget_run(emu_launch_global *launch) {
 
 void emu_global_start_rehearsal(const emu_stage *stage) {
     forget_run(stage->grid.global_check);
-    stage->grid.global_check->shadow = emu_shadow_create();
+    stage->grid.global_check->shadow = emu_shadow_create(1);
 }
 
 void emu_global_end_rehearsal(const emu_stage *stage) {

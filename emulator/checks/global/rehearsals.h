@@ -22,6 +22,12 @@ const emu_site *emu_global_unrehearsed_access(const emu_grid *grid);
 const emu_site *emu_global_rare_route(const emu_grid *grid);
 /* A read whose wait, or what follows that, was too long for a trial (early_read.h); or null. */
 const emu_site *emu_global_unfinished_trial(const emu_grid *grid);
+/* An access that relies on a signal, which neither a whole trial nor a rehearsal has put to the test. */
+const emu_site *emu_global_untried_access(const emu_grid *grid);
+/* Any at which waves have met. */
+const emu_site *emu_global_meeting(const emu_grid *grid);
+/* For any grid: an access that has not met all those in the archive that it could race with, or null. */
+const emu_site *emu_global_unfinished_search(const emu_grid *grid);
 
 /* Whether waves act on a word that one instruction updates and another may put back, as a lock's is. */
 bool emu_global_has_protocol(const emu_grid *grid);

@@ -13,8 +13,9 @@ typedef struct emu_page_entry {
     page *page; /* null in a free entry */
 } page_entry;
 
-emu_shadow *emu_shadow_create(void) {
+emu_shadow *emu_shadow_create(uint64_t effort) {
     emu_shadow *shadow = wc_calloc(1, sizeof *shadow);
+    shadow->effort = effort;
     for (unsigned i = 0; i < EMU_STRIPES; i++)
         shadow->stripes[i].lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     shadow->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
@@ -24,8 +25,10 @@ emu_shadow *emu_shadow_create(void) {
 void emu_shadow_free(emu_shadow *shadow) {
     if (!shadow)
         return;
-    for (emu_stripe *stripe = shadow->stripes; stripe < shadow->stripes + EMU_STRIPES; stripe++)
+    for (emu_stripe *stripe = shadow->stripes; stripe < shadow->stripes + EMU_STRIPES; stripe++) {
         free(stripe->pages);
+        free(stripe->ring.links);
+    }
     emu_slabs_free(&shadow->slabs);
     free(shadow);
 }
@@ -94,6 +97,15 @@ void emu_page_add_originals(emu_shadow *shadow, emu_shadow_page *owner) {
     owner->originals = take(shadow, sizeof *owner->originals);
     pthread_mutex_unlock(&shadow->lock);
     memset(owner->originals->kept, 0, sizeof owner->originals->kept);
+}
+
+void emu_page_add_chains(emu_shadow *shadow, emu_shadow_page *owner, emu_shelf shelf) {
+    const size_t bytes = EMU_LINES_PER_PAGE * sizeof(emu_chain);
+    pthread_mutex_lock(&shadow->lock);
+    owner->chains[shelf] = take(shadow, bytes);
+    pthread_mutex_unlock(&shadow->lock);
+    memset(owner->chains[shelf], 0, bytes);
+    owner->shelves |= 1U << shelf;
 }
 
 void emu_line_grow(emu_shadow *shadow, emu_line *line) {

@@ -24,7 +24,7 @@ typedef struct emu_touch {
     uint16_t site;
     uint16_t changes : 1, is_atomic : 1;
     uint16_t was_seen : 1; /* a change that an atomic has read, and so has arrived */
-    /* A store of a value that another has stored too; or a load after one's own store of such a value. */
+    /* A store of a value that another has stored too; or a load that comes after a store. */
     uint16_t is_of_common_value : 1;
     /* A store that stands for an access of its wave's, with which even a store of its own value races. */
     uint16_t hides_access : 1;
@@ -65,11 +65,36 @@ typedef struct emu_originals {
     uint8_t bytes[EMU_SHADOW_PAGE];
 } emu_originals;
 
+/* See archive.h. An access searches only the shelves that it could race with. */
+typedef enum emu_shelf {
+    EMU_PLAIN_LOADS,
+    EMU_LOADS_AFTER_STORES, /* those that are `is_of_common_value` */
+    EMU_ATOMIC_LOADS,
+    EMU_ATOMIC_CHANGES,
+    EMU_PLAIN_STORES, /* of the value that is there */
+    /* The rest come before a store that is there: those at odds with its value, and stores of that value. */
+    EMU_OVERWRITTEN,
+    EMU_REPEATED,
+    EMU_SHELVES
+} emu_shelf;
+
+typedef struct emu_chain {
+    uint32_t newest, bytes;
+} emu_chain;
+
+typedef struct emu_ring {
+    struct emu_link *links;
+    uint32_t capacity, lost, newest; /* the last two are serial numbers */
+    uint64_t steps;
+} emu_ring;
+
 typedef struct emu_shadow_page {
     struct emu_shadow_page *next; /* that was made */
     uint64_t address;
     emu_line lines[EMU_LINES_PER_PAGE];
     emu_originals *originals; /* or null */
+    unsigned shelves;         /* a bit for each that has chains */
+    emu_chain *chains[EMU_SHELVES];
 } emu_shadow_page;
 
 static inline emu_shadow_page *emu_page_of(emu_line *line, uint64_t address) {
@@ -82,11 +107,14 @@ typedef struct emu_stripe {
     pthread_mutex_t lock;
     struct emu_page_entry *pages; /* an open hash table */
     size_t count, capacity;
+    emu_ring ring;
 } emu_stripe;
 
 typedef struct emu_shadow {
     emu_stripe stripes[EMU_STRIPES];
     _Atomic size_t bytes; /* of host memory that it takes */
+    _Atomic size_t bytes_of_rings;
+    uint64_t effort;      /* the factor on the archive's limits */
     pthread_mutex_t lock; /* over what follows */
     emu_slabs slabs;
     struct emu_shadow_page *first_page, *last_page; /* in the order of their memory, which is the fastest */
@@ -97,7 +125,7 @@ static inline unsigned emu_stripe_of(uint64_t address) {
     return (unsigned)(address / EMU_SHADOW_PAGE * 0x9e3779b97f4a7c15U >> 59);
 }
 
-emu_shadow *emu_shadow_create(void);
+emu_shadow *emu_shadow_create(uint64_t effort);
 void emu_shadow_free(emu_shadow *shadow); /* or null */
 
 /* `stripes` has a bit for each. */
@@ -130,6 +158,7 @@ static inline emu_line *emu_cached_line(emu_page_cache *cache, uint64_t address)
 }
 
 void emu_page_add_originals(emu_shadow *shadow, emu_shadow_page *owner);
+void emu_page_add_chains(emu_shadow *shadow, emu_shadow_page *owner, emu_shelf shelf);
 void emu_line_grow(emu_shadow *shadow, emu_line *line);
 
 static inline void emu_line_add(emu_shadow *shadow, emu_line *line, emu_touch touch) {

@@ -109,6 +109,10 @@ static bool is_atomic(const emu_site *site, wc_memory_scope scope) {
     return site->coherence.ambiguous_scopes >> scope & 1 && (site->watches || site->was_watched);
 }
 
+bool emu_site_acts_atomically(const emu_site *site) {
+    return is_atomic(site, WC_MEMORY_WORKGROUP) || site->feeds_atomic;
+}
+
 static void note_watcher(emu_site *store, const emu_site *other, wc_memory_scope scope) {
     if (store->use == EMU_SITE_STORES && other->watches && is_atomic(other, scope))
         emu_site_mark(&store->was_watched);
@@ -122,10 +126,13 @@ bool emu_sites_are_atomic(emu_site *a, emu_site *b, wc_memory_scope scope) {
     return is_atomic(a, scope) && is_atomic(b, scope);
 }
 
-bool emu_site_collects_total(const emu_site *read, const emu_site *change) {
+bool emu_site_may_collect_total(const emu_site *read) {
     const bool swaps = read->op->instruction->opcode->atomic.operation == WC_ATOMIC_COMPARE_SWAP;
-    return change->use == EMU_SITE_UPDATES && !change->watches && read->is_only_data && read->watches &&
-           !swaps && !read->op->check->reads_at_any_time;
+    return read->is_only_data && read->watches && !swaps && !read->op->check->reads_at_any_time;
+}
+
+bool emu_site_collects_total(const emu_site *read, const emu_site *change) {
+    return change->use == EMU_SITE_UPDATES && !change->watches && emu_site_may_collect_total(read);
 }
 
 bool emu_op_may_acquire(const wc_arch *arch, const emu_op *op) {

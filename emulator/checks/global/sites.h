@@ -55,6 +55,7 @@ typedef struct emu_site {
     atomic_uint fresh_words;           /* that it was the first to update */
     atomic_uint separate_flags;        /* of those that it has set many of at a time */
     _Atomic uint64_t spent_on_trials, news_read, next_trial; /* see early_read.h */
+    atomic_bool relies_untried, relies_tried;                /* likewise */
     _Atomic uint32_t last_suspicion; /* spares a racy kernel the search at each of its accesses */
 
     atomic_bool met_in_launch, met_in_rehearsal; /* it has acquired what another wave changes */
@@ -101,6 +102,8 @@ static inline bool emu_site_fills(const emu_site *store, const emu_site *update)
     return store->use == EMU_SITE_STORES && update->use == EMU_SITE_UPDATES && store->bytes > update->bytes;
 }
 
+/* Whether it is an atomic access in some scope, or the read before one, as far as is known yet. */
+bool emu_site_acts_atomically(const emu_site *site);
 /* Whether both are atomic accesses in that scope, as far as is known yet. */
 bool emu_sites_are_atomic(emu_site *a, emu_site *b, wc_memory_scope scope);
 
@@ -108,6 +111,7 @@ bool emu_sites_are_atomic(emu_site *a, emu_site *b, wc_memory_scope scope);
  * meets, as the last block of a reduction does. Those must then have finished, although both are atomic. An
  * atomic store makes no total, and a litmus test leaves it unfenced on purpose. */
 bool emu_site_collects_total(const emu_site *read, const emu_site *change);
+bool emu_site_may_collect_total(const emu_site *read);
 
 /* Whether a wave could learn of another workgroup's accesses through this instruction. */
 bool emu_op_may_acquire(const wc_arch *arch, const emu_op *op);

@@ -42,9 +42,21 @@ typedef struct emu_recent_load {
     uint64_t start, end;
 } emu_recent_load;
 
+/* What a wave's changes of LDS hand over, from a ticket of one queue on. */
+typedef struct emu_lds_offer {
+    uint64_t ticket;
+    wc_wait_class queue;
+    emu_reach own;
+    emu_vector_clock *clock; /* null if barriers have told it all that it knows */
+} emu_lds_offer;
+
+/* An older change hands over what the oldest of them does, which is no less. */
+enum { EMU_LDS_OFFERS = 256 };
+
 typedef struct emu_wave_global {
     emu_knowledge knowledge;
     emu_awaited_list unfinished, acquisitions, write_backs;
+    WC_LIST(emu_lds_offer) lds_offers; /* a ring, once it is full */
 
     /* From here on, all starts as zero for each workgroup. */
     uint32_t id; /* as in emu_touch */
@@ -55,7 +67,7 @@ typedef struct emu_wave_global {
     bool told_is_current;
     emu_vector_clock *told; /* `knowledge` as one clock */
     uint64_t last_signal;   /* the serial of the last that it acquired */
-    emu_reach reach_at_lds_change;
+    size_t lds_offer_count;
     emu_recent_load recent_loads[8];
     emu_reach recent_stores[4];
     unsigned recent_load_count, recent_store_count;
@@ -79,11 +91,11 @@ typedef struct emu_group_global {
     unsigned wave_capacity;
     uint64_t barriers_shared;
     emu_foresight foresight;
-    bool has_listened;   /* see `before_listening` */
+    const emu_site *untried_read; /* see early_read.h */
+    bool has_listened;            /* see `before_listening` */
     bool has_met_others; /* if not, all that it has done could have come before the other workgroups */
     emu_meeting *meetings[1 + EMU_NAMED_BARRIERS]; /* the workgroup's barrier first; null until it is used */
-    uint64_t stored_at[4];                         /* a bit for each site's number, round and round */
-    uint64_t told_of_stores_at;                    /* likewise, of those whose signals it has read */
+    uint64_t stored_at;                            /* a bit for each site's number, round and round */
     emu_wave_global waves[];
 } emu_group_global;
 
@@ -112,8 +124,9 @@ typedef struct emu_launch_global {
     atomic_bool has_met_other_grids; /* at their barrier */
     atomic_bool has_heard_from_host; /* see host_flags.h */
     bool has_rehearsed_last_groups;
-    atomic_uint variety_of_routes;              /* how many sequels its sites have had */
-    _Atomic(const emu_site *) unfinished_trial; /* see early_read.h */
+    atomic_uint variety_of_routes;               /* how many sequels its sites have had */
+    _Atomic(const emu_site *) unfinished_trial;  /* see early_read.h */
+    _Atomic(const emu_site *) unfinished_search; /* of the archive */
     /* Null, but in a rehearsal; the second is the launch's own, if that has run. */
     emu_overlay *overlay;
     const emu_shadow *rewound;
@@ -143,6 +156,10 @@ static inline emu_wave_global *emu_global_of(const emu_wave *wave) {
 
 static inline uint32_t emu_group_of_wave(uint32_t id) {
     return id / EMU_MAX_WAVES;
+}
+
+static inline bool emu_group_has_finished(const emu_launch_global *launch, uint32_t group) {
+    return atomic_load_explicit(&launch->finished[group / 8], memory_order_relaxed) >> group % 8 & 1;
 }
 
 /* `wave` is as in emu_touch. */

@@ -1,0 +1,72 @@
+/* Correct kernels that meet a limit of the search for races, if the number that they are given is large. */
+#include <hip/hip_runtime.h>
+
+#include <string>
+
+namespace {
+
+constexpr int TABLE_WORDS = 16384, PARTS = 24;
+
+__device__ int table[TABLE_WORDS], arrived, result;
+
+__device__ void work(int steps) {
+    for (int i = 0; i < steps; i++)
+        asm volatile("s_nop 0");
+}
+
+__device__ bool arrives_last() {
+    __shared__ bool is_last;
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        __threadfence();
+        is_last = atomicAdd(&arrived, 1) == int(gridDim.x) - 1;
+        __threadfence();
+    }
+    __syncthreads();
+    return is_last;
+}
+
+/* Each block's reads come before its count, and so in no order with those of the others. */
+__global__ void read_then_clear() {
+    int sum = 0;
+    for (int i = threadIdx.x; i < TABLE_WORDS; i += blockDim.x)
+        sum += table[i];
+    if (sum)
+        atomicAdd(&result, sum);
+    if (arrives_last())
+        for (int i = threadIdx.x; i < TABLE_WORDS; i += blockDim.x)
+            table[i] = 1;
+}
+
+__global__ void collect_from_the_middle() {
+    table[blockIdx.x] = 1;
+    if (arrives_last())
+        result = table[gridDim.x / 2];
+}
+
+/* Every hundredth to come has a store of its own. */
+__global__ void take_parts(int steps) {
+    const int ticket = atomicAdd(&arrived, 1);
+#pragma unroll
+    for (int part = 0; part < PARTS; part++) {
+        if (ticket == 100 * part + 50) {
+            work(steps);
+            table[part] = ticket;
+            asm volatile("; part %0" ::"n"(part) : "memory");
+        }
+    }
+}
+
+} // namespace
+
+int main(int, char **argv) {
+    const std::string what = argv[1];
+    const int size = std::stoi(argv[2]);
+    if (what == "readers")
+        read_then_clear<<<size, 64>>>();
+    else if (what == "collector")
+        collect_from_the_middle<<<size, 1>>>();
+    else
+        take_parts<<<100 * PARTS, 1>>>(size);
+    return hipDeviceSynchronize();
+}
