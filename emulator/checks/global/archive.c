@@ -6,8 +6,8 @@
 
 enum {
     LEAST_LINKS = 64,          /* in a ring */
-    ROOM = 4 << 20,            /* in bytes, for all the rings */
-    SHARE_OF_SHADOW = 4,       /* or this part of the other records, if that is more */
+    ROOM = 2 << 20,            /* in bytes, for the rings of one kind */
+    SHARE_OF_SHADOW = 4,       /* or, for unordered accesses, this part of the other records */
     STEPS = 1 << 19,           /* of all the searches in a stripe */
     MORE_STEPS_FOR_A_LINK = 64 /* so that their cost grows no faster than the launch */
 };
@@ -17,14 +17,12 @@ typedef struct emu_link {
     uint32_t older; /* a serial number, from 1; or 0 */
 } link;
 
-static emu_ring *ring_of(emu_dossier of) {
-    return &of.shadow->stripes[emu_stripe_of(of.address)].ring;
+static unsigned kind_of_ring(emu_shelf shelf) {
+    return shelf < EMU_OVERWRITTEN ? EMU_RING_OF_UNORDERED : EMU_RING_OF_REPLACED;
 }
 
-/* Null if its page has none on that shelf. */
-static emu_chain *chain_of(emu_dossier of, emu_shelf shelf) {
-    emu_chain *chains = emu_page_of(of.line, of.address)->chains[shelf];
-    return chains ? &chains[of.address % EMU_SHADOW_PAGE / EMU_LINE_BYTES] : NULL;
+static emu_ring *ring_of(emu_dossier of, emu_shelf shelf) {
+    return &of.shadow->stripes[emu_stripe_of(of.address)].rings[kind_of_ring(shelf)];
 }
 
 /* Null if it has been lost. */
@@ -32,13 +30,14 @@ static link *link_numbered(const emu_ring *ring, uint32_t serial) {
     return serial > ring->lost ? &ring->links[serial & (ring->capacity - 1)] : NULL;
 }
 
-static bool grow(emu_shadow *shadow, emu_ring *ring) {
+static bool grow(emu_shadow *shadow, emu_ring *ring, unsigned kind) {
     const uint32_t capacity = WC_MAX(2 * ring->capacity, (uint32_t)LEAST_LINKS);
     const size_t more = (capacity - ring->capacity) * sizeof(link);
-    const size_t room = WC_MAX(shadow->bytes / SHARE_OF_SHADOW, (size_t)ROOM) * shadow->effort;
-    if (ring->capacity && shadow->bytes_of_rings + more > room)
+    const size_t share = kind == EMU_RING_OF_UNORDERED ? shadow->bytes / SHARE_OF_SHADOW : 0;
+    const size_t room = WC_MAX(share, (size_t)ROOM) * shadow->effort;
+    if (ring->capacity && shadow->bytes_of_rings[kind] + more > room)
         return false;
-    shadow->bytes_of_rings += more;
+    shadow->bytes_of_rings[kind] += more;
     link *links = wc_realloc(NULL, capacity, sizeof *links);
     for (uint32_t serial = ring->newest; serial > ring->lost; serial--)
         links[serial & (capacity - 1)] = *link_numbered(ring, serial);
@@ -48,20 +47,15 @@ static bool grow(emu_shadow *shadow, emu_ring *ring) {
     return true;
 }
 
-bool emu_archive_has(emu_dossier of, emu_shelf shelf, uint32_t bytes) {
-    const emu_chain *chain = chain_of(of, shelf);
-    return chain && chain->bytes & bytes;
-}
-
 void emu_archive_add(emu_dossier of, emu_shelf shelf, emu_touch touch) {
-    emu_ring *ring = ring_of(of);
-    if (!chain_of(of, shelf))
+    emu_ring *ring = ring_of(of, shelf);
+    if (!emu_chain_of(of, shelf))
         emu_page_add_chains(of.shadow, emu_page_of(of.line, of.address), shelf);
-    emu_chain *chain = chain_of(of, shelf);
+    emu_chain *chain = emu_chain_of(of, shelf);
     if (ring->newest == UINT32_MAX) {
         ring->lost = ring->newest; /* it has no more numbers */
     } else {
-        if (ring->newest - ring->lost == ring->capacity && !grow(of.shadow, ring))
+        if (ring->newest - ring->lost == ring->capacity && !grow(of.shadow, ring, kind_of_ring(shelf)))
             ring->lost++;
         ring->links[++ring->newest & (ring->capacity - 1)] = (link){touch, chain->newest};
     }
@@ -69,7 +63,7 @@ void emu_archive_add(emu_dossier of, emu_shelf shelf, emu_touch touch) {
 }
 
 void emu_archive_forget(emu_dossier of, emu_shelf shelf, uint32_t bytes) {
-    emu_chain *chain = chain_of(of, shelf);
+    emu_chain *chain = emu_chain_of(of, shelf);
     if (chain && !(chain->bytes &= ~bytes))
         chain->newest = 0;
 }
@@ -83,8 +77,8 @@ static bool take_step(const emu_shadow *shadow, emu_ring *ring) {
 /* A visit can move the links or lose some, so they are known by their numbers. */
 bool emu_archive_search(emu_dossier of, emu_shelf shelf, uint32_t wanted, emu_archive_visitor *visit,
                         void *context) {
-    emu_ring *ring = ring_of(of);
-    emu_chain *chain = chain_of(of, shelf);
+    emu_ring *ring = ring_of(of, shelf);
+    emu_chain *chain = emu_chain_of(of, shelf);
     if (!chain || !(wanted &= chain->bytes))
         return true;
     uint32_t bytes_left = 0;

@@ -20,7 +20,17 @@ static inline unsigned emu_shelves_in_use(emu_dossier of) {
     return emu_page_of(of.line, of.address)->shelves;
 }
 
-bool emu_archive_has(emu_dossier of, emu_shelf shelf, uint32_t bytes);
+/* Null if its page has none on that shelf. */
+static inline emu_chain *emu_chain_of(emu_dossier of, emu_shelf shelf) {
+    emu_chain *chains = emu_page_of(of.line, of.address)->chains[shelf];
+    return chains ? &chains[of.address % EMU_SHADOW_PAGE / EMU_LINE_BYTES] : NULL;
+}
+
+static inline bool emu_archive_has(emu_dossier of, emu_shelf shelf, uint32_t bytes) {
+    const emu_chain *chain = emu_chain_of(of, shelf);
+    return chain && chain->bytes & bytes;
+}
+
 void emu_archive_add(emu_dossier of, emu_shelf shelf, emu_touch touch);
 void emu_archive_forget(emu_dossier of, emu_shelf shelf, uint32_t bytes);
 

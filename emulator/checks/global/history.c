@@ -37,9 +37,7 @@ static record *record_at(size_t index) {
 }
 
 static size_t bytes_of(const record *kept) {
-    return kept->shadow ? sizeof *kept->shadow + kept->shadow->bytes + kept->shadow->bytes_of_rings +
-                              kept->place_count * sizeof(place)
-                        : 0;
+    return kept->shadow ? emu_shadow_size(kept->shadow) + kept->place_count * sizeof(place) : 0;
 }
 
 static void forget_oldest(void) {

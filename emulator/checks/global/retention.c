@@ -186,26 +186,30 @@ static bool search_shelf(search it, emu_shelf shelf, uint32_t bytes, emu_archive
     return is_whole;
 }
 
-/* Those where an access on the shelf could race with this one although none in the line does. A load needs no
- * plain store from there: it either reads back the value of them all, or races with that in the line. */
+/* Those where an access on the shelf could race with this one although none in the line does. */
 static uint32_t bytes_to_search(const emu_global_access *a, emu_piece *p, emu_shelf shelf) {
     const emu_site *site = a->site;
-    const bool is_atomic = emu_site_acts_atomically(site);
     switch (shelf) {
-    case EMU_PLAIN_LOADS: return a->touch.changes ? p->bytes : 0;
-    case EMU_ATOMIC_LOADS: return a->touch.changes && !is_atomic ? p->bytes : 0;
-    case EMU_ATOMIC_CHANGES: return !is_atomic || emu_site_may_collect_total(site) ? p->bytes : 0;
+    case EMU_PLAIN_LOADS: return p->bytes;
+    case EMU_ATOMIC_LOADS: return emu_site_acts_atomically(site) ? 0 : p->bytes;
+    case EMU_ATOMIC_CHANGES:
+        return emu_site_acts_atomically(site) && !emu_site_may_collect_total(site) ? 0 : p->bytes;
     case EMU_OVERWRITTEN: return p->excused;
-    case EMU_REPEATED: return 0;
-    default: return site->use == EMU_SITE_STORES ? emu_bytes_changed(a, p) : a->touch.changes ? p->bytes : 0;
+    default: return site->use == EMU_SITE_STORES ? emu_bytes_changed(a, p) : p->bytes;
     }
 }
 
+/* A load needs no plain store from there: it either reads back the value of them all, or races with the one
+ * in the line. */
 void emu_meet_archived(emu_global_access *a, emu_piece *p) {
-    for (unsigned shelves = emu_shelves_in_use(dossier_of(a, p)); shelves; shelves &= shelves - 1) {
+    const unsigned of_interest = a->touch.changes ? ~(1U << EMU_REPEATED) : 1U << EMU_ATOMIC_CHANGES;
+    for (unsigned shelves = emu_shelves_in_use(dossier_of(a, p)) & of_interest; shelves;
+         shelves &= shelves - 1) {
         const emu_shelf shelf = (emu_shelf)__builtin_ctz(shelves);
-        if (emu_archive_has(dossier_of(a, p), shelf, p->bytes))
-            search_shelf((search){a, p}, shelf, bytes_to_search(a, p, shelf),
+        const uint32_t bytes =
+            emu_archive_has(dossier_of(a, p), shelf, p->bytes) ? bytes_to_search(a, p, shelf) : 0;
+        if (bytes)
+            search_shelf((search){a, p}, shelf, bytes,
                          shelf == EMU_OVERWRITTEN ? meet_overwritten : meet_shelved);
     }
 }

@@ -27,10 +27,16 @@ void emu_shadow_free(emu_shadow *shadow) {
         return;
     for (emu_stripe *stripe = shadow->stripes; stripe < shadow->stripes + EMU_STRIPES; stripe++) {
         free(stripe->pages);
-        free(stripe->ring.links);
+        for (unsigned i = 0; i < EMU_RINGS; i++)
+            free(stripe->rings[i].links);
     }
     emu_slabs_free(&shadow->slabs);
     free(shadow);
+}
+
+size_t emu_shadow_size(const emu_shadow *shadow) {
+    return sizeof *shadow + shadow->bytes + shadow->bytes_of_rings[EMU_RING_OF_UNORDERED] +
+           shadow->bytes_of_rings[EMU_RING_OF_REPLACED];
 }
 
 /* The caller has the shadow's lock. */

@@ -82,6 +82,10 @@ typedef struct emu_chain {
     uint32_t newest, bytes;
 } emu_chain;
 
+/* The shelves from EMU_OVERWRITTEN on have a ring of their own, since they fill fast and are seldom searched.
+ */
+enum { EMU_RING_OF_UNORDERED, EMU_RING_OF_REPLACED, EMU_RINGS };
+
 typedef struct emu_ring {
     struct emu_link *links;
     uint32_t capacity, lost, newest; /* the last two are serial numbers */
@@ -107,13 +111,13 @@ typedef struct emu_stripe {
     pthread_mutex_t lock;
     struct emu_page_entry *pages; /* an open hash table */
     size_t count, capacity;
-    emu_ring ring;
+    emu_ring rings[EMU_RINGS];
 } emu_stripe;
 
 typedef struct emu_shadow {
     emu_stripe stripes[EMU_STRIPES];
-    _Atomic size_t bytes; /* of host memory that it takes */
-    _Atomic size_t bytes_of_rings;
+    _Atomic size_t bytes; /* of host memory, but for the rings */
+    _Atomic size_t bytes_of_rings[EMU_RINGS];
     uint64_t effort;      /* the factor on the archive's limits */
     pthread_mutex_t lock; /* over what follows */
     emu_slabs slabs;
@@ -127,6 +131,7 @@ static inline unsigned emu_stripe_of(uint64_t address) {
 
 emu_shadow *emu_shadow_create(uint64_t effort);
 void emu_shadow_free(emu_shadow *shadow); /* or null */
+size_t emu_shadow_size(const emu_shadow *shadow);
 
 /* `stripes` has a bit for each. */
 void emu_shadow_lock(emu_shadow *shadow, uint32_t stripes);
