@@ -168,6 +168,10 @@ static const scenario races[] = {
     {"one_value_after_a_read", FIRST_ALSO_DOES("global_load_dword v5, v2, s[2:3];s_waitcnt vmcnt(0)", "with the same value, but after")},
     {"one_value_after_another", FIRST_ALSO_DOES("global_store_dword v2, v2, s[2:3]", "written by `global_store_dword v2, v2")},
     {"one_value_after_a_read_and_a_barrier", FIRST_ALSO_DOES("global_load_dword v5, v2, s[2:3];s_waitcnt vmcnt(0);s_barrier", "read by `global_load_dword")},
+    /* Workgroups 0 and 1 store atomically, a 1 and then perhaps a 2; the last stores that plainly. */
+    {"one_value_but_not_that_of_every_atomic", .arch = "gfx942", .workgroups = 3, .descriptor = ".amdhsa_user_sgpr_count 8",
+     .body = "v_mov_b32 v4, 1;s_cmp_eq_u32 s8, 0;s_cbranch_scc1 1f;v_mov_b32 v4, @;s_sleep 100;s_cmp_eq_u32 s8, 1;s_cbranch_scc1 1f;" DAWDLE
+     "global_store_dword v2, v4, s[2:3];s_endpgm;1:;global_store_dword v2, v4, s[2:3] sc1", CHECKS, .weak = "2", .remedy = "nothing orders the two", .mend = "1"},
     /* Each four lanes add to a word. Where lanes exchange values, that is taken to be one update, unless it is a count. */
     {"lanes.tiles_write_back", WRITE_BACK("v_and_b32 v3, -16, v2", "v_add_u32 v4, s4, v4;v_add_u32 v4, 1, v4") "@", .mend = "ds_swizzle_b32 v5, v2"},
     {"lanes.tiles_count", WRITE_BACK("v_and_b32 v3, -16, v2;ds_swizzle_b32 v5, v2", "v_add_u32 v4, 1, v4;@"), .mend = "v_add_u32 v4, s4, v4"},
@@ -269,6 +273,39 @@ static const scenario fences[] = {
 
 TEST_CASE_TABLE("missing_fence", "[checks]", fences) {
     check_scenario(row, EMU_MISSING_FENCE, 1);
+}
+
+/* clang-format off */
+#define SET_IN_LDS "ds_write_b32 v2, v4;"
+#define AWAIT_IN_LDS "1:;ds_read_b32 v5, v2;s_waitcnt lgkmcnt(0);v_cmp_eq_u32 vcc, 0, v5;s_cbranch_vccnz 1b;"
+#define AWAIT(place) "1:;global_load_dword v5, v2, s[2:3] " place ";s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 0, v5;s_cbranch_vccnz 1b;"
+#define SET(place) "global_store_dword v2, v4, s[2:3] " place ";s_waitcnt vmcnt(0);"
+/* The first of three waves stores and signals, the second passes that on, and the third comes late and reads. */
+#define RELAY(first, second, third) .descriptor = ".amdhsa_user_sgpr_count 8", .contents = (const uint32_t[1024]){0}, CHECKS, \
+    .body = "s_mov_b64 exec, 1;ds_write_b32 v2, v2;s_waitcnt lgkmcnt(0);s_barrier;v_mov_b32 v4, 1;s_lshl2_add_u32 s8, s8, s4;" \
+    "s_cmp_eq_u32 s8, 1;s_cbranch_scc1 2f;s_cmp_eq_u32 s8, 2;s_cbranch_scc1 3f;" first "s_endpgm;2:;" second "s_endpgm;" \
+    "3:;" WORK(50000) third "global_load_dword v5, v2, s[2:3] offset:1024"
+#define IN_WAVE(number, code) "s_cmp_eq_u32 s8, " #number ";s_cbranch_scc0 4f;" code "4:;"
+#define FROM_AFAR IN_WAVE(4, SET("offset:1024 sc1") SET("sc1"))
+
+/* A flag hands over nothing that its wave does or learns after setting it. */
+static const struct {
+    const char *name, *needs;
+    emu_finding_kind kind;
+    scenario it;
+} relays[] = {
+    {"invalidation_after_a_flag_in_lds", .kind = EMU_MISSING_FENCE,
+     {"relay", .arch = "gfx942", RELAY(FROM_AFAR, AWAIT("sc1") "@;" SET_IN_LDS "buffer_inv sc1;", AWAIT_IN_LDS), .remedy = "buffer_inv sc1"}},
+    {"invalidation_after_a_global_flag", .kind = EMU_MISSING_FENCE,
+     {"relay", .arch = "gfx942", RELAY(FROM_AFAR, AWAIT("sc1") "@;" SET("offset:256 sc0") "buffer_inv sc1;", AWAIT("offset:256 sc0")), .remedy = "buffer_inv sc1"}},
+    {"wait_after_a_plain_flag", .kind = EMU_GLOBAL_RACE,
+     {"relay", .arch = "gfx90a", RELAY(IN_WAVE(0, SET("offset:1024") SET("")), "@;" SET("offset:256") AWAIT(""), AWAIT("offset:256")),
+      .remedy = "nothing orders the two", .mend = AWAIT("")}},
+};
+/* clang-format on */
+
+TEST_CASE_TABLE("global_race.relays", "[checks]", relays) {
+    check_scenario(&row->it, row->kind, 3);
 }
 
 /* Against a plain array of ticks for each wave. */

@@ -4,6 +4,7 @@
 #include "checks/global/early_read.h"
 #include "checks/global/host_flags.h"
 #include "checks/global/lost_updates.h"
+#include "checks/global/offers.h"
 #include "checks/global/originals.h"
 #include "checks/global/retention.h"
 #include "checks/global/routes.h"
@@ -249,6 +250,104 @@ static void pass_by(const emu_global_access *a, const emu_op *op) {
     mind_originals(a, runs, count);
 }
 
+/* Where an access lies. */
+typedef struct extent {
+    emu_run runs[EMU_MAX_LANES];
+    unsigned count;
+    uint32_t stripes, low, high, bytes;
+} extent;
+
+static void measure(const emu_global_access *a, extent *it) {
+    it->count = emu_find_runs(a->event, a->wave->lanes, it->runs);
+    it->stripes = it->high = it->bytes = 0;
+    it->low = UINT32_MAX;
+    for (const emu_run *at = it->runs; at < it->runs + it->count; at++) {
+        it->stripes |= stripes_of(a->event, at);
+        it->low = WC_MIN(it->low, at->start);
+        it->high = WC_MAX(it->high, at->end);
+        it->bytes += at->end - at->start;
+    }
+}
+
+/* Gives it its place among those of its wave. */
+static void issue(emu_global_access *a) {
+    const emu_site *site = a->site;
+    if (a->launch->may_synchronise && a->region->writable)
+        emu_follow_route(a->launch, a->own, a->site);
+    emu_order_settle(a->wave);
+    if (site->use == EMU_SITE_LOADS && a->region->writable)
+        a->own->emptied_caches &= site->coherence.passes;
+    a->acquires = site->acquires;
+    a->offered_tick = a->own->offered_tick;
+    a->touch = (emu_touch){.site = site->number,
+                           .changes = site->use != EMU_SITE_LOADS,
+                           .is_atomic = site->coherence.atomic_scopes != 0,
+                           .wave = a->own->id,
+                           .tick = emu_order_tick(a->wave, site)};
+}
+
+/* Any change may turn out to be a flag. */
+static void prepare_hand_over(emu_global_access *a, uint32_t bytes) {
+    if (!a->launch->may_synchronise) {
+        emu_offer_through_store(a->wave);
+        return;
+    }
+    a->signal = emu_signal_make(a->wave);
+    a->is_pooled = a->site->use == EMU_SITE_UPDATES && (bytes > MOST_UNPOOLED_WORDS * a->event->bytes ||
+                                                        a->site->fresh_words > MOST_UNPOOLED_WORDS_OF_SITE);
+}
+
+static void finish_hand_over(const emu_global_access *a) {
+    if (a->launch->announced && (a->touch.is_atomic || a->site->was_watched))
+        emu_order_announce(a->wave);
+    if (a->is_pooled || (a->signal && emu_may_signal_host(a)))
+        emu_signal_pool(a->wave, a->signal);
+    if (!a->is_pooled && a->signal && a->site->use == EMU_SITE_UPDATES && !a->signal->passes_on_others)
+        a->site->fresh_words++;
+    emu_signal_drop(a->signal);
+}
+
+/* Before a read of an atomic meets what it reads. */
+static void hear(const emu_global_access *a, const extent *it) {
+    if (!a->group->has_listened)
+        emu_order_note_listening(a->wave);
+    if (a->acquires && !a->launch->overlay)
+        emu_try_early_reads(a, it->runs, it->count);
+    if (emu_hears_from_host(a)) {
+        emu_site_mark(&a->launch->has_heard_from_host);
+        emu_order_acquire(a->wave, a->site, NULL);
+    }
+}
+
+static void check(emu_global_access *a) {
+    const emu_memory_event *event = a->event;
+    emu_launch_global *launch = a->launch;
+    extent it;
+    measure(a, &it);
+    a->is_of_one_word = it.count == 1 && it.bytes == event->bytes && (it.bytes == 4 || it.bytes == 8) &&
+                        (event->base + it.low) % it.bytes == 0;
+    emu_follow_idioms(a, event->base + it.low, event->base + it.high);
+    const bool sets_flags = sets_separate_flags(a);
+    if (a->touch.changes && !sets_flags)
+        prepare_hand_over(a, it.bytes);
+    emu_shadow_lock(launch->shadow, a->own->locked_stripes = launch->grid->worker_count > 1 ? it.stripes : 0);
+    mind_originals(a, it.runs, it.count);
+    if (launch->may_synchronise &&
+        (a->acquires || a->site->op->instruction->access == WC_ACCESS_ATOMIC_RETURN))
+        hear(a, &it);
+    if (a->touch.changes)
+        a->group->foresight.count = 0;
+    (sets_flags ? touch_flags : touch_runs)(a, it.runs, it.count);
+    if (a->overwrites_own_read &&
+        (a->has_lanes_that_meet || it.bytes < (unsigned)__builtin_popcountll(event->lanes) * event->bytes))
+        emu_look_for_lost_update(a);
+    if (a->touch.changes)
+        finish_hand_over(a);
+    if (launch->overlay)
+        launch->latest_access =
+            (emu_seen_access){it.count, a->touch.is_atomic || a->site->watches || a->site->was_watched};
+}
+
 void emu_global_begin_access(emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
     const emu_region *region =
         emu_region_of(wave, event->base + event->offsets[emu_first_lane(event->lanes)], 1);
@@ -261,69 +360,10 @@ void emu_global_begin_access(emu_wave *wave, const emu_op *op, const emu_memory_
         return;
     }
     a.site = emu_site_of(launch->sites, group->site_cache, &launch->model, wave, op, event->bytes);
-    if (!is_within_limits(&a))
-        return;
-    if (launch->may_synchronise && region->writable)
-        emu_follow_route(launch, a.own, a.site);
-    emu_order_settle(wave);
-    if (a.site->use == EMU_SITE_LOADS && region->writable)
-        a.own->emptied_caches &= a.site->coherence.passes;
-    a.acquires = a.site->acquires;
-    a.offered_tick = a.own->offered_tick;
-    a.touch = (emu_touch){.site = a.site->number,
-                          .changes = a.site->use != EMU_SITE_LOADS,
-                          .is_atomic = a.site->coherence.atomic_scopes != 0,
-                          .wave = a.own->id,
-                          .tick = emu_order_tick(wave, a.site)};
-
-    emu_run runs[EMU_MAX_LANES];
-    const unsigned count = emu_find_runs(event, wave->lanes, runs);
-    uint32_t stripes = 0, low = UINT32_MAX, high = 0, bytes = 0;
-    for (const emu_run *at = runs; at < runs + count; at++) {
-        stripes |= stripes_of(event, at);
-        low = WC_MIN(low, at->start);
-        high = WC_MAX(high, at->end);
-        bytes += at->end - at->start;
+    if (is_within_limits(&a)) {
+        issue(&a);
+        check(&a);
     }
-    a.is_of_one_word =
-        count == 1 && bytes == event->bytes && (bytes == 4 || bytes == 8) && (event->base + low) % bytes == 0;
-    emu_follow_idioms(&a, event->base + low, event->base + high);
-    const bool sets_flags = sets_separate_flags(&a);
-    if (a.touch.changes && launch->may_synchronise && !sets_flags) {
-        a.signal = emu_signal_make(wave);
-        a.is_pooled = a.site->use == EMU_SITE_UPDATES && (bytes > MOST_UNPOOLED_WORDS * event->bytes ||
-                                                          a.site->fresh_words > MOST_UNPOOLED_WORDS_OF_SITE);
-    } else if (a.touch.changes && !launch->may_synchronise && !launch->model.workgroup_is_in_order) {
-        emu_order_note_store(wave);
-    }
-    emu_shadow_lock(launch->shadow, a.own->locked_stripes = launch->grid->worker_count > 1 ? stripes : 0);
-    mind_originals(&a, runs, count);
-    if (launch->may_synchronise && (a.acquires || op->instruction->access == WC_ACCESS_ATOMIC_RETURN)) {
-        if (!group->has_listened)
-            emu_order_note_listening(wave);
-        if (a.acquires && !launch->overlay)
-            emu_try_early_reads(&a, runs, count);
-        if (emu_hears_from_host(&a)) {
-            emu_site_mark(&launch->has_heard_from_host);
-            emu_order_acquire(wave, a.site, NULL);
-        }
-    }
-    if (a.touch.changes)
-        group->foresight.count = 0;
-    (sets_flags ? touch_flags : touch_runs)(&a, runs, count);
-    if (a.overwrites_own_read &&
-        (a.has_lanes_that_meet || bytes < (unsigned)__builtin_popcountll(event->lanes) * event->bytes))
-        emu_look_for_lost_update(&a);
-    if (launch->announced && a.touch.changes && (a.touch.is_atomic || a.site->was_watched))
-        emu_order_announce(wave);
-    if (a.is_pooled || (a.signal && emu_may_signal_host(&a)))
-        emu_signal_pool(wave, a.signal);
-    if (!a.is_pooled && a.signal && a.site->use == EMU_SITE_UPDATES && !a.signal->passes_on_others)
-        a.site->fresh_words++;
-    emu_signal_drop(a.signal);
-    if (launch->overlay)
-        launch->latest_access =
-            (emu_seen_access){count, a.touch.is_atomic || a.site->watches || a.site->was_watched};
 }
 
 void emu_global_end_access(emu_wave *wave) {

@@ -41,6 +41,7 @@ typedef struct emu_piece {
     uint32_t excused;     /* those of a store that would race, but for its value */
     uint32_t changed;     /* see emu_bytes_changed() */
     bool knows_changed, knows_read_back;
+    bool meets_overwritten; /* its last meetings, in which its value is no excuse */
 } emu_piece;
 
 static inline unsigned emu_first_byte(uint32_t bytes) {

@@ -1,6 +1,7 @@
 /* Judges an access beside one earlier access to the same bytes. */
 #include "checks/global/access.h"
 #include "checks/global/early_read.h"
+#include "checks/global/offers.h"
 #include "checks/global/parties.h"
 #include "checks/global/retention.h"
 #include "checks/global/values.h"
@@ -52,7 +53,7 @@ static void notice_poll(emu_global_access *a, const emu_piece *p, const emu_touc
     mark_recent_loads(a, p->line_address + emu_first_byte(store->bytes & p->bytes), true);
     a->acquires = true;
     if (!a->launch->may_synchronise && emu_group_of_wave(store->wave) == a->group->number)
-        emu_order_follow(a->wave, store);
+        emu_accept_through_store(a->wave, store);
 }
 
 static bool has_finished(const emu_global_access *a, const emu_touch *earlier, const emu_site *site,
@@ -122,12 +123,12 @@ static uint32_t bytes_in_dispute(emu_global_access *a, emu_piece *p, emu_touch *
     const uint32_t bytes = earlier->bytes & p->bytes;
     if (a->site->use == EMU_SITE_LOADS && use == EMU_SITE_STORES && earlier->is_of_common_value)
         return bytes & ~emu_bytes_read_back(a, p);
-    if (a->site->use != EMU_SITE_STORES || use == EMU_SITE_UPDATES ||
+    if (a->site->use != EMU_SITE_STORES || use == EMU_SITE_UPDATES || p->meets_overwritten ||
         (!earlier->changes && !earlier->is_of_common_value))
         return bytes;
     const uint32_t repeated = bytes & ~emu_bytes_changed(a, p);
     if (earlier->hides_access) {
-        suspicion->is_with_hidden_access = repeated == bytes;
+        suspicion->is_with_hidden_access = repeated == bytes && !earlier->is_atomic;
         return bytes;
     }
     p->excused |= repeated;
@@ -187,6 +188,9 @@ bool emu_judge(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
                                    !has_finished(a, earlier, suspicion.earlier, known);
         if (suspicion.was_unfinished)
             emu_suspect_bytes(a, p, &suspicion, earlier->bytes & p->bytes);
+        if (earlier->is_atomic && suspicion.earlier->use == EMU_SITE_STORES && a->touch.changes)
+            earlier->hides_access |=
+                a->site->use == EMU_SITE_UPDATES || emu_bytes_changed(a, p) & earlier->bytes;
         return is_ordered;
     }
     if (!a->site->feeds_atomic && !suspicion.earlier->feeds_atomic)

@@ -4,6 +4,7 @@
 
 #include "checks/global/footprint.h"
 #include "checks/global/history.h"
+#include "checks/global/offers.h"
 #include "checks/global/order.h"
 #include "checks/global/verdict.h"
 #include "checks/state.h"
@@ -77,12 +78,11 @@ void emu_global_create_group(emu_group *group) {
 static void clear_wave(emu_wave_global *wave, unsigned waves) {
     for (size_t i = 0; i < wave->acquisitions.count; i++)
         emu_clock_drop(wave->acquisitions.items[i].clock);
-    for (size_t i = 0; i < wave->lds_offers.count; i++)
-        emu_clock_drop(wave->lds_offers.items[i].clock);
+    emu_forget_offers(wave);
     emu_clock_drop(wave->told);
     if (wave->has_learnt)
         emu_knowledge_clear(&wave->knowledge, waves);
-    wave->unfinished.count = wave->acquisitions.count = wave->write_backs.count = wave->lds_offers.count = 0;
+    wave->unfinished.count = wave->acquisitions.count = wave->write_backs.count = 0;
     memset(&wave->id, 0, sizeof *wave - offsetof(emu_wave_global, id));
 }
 
@@ -124,7 +124,7 @@ void emu_global_free_group(emu_group *group) {
         free(wave->unfinished.items);
         free(wave->acquisitions.items);
         free(wave->write_backs.items);
-        free(wave->lds_offers.items);
+        free(wave->offers.items);
     }
     free(own);
 }

@@ -2,7 +2,7 @@
 #ifndef EMULATOR_CHECKS_GLOBAL_ORDER_H
 #define EMULATOR_CHECKS_GLOBAL_ORDER_H
 
-#include "checks/global/state.h"
+#include "checks/global/knowledge.h"
 
 /* What a store or an atomic hands to whoever reads it: all that its wave knew, and had done. An atomic passes
  * on what the word held, too.
@@ -17,6 +17,7 @@ typedef struct emu_signal {
     bool passes_on_others; /* its clock may hold more than its wave knew */
     emu_reach own;
     emu_vector_clock *clock;
+    emu_invalidations invalidations; /* for its own workgroup */
     /* For a store or an atomic on one flag: what that held before, and the signal of that value, if it was
      * not there from the start. Only the last few are kept. The flag's lock guards these. */
     uint8_t flag_bytes; /* else 0 */
@@ -30,6 +31,9 @@ typedef struct emu_signal {
 void emu_order_settle(emu_wave *wave);
 /* Gives the access that is about to run its tick. */
 uint32_t emu_order_tick(emu_wave *wave, const emu_site *site);
+/* How far the wave has got. The second is for another to be told. */
+emu_reach emu_order_reach(emu_wave *wave);
+emu_reach emu_order_offer(emu_wave *wave);
 
 /* Of that access, with one reference. */
 emu_signal *emu_signal_make(emu_wave *wave);
@@ -41,6 +45,7 @@ void emu_signal_inherit(emu_wave *wave, emu_signal *signal, const emu_signal *ol
 /* `before` may be null. */
 void emu_signal_follow(emu_signal *signal, emu_signal *before, uint64_t value_before);
 void emu_signal_pool(emu_wave *wave, const emu_signal *signal);
+void emu_signal_join(const emu_wave *wave, emu_vector_clock **clock, const emu_signal *signal);
 /* Adds what a signal that the wave reads, or the pool, can tell it. */
 void emu_signal_add_to(const emu_wave *wave, emu_vector_clock **clock, const emu_signal *signal);
 bool emu_signal_is_news(const emu_wave *wave, const emu_signal *signal);
@@ -56,26 +61,5 @@ void emu_order_acquire(emu_wave *wave, const emu_site *site, const emu_signal *s
  * needed. */
 const emu_signal *emu_signal_settled_for(emu_wave *wave, const emu_site *site, const emu_signal *signal,
                                          uint64_t value);
-/* In a launch without signals: a wave stores, and another of its workgroup turns out to be polling that. */
-void emu_order_note_store(emu_wave *wave);
-void emu_order_follow(emu_wave *wave, const emu_touch *store);
-
-static inline emu_reach emu_view_of(const emu_wave *wave, unsigned view, uint32_t other) {
-    const emu_view *seen = &emu_global_of(wave)->knowledge.views[view];
-    const uint32_t group = emu_group_of_wave(other);
-    const emu_reach *reaches = group == wave->group->global_check->number ? seen->near
-                               : seen->far                                ? emu_clock_at(seen->far, group)
-                                                                          : NULL;
-    return reaches ? reaches[other % EMU_MAX_WAVES] : (emu_reach){0};
-}
-
-/* Whether an access that the wave's own workgroup has issued is as good as done. */
-static inline bool emu_track_is_in_order(const wc_memory_model *model, emu_track track) {
-    return model->workgroup_is_in_order && track <= EMU_TRACK_STORES;
-}
-
-void emu_knowledge_create(emu_knowledge *knowledge, unsigned waves);
-void emu_knowledge_clear(emu_knowledge *knowledge, unsigned waves);
-void emu_knowledge_free(emu_knowledge *knowledge);
 
 #endif

@@ -31,8 +31,6 @@ static emu_shelf shelf_for(const emu_global_access *a, const emu_touch *touch) {
 static void archive(const emu_global_access *a, const emu_piece *p, emu_shelf shelf, emu_touch touch,
                     uint32_t bytes) {
     touch.bytes = bytes;
-    if (shelf == EMU_OVERWRITTEN)
-        touch.changes = touch.is_of_common_value = false;
     if (bytes)
         emu_archive_add(dossier_of(a, p), shelf, touch);
 }
@@ -165,6 +163,7 @@ static uint32_t meet_shelved(void *context, emu_touch *earlier, uint32_t *wanted
 static uint32_t meet_overwritten(void *context, emu_touch *earlier, uint32_t *wanted) {
     (void)wanted;
     const search *it = context;
+    it->piece->meets_overwritten = true;
     if (earlier->wave != it->access->own->id)
         emu_judge(it->access, it->piece, earlier);
     return 0;

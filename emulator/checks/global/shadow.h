@@ -26,7 +26,8 @@ typedef struct emu_touch {
     uint16_t was_seen : 1; /* a change that an atomic has read, and so has arrived */
     /* A store of a value that another has stored too; or a load that comes after a store. */
     uint16_t is_of_common_value : 1;
-    /* A store that stands for an access of its wave's, with which even a store of its own value races. */
+    /* A store with which even one of the value that is there races: it stands for an earlier access of its
+     * wave's, or it is atomic and another has changed that value. */
     uint16_t hides_access : 1;
     uint16_t is_of_one_lane : 1, lane : 10; /* see emu_touch_lane() */
     union {

@@ -42,21 +42,25 @@ typedef struct emu_recent_load {
     uint64_t start, end;
 } emu_recent_load;
 
-/* What a wave's changes of LDS hand over, from a ticket of one queue on. */
-typedef struct emu_lds_offer {
+/* Of a wave's views, those of the caches, as far as they serve the waves that share them. */
+typedef struct emu_invalidations {
+    emu_vector_clock *far[EMU_VIEW_KNOWN];
+} emu_invalidations;
+
+/* What a wave's stores hand over, from a ticket of one queue on; for global memory that is a tick. See
+ * offers.h. */
+typedef struct emu_offer {
     uint64_t ticket;
     wc_wait_class queue;
     emu_reach own;
     emu_vector_clock *clock; /* null if barriers have told it all that it knows */
-} emu_lds_offer;
-
-/* An older change hands over what the oldest of them does, which is no less. */
-enum { EMU_LDS_OFFERS = 256 };
+    emu_invalidations invalidations;
+} emu_offer;
 
 typedef struct emu_wave_global {
     emu_knowledge knowledge;
     emu_awaited_list unfinished, acquisitions, write_backs;
-    WC_LIST(emu_lds_offer) lds_offers; /* a ring, once it is full */
+    WC_LIST(emu_offer) offers; /* a ring, once it is full */
 
     /* From here on, all starts as zero for each workgroup. */
     uint32_t id; /* as in emu_touch */
@@ -67,10 +71,9 @@ typedef struct emu_wave_global {
     bool told_is_current;
     emu_vector_clock *told; /* `knowledge` as one clock */
     uint64_t last_signal;   /* the serial of the last that it acquired */
-    size_t lds_offer_count;
+    size_t offer_count;
     emu_recent_load recent_loads[8];
-    emu_reach recent_stores[4];
-    unsigned recent_load_count, recent_store_count;
+    unsigned recent_load_count;
     emu_site *last_site; /* see routes.h */
     uint32_t locked_stripes;
     unsigned
