@@ -36,7 +36,8 @@ static void measure_both(const char *work, const char *scale, const char *checks
 }
 
 int main(int argc, char **argv) {
-    static const char *const works[] = {"gemm", "filter", "transpose", "sum", "waits", "pinned", "streams"},
+    static const char *const works[] = {"gemm",    "filter", "transpose", "sum",    "rotate",
+                                        "stencil", "waits",  "pinned",    "streams"},
                              *const scales[] = {"1", "10"};
     printf("%-10s %5s %10s %10s %6s %12s %12s %6s\n", "work", "scale", "unchecked", "checked", "ratio",
            "touched", "more memory", "ratio");

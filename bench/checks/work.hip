@@ -43,6 +43,32 @@ __global__ void sum(const int *values, unsigned count, int *sums, unsigned *fini
         sums[0] += sums[block];
 }
 
+enum { STEPS = 4, ROW = 1024 };
+
+/* Each store replaces another wave's read, which the checks must keep in case a third stores that value. */
+__global__ void rotate(int *values) {
+    int *own = values + blockIdx.x * blockDim.x;
+    for (int step = 0; step < STEPS; step++) {
+        const int next = own[(threadIdx.x + 65) % blockDim.x];
+        __syncthreads();
+        own[threadIdx.x] = next + 1;
+        __syncthreads();
+    }
+}
+
+/* Each word has a writer, what that hands over, and three readers, all of which must be kept. */
+__global__ void stencil(int *from, int *to, unsigned count) {
+    const auto grid = cooperative_groups::this_grid();
+    for (int step = 0; step < STEPS; step++) {
+        for (unsigned i = ROW + grid.thread_rank(); i < count - ROW; i += grid.size())
+            to[i] = (from[i - ROW] + from[i - 1] + from[i + 1] + from[i + ROW]) / 4 + 1;
+        grid.sync();
+        int *const newer = to;
+        to = from;
+        from = newer;
+    }
+}
+
 __global__ void increment(const int *from, int *to) {
     to[threadIdx.x] = from[threadIdx.x] + 1;
 }
@@ -71,9 +97,11 @@ template <class T> static T fetch(const T *element) {
     return value;
 }
 
+enum { ROUNDS = 3 };
+
 template <class Launch> static double best_time(Launch launch) {
     double best = 1e9;
-    for (int round = 0; round < 3; round++) {
+    for (int round = 0; round < ROUNDS; round++) {
         const clock_t start = clock();
         launch();
         require(hipDeviceSynchronize() == hipSuccess, "the launch");
@@ -131,6 +159,28 @@ static double time_sum(unsigned scale) {
     return seconds;
 }
 
+static double time_rotate(unsigned scale) {
+    const std::vector<int> zeros(1024 * 1024 * scale);
+    int *values = allocate(zeros.size(), zeros.data());
+    const double seconds = best_time([&] { rotate<<<zeros.size() / 256, 256>>>(values); });
+    require(fetch(values) == ROUNDS * STEPS, "the rotation");
+    return seconds;
+}
+
+static double time_stencil(unsigned scale) {
+    unsigned count = 512 * ROW * scale;
+    const std::vector<int> zeros(count);
+    int *from = allocate(count, zeros.data()), *to = allocate(count, zeros.data());
+    void *arguments[] = {&from, &to, &count};
+    const double seconds = best_time([&] {
+        require(hipLaunchCooperativeKernel(reinterpret_cast<const void *>(stencil), 16, 256, arguments, 0,
+                                           nullptr) == hipSuccess,
+                "the launch");
+    });
+    require(fetch(from + count / 2) == ROUNDS * STEPS, "the stencil");
+    return seconds;
+}
+
 enum { LAUNCHES = 10000, WORDS = 64 };
 
 static int *allocate_zeros(bool is_pinned) {
@@ -175,9 +225,9 @@ static double time_streams(unsigned scale) {
 
 int main(int argc, char **argv) {
     static const std::map<std::string, double (*)(unsigned)> works = {
-        {"gemm", time_gemm},      {"filter", time_filter},      {"transpose", time_transpose},
-        {"sum", time_sum},        {"waits", time_waits<false>}, {"pinned", time_waits<true>},
-        {"streams", time_streams}};
+        {"gemm", time_gemm},       {"filter", time_filter},      {"transpose", time_transpose},
+        {"sum", time_sum},         {"waits", time_waits<false>}, {"pinned", time_waits<true>},
+        {"streams", time_streams}, {"rotate", time_rotate},      {"stencil", time_stencil}};
     require(argc == 3 && works.count(argv[1]), "reading WORK and SCALE");
     const double seconds = works.at(argv[1])(strtoul(argv[2], nullptr, 10));
     rusage usage;

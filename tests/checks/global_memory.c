@@ -262,6 +262,15 @@ static const scenario fences[] = {
      "global_store_dword v2, v5, s[2:3] offset:2048;1:",
      CHECKS, .remedy = "s_waitcnt vmcnt(0)", .contents = (const uint32_t[1024]){0},
      .advice = "The release is missing"},
+    {"total_is_moved_beside_an_address", .arch = "gfx1201",
+     "s_mov_b32 exec_lo, 1;v_mov_b32 v4, 1;global_atomic_add_u32 v2, v4, s[2:3] offset:1024 "
+     "scope:SCOPE_DEV;@;"
+     "global_atomic_add_u32 v5, v2, v4, s[2:3] th:TH_ATOMIC_RETURN scope:SCOPE_DEV;s_wait_loadcnt 0;"
+     "v_cmp_eq_u32 vcc_lo, 1, v5;s_cbranch_vccz 1f;global_load_b32 v5, v2, s[2:3] offset:1024 "
+     "scope:SCOPE_DEV;"
+     "s_wait_loadcnt 0;v_dual_mov_b32 v6, 0 :: v_dual_mov_b32 v7, v5;global_store_b32 v6, v7, s[2:3] "
+     "offset:2048;1:",
+     CHECKS, .remedy = "s_wait_storecnt 0", .contents = (const uint32_t[1024]){0}},
     /* The same, but all read the total, whatever it holds by then. */
     {"total_that_is_read_at_any_time", .arch = "gfx942", .descriptor = ".amdhsa_user_sgpr_count 8",
      .body = "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v2, v4, s[2:3] offset:1024;"

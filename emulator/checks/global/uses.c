@@ -103,12 +103,38 @@ static bool may_steer(const emu_op *reader, unsigned number) {
            (instruction->access != WC_ACCESS_STORE || instruction->unit != WC_UNIT_GLOBAL);
 }
 
+/* An instruction, or one half of a dual one. */
+typedef struct operation {
+    const emu_op *op;
+    const wc_operand *first, *end;
+} operation;
+
+static operation whole_of(const emu_op *op) {
+    return (operation){op, op->instruction->operands,
+                       op->instruction->operands + op->instruction->operand_count};
+}
+
+static operation operation_that_reads(const emu_op *op, unsigned number) {
+    const operation whole = whole_of(op);
+    const wc_operand *second = whole.first + op->instruction->dual_operand;
+    bool halves_read[2] = {false, false};
+    for (const wc_operand *it = whole.first; op->instruction->dual_opcode && it < whole.end; it++)
+        halves_read[it >= second] |=
+            it->read && number - wc_register_range_of(it).first < wc_register_range_of(it).count;
+    if (halves_read[0] == halves_read[1])
+        return whole;
+    return halves_read[0] ? (operation){op, whole.first, second} : (operation){op, second, whole.end};
+}
+
 /* Adds it unless it is there. False if there is no room. */
-static bool add_maker(const emu_op **makers, size_t *count, const emu_op *op) {
+static bool add_maker(operation *makers, size_t *count, operation maker) {
     for (size_t i = 0; i < *count; i++)
-        if (makers[i] == op)
+        if (makers[i].op == maker.op && makers[i].first == maker.first && makers[i].end == maker.end)
             return true;
-    return *count < MOST_VALUES && (makers[(*count)++] = op);
+    if (*count == MOST_VALUES)
+        return false;
+    makers[(*count)++] = maker;
+    return true;
 }
 
 static bool is_stored_by(const emu_op *store, unsigned number) {
@@ -122,21 +148,19 @@ static bool is_stored_by(const emu_op *store, unsigned number) {
 static bool is_harmless_result(const emu_op *op, bool (*matters)(const emu_op *reader, unsigned number),
                                const emu_op *goal) {
     bool is_harmless = true;
-    const emu_op *makers[MOST_VALUES] = {op};
+    operation makers[MOST_VALUES] = {whole_of(op)};
     for (size_t next = 0, count = 1; is_harmless && next < count; next++) {
-        const wc_instruction *instruction = makers[next]->instruction;
-        for (const wc_operand *it = instruction->operands;
-             it < instruction->operands + instruction->operand_count; it++) {
+        for (const wc_operand *it = makers[next].first; it < makers[next].end; it++) {
             const wc_register_range range = it->written ? wc_register_range_of(it) : (wc_register_range){0};
             /* What sets EXEC and does not matter is a swap's retry, or the end of that. */
             const unsigned end = range.first == WC_SGPR_EXEC ? 0 : range.first + range.count;
             for (unsigned number = range.first; is_harmless && number < end; number++) {
-                const op_list readers = readers_of(makers[next] + 1, number, MOST_VALUES);
+                const op_list readers = readers_of(makers[next].op + 1, number, MOST_VALUES);
                 is_harmless = readers.count < MOST_VALUES;
                 for (size_t i = 0; is_harmless && i < readers.count; i++)
                     is_harmless = !(goal && readers.items[i] == goal && is_stored_by(goal, number)) &&
                                   !matters(readers.items[i], number) &&
-                                  add_maker(makers, &count, readers.items[i]);
+                                  add_maker(makers, &count, operation_that_reads(readers.items[i], number));
                 free((void *)readers.items);
             }
         }
@@ -185,9 +209,9 @@ static bool may_go_to_stack(const emu_op *reader, unsigned number) {
 
 static bool may_mix(const emu_op *reader, unsigned number) {
     const wc_instruction *instruction = reader->instruction;
+    const operation part = operation_that_reads(reader, number);
     unsigned registers = 0;
-    for (const wc_operand *it = instruction->operands;
-         it < instruction->operands + instruction->operand_count; it++)
+    for (const wc_operand *it = part.first; it < part.end; it++)
         registers += it->read && wc_operand_is_register(it) && wc_register_range_of(it).first != WC_SGPR_EXEC;
     return instruction->access ? may_go_to_stack(reader, number) : registers > 1;
 }
