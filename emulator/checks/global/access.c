@@ -286,12 +286,20 @@ static void issue(emu_global_access *a) {
                            .tick = emu_order_tick(a->wave, site)};
 }
 
-/* Any change may turn out to be a flag. */
+/* A plain store of one word races as a flag, but still hands over, so that the finding is of the flag alone.
+ */
+static bool may_be_flag(const emu_global_access *a, uint32_t bytes) {
+    return a->touch.is_atomic || a->site->coherence.ambiguous_scopes || bytes <= sizeof(uint64_t) ||
+           a->region->is_shared_with_host;
+}
+
 static void prepare_hand_over(emu_global_access *a, uint32_t bytes) {
     if (!a->launch->may_synchronise) {
         emu_offer_through_store(a->wave);
         return;
     }
+    if (!may_be_flag(a, bytes))
+        return;
     a->signal = emu_signal_make(a->wave);
     a->is_pooled = a->site->use == EMU_SITE_UPDATES && (bytes > MOST_UNPOOLED_WORDS * a->event->bytes ||
                                                         a->site->fresh_words > MOST_UNPOOLED_WORDS_OF_SITE);
