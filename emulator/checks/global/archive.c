@@ -14,7 +14,7 @@ enum {
 
 typedef struct emu_link {
     emu_touch touch;
-    uint32_t older; /* a serial number, from 1; or 0 */
+    emu_chain older;
 } link;
 
 static unsigned kind_of_ring(emu_shelf shelf) {
@@ -57,15 +57,15 @@ void emu_archive_add(emu_dossier of, emu_shelf shelf, emu_touch touch) {
     } else {
         if (ring->newest - ring->lost == ring->capacity && !grow(of.shadow, ring, kind_of_ring(shelf)))
             ring->lost++;
-        ring->links[++ring->newest & (ring->capacity - 1)] = (link){touch, chain->newest};
+        ring->links[++ring->newest & (ring->capacity - 1)] = (link){touch, *chain};
     }
     *chain = (emu_chain){ring->newest, chain->bytes | touch.bytes};
 }
 
 void emu_archive_forget(emu_dossier of, emu_shelf shelf, uint32_t bytes) {
     emu_chain *chain = emu_chain_of(of, shelf);
-    if (chain && !(chain->bytes &= ~bytes))
-        chain->newest = 0;
+    if (chain)
+        chain->bytes &= ~bytes;
 }
 
 static bool take_step(const emu_shadow *shadow, emu_ring *ring) {
@@ -78,27 +78,25 @@ static bool take_step(const emu_shadow *shadow, emu_ring *ring) {
 bool emu_archive_search(emu_dossier of, emu_shelf shelf, uint32_t wanted, emu_archive_visitor *visit,
                         void *context) {
     emu_ring *ring = ring_of(of, shelf);
-    emu_chain *chain = emu_chain_of(of, shelf);
-    if (!chain || !(wanted &= chain->bytes))
-        return true;
-    uint32_t bytes_left = 0;
-    for (uint32_t serial = chain->newest, newer = 0; serial;) {
-        if (!wanted || !link_numbered(ring, serial) || !take_step(of.shadow, ring))
-            return !wanted;
+    emu_chain *const whole = emu_chain_of(of, shelf);
+    emu_chain rest = whole ? *whole : (emu_chain){0};
+    for (uint32_t newer = 0; (wanted &= rest.bytes);) {
+        const uint32_t serial = rest.newest;
+        if (!link_numbered(ring, serial) || !take_step(of.shadow, ring))
+            return false;
         link it = *link_numbered(ring, serial);
         emu_touch part = it.touch;
         if (part.bytes &= wanted)
             it.touch.bytes &= ~visit(context, &part, &wanted);
-        bytes_left |= it.touch.bytes &= chain->bytes;
-        if (link_numbered(ring, serial)) {
-            *link_numbered(ring, serial) = it;
-            if (it.touch.bytes)
-                newer = serial;
-            else
-                *(newer ? &link_numbered(ring, newer)->older : &chain->newest) = it.older;
-        }
-        serial = it.older;
+        it.touch.bytes &= rest.bytes;
+        rest = (emu_chain){it.older.newest, it.older.bytes & rest.bytes};
+        if (!link_numbered(ring, serial))
+            continue;
+        *link_numbered(ring, serial) = it;
+        if (it.touch.bytes)
+            newer = serial;
+        else
+            *(newer ? &link_numbered(ring, newer)->older : whole) = rest;
     }
-    chain->bytes = bytes_left;
     return true;
 }

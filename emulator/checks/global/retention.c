@@ -108,9 +108,7 @@ static bool is_unannounced(const emu_global_access *a, emu_piece *p, const emu_t
     return is_so;
 }
 
-/* The earlier access is of the same kind, and in no order with this. Returns the bytes that have one too
- * many.
- */
+/* For an earlier access of its kind that it does not come after. Returns the bytes that have one too many. */
 static uint32_t make_room(const emu_global_access *a, emu_piece *p, const emu_touch *earlier) {
     const uint32_t shared = earlier->bytes & p->bytes, group = emu_group_of_wave(earlier->wave);
     const bool is_near = group == a->group->number;

@@ -80,7 +80,8 @@ typedef enum emu_shelf {
 } emu_shelf;
 
 typedef struct emu_chain {
-    uint32_t newest, bytes;
+    uint32_t newest; /* a link's serial number, from 1 */
+    uint32_t bytes;  /* its links count for no others */
 } emu_chain;
 
 /* The shelves from EMU_OVERWRITTEN on have a ring of their own, since they fill fast and are seldom searched.
