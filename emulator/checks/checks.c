@@ -19,7 +19,8 @@ static void prepare_op(emu_routine_check *shared, emu_op *op) {
     struct emu_op_check *check = op->check;
     check->routine = shared;
     check->may_acquire = emu_op_may_acquire(shared->routine->module->arch, op);
-    shared->may_acquire |= check->may_acquire;
+    shared->may_poll_plainly |= emu_op_may_poll_plainly(shared->routine->module->arch, op);
+    shared->may_acquire |= check->may_acquire || shared->may_poll_plainly;
     shared->exchanges_lanes |= may_exchange_lanes(op->instruction);
     check->traits = wc_wait_traits_of(&shared->waits, op->instruction);
     check->registers = emu_op_registers_of(shared->routine, op->instruction, &check->traits);

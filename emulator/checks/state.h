@@ -16,7 +16,8 @@ typedef struct emu_routine_check {
     emu_named_registers named;
     bool sets_scheduling_mode;
     _Atomic emu_sharing sharing;                     /* if it is a kernel */
-    bool may_acquire;                                /* what another workgroup has done */
+    bool may_acquire;                                /* what another wave has done, through global memory */
+    bool may_poll_plainly;                           /* see emu_op_may_poll_plainly() */
     bool exchanges_lanes;                            /* or may, through LDS */
     emu_path start;                                  /* of a wave whose kernel this is */
     emu_purpose_entry purposes[EMU_PURPOSE_ENTRIES]; /* of its atomics, and of its loads in calls */

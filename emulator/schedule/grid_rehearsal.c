@@ -75,7 +75,14 @@ static bool rehearse_from_start(const emu_grid *grid) {
                              missed.for_lack_of_time ? emu_global_meeting(grid) : NULL);
 }
 
-/* Likewise. */
+/* They have shared no global memory by that, but might have if another had come first. */
+static void rehearse_meetings_in_lds(const emu_grid *grid) {
+    emu_interleaver *trial = emu_interleaver_create(grid, EMU_FROM_LAUNCH);
+    emu_try_orders(emu_begin_series(trial, 1), grid->group_count, EMU_SHUFFLED_ORDERS_OF_FEW, NULL);
+    pay_for(trial, grid);
+}
+
+/* Returns whether it has told of a limit. */
 static bool rehearse_if_possible(const emu_grid *grid) {
     const emu_site *meeting = emu_global_unrehearsed_meeting(grid);
     if (grid->rehearsal_plan == EMU_NO_REHEARSALS)
@@ -86,13 +93,16 @@ static bool rehearse_if_possible(const emu_grid *grid) {
         return emu_tell_of_limit(grid, EMU_HOST_TOOK_PART, meeting);
     if (!emu_global_has_originals(grid))
         return emu_tell_of_limit(grid, EMU_TOO_MUCH_TO_REWIND, meeting);
-    return rehearse_from_start(grid);
+    if (emu_global_waves_have_met(grid))
+        return rehearse_from_start(grid);
+    rehearse_meetings_in_lds(grid);
+    return false;
 }
 
 void emu_rehearse_grid(emu_grid *grid) {
     if (!grid->stopped && !grid->launch->settings.mutation)
         emu_tell_of_limit(grid, EMU_SEARCH_UNFINISHED, emu_global_unfinished_search(grid));
-    if (!is_worth_rehearsing(grid) || !emu_global_waves_have_met(grid))
+    if (!is_worth_rehearsing(grid) || !(emu_global_waves_have_met(grid) || emu_waves_meet_in_lds(grid)))
         return;
     const bool has_told = emu_tell_of_limit(grid, EMU_TRIAL_UNFINISHED, emu_global_unfinished_trial(grid));
     if (!rehearse_if_possible(grid) && !has_told)

@@ -1,8 +1,11 @@
 #include "schedule/interleaving.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "checks/checks.h"
 #include "machine/calls.h"
+#include "machine/vgpr.h"
 #include "schedule/rehearsal.h"
 #include "support/random.h"
 
@@ -58,18 +61,44 @@ struct emu_interleaver {
     uint64_t spent_before, started, steps, persistence, now, random;
     unsigned variety_of_routes;
     bool saw_limited_wait;
+
+    bool steps_through_lds;
+    uint32_t attempts;       /* of the running wave, before its step */
+    const uint8_t *lds_word; /* at which that step has ended, or null */
+    uint64_t lds_value;      /* before it did */
+    unsigned lds_bytes;
 };
 
+static uint64_t value_in_lds(const emu_interleaver *trial) {
+    uint64_t value = 0;
+    memcpy(&value, trial->lds_word, trial->lds_bytes);
+    return value;
+}
+
+/* The first lane speaks for all in whether anything has changed. */
+static void watch_lds(emu_interleaver *trial, const emu_wave *wave, const emu_memory_event *event) {
+    const bool reads = event->access == WC_ACCESS_LOAD || event->access == WC_ACCESS_STORE_FROM_LDS;
+    if (reads && emu_check_attempts(wave) == trial->attempts)
+        return;
+    trial->run.step_is_over = true;
+    trial->lds_word = wave->group->lds + event->offsets[emu_first_lane(event->lanes)];
+    trial->lds_bytes = WC_MIN(event->bytes, (unsigned)sizeof trial->lds_value);
+    trial->lds_value = value_in_lds(trial);
+}
+
 static void watch_access(void *context, emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
-    (void)wave;
-    emu_rehearsal *run = context;
+    emu_interleaver *trial = context;
+    emu_rehearsal *run = &trial->run;
     if (event->space == EMU_SPACE_SCRATCH)
         return;
     const uint64_t lanes = (uint64_t)__builtin_popcountll(event->lanes);
     const bool updates = op->instruction->opcode->atomic.operation;
     run->instructions += updates ? lanes * INSTRUCTIONS_PER_UPDATE : lanes / LANES_PER_INSTRUCTION;
-    if (event->space == EMU_SPACE_LDS)
+    if (event->space == EMU_SPACE_LDS) {
+        if (trial->steps_through_lds)
+            watch_lds(trial, wave, event);
         return;
+    }
     const emu_seen_access seen = emu_global_latest_access(&run->stage);
     run->instructions += (uint64_t)seen.runs * INSTRUCTIONS_PER_RUN;
     run->step_is_over |= seen.is_atomic;
@@ -219,9 +248,12 @@ static bool take_step(emu_interleaver *trial, player *next) {
     emu_wave *wave = next->wave;
     const uint64_t changes = trial->run.stage.overlay.changes;
     trial->now = WC_MAX(trial->now, next->due);
+    trial->attempts = emu_check_attempts(wave);
+    trial->lds_word = NULL;
     if (!emu_rehearsal_step(&trial->run, wave) || wave->state == EMU_WAVE_ENDED)
         next->wave = NULL;
-    const bool has_changed = trial->run.stage.overlay.changes != changes;
+    const bool has_changed = trial->run.stage.overlay.changes != changes ||
+                             (trial->lds_word && value_in_lds(trial) != trial->lds_value);
     if (has_changed && trial->run.step_is_over)
         rouse(trial);
     if (has_changed)
@@ -242,7 +274,7 @@ bool emu_interleaver_saw_limited_wait(const emu_interleaver *trial) {
 }
 
 bool emu_interleaver_saw_meeting(const emu_interleaver *trial) {
-    return emu_global_waves_have_met(&trial->run.stage.grid);
+    return trial->steps_through_lds || emu_global_waves_have_met(&trial->run.stage.grid);
 }
 
 uint64_t emu_interleaver_spent(const emu_interleaver *trial) {
@@ -277,6 +309,8 @@ static void start_order(emu_interleaver *trial, emu_interleaving order) {
 static void count_atomic_step(emu_interleaver *trial) {
     if (++trial->measured_steps == (uint64_t)MEASURED_STEPS * trial->waves_per_seat)
         end_measuring(trial, false);
+    if (trial->lds_word)
+        return;
     trial->steps++;
     for (unsigned i = 0; trial->steps == trial->order.stall && i < trial->waves_per_seat; i++)
         trial->players[i].due = UINT64_MAX;
@@ -335,8 +369,9 @@ void emu_interleaver_advance(emu_interleaver *trial) {
 emu_interleaver *emu_interleaver_create(const emu_grid *grid, emu_starting_point start) {
     static const emu_observer watcher = {.access = watch_access};
     emu_interleaver *trial = wc_calloc(1, sizeof *trial);
-    emu_rehearsal_set(&trial->run, grid, (emu_listener){&watcher, &trial->run});
+    emu_rehearsal_set(&trial->run, grid, (emu_listener){&watcher, trial});
     trial->grid = grid;
+    trial->steps_through_lds = emu_waves_meet_in_lds(grid);
     trial->waves_per_seat = grid->waves_per_group;
     trial->seat_count = WC_MIN(MOST_WAVES / trial->waves_per_seat, (unsigned)MOST_GROUPS);
     emu_global_begin_rehearsals(grid, &trial->run.stage, start);

@@ -1,5 +1,6 @@
 /* Rehearses several workgroups in one order of their atomic accesses. Only the order of those decides what a
- * wave does and whom it comes after, so a step takes a wave through its next one. */
+ * wave does and whom it comes after, so a step takes a wave through its next one. Where waves meet at words
+ * of LDS, a change or a poll of that ends a step too. */
 #ifndef EMULATOR_SCHEDULE_INTERLEAVING_H
 #define EMULATOR_SCHEDULE_INTERLEAVING_H
 

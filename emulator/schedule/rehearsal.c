@@ -4,6 +4,10 @@
 
 enum { BRANCHES_PER_STEP = 256 };
 
+bool emu_waves_meet_in_lds(const emu_grid *grid) {
+    return emu_check_sharing(grid->first_op) == EMU_SHARES_BY_WORDS;
+}
+
 void emu_rehearsal_set(emu_rehearsal *rehearsal, const emu_grid *grid, emu_listener watcher) {
     *rehearsal = (emu_rehearsal){
         .listeners = {{&emu_checks, NULL}, {&emu_stage_observer, &rehearsal->stage}, watcher}};

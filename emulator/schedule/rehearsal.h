@@ -30,6 +30,8 @@ typedef struct emu_rehearsal {
     bool step_is_over; /* the watcher sets it, at an access after which another wave may have a turn */
 } emu_rehearsal;
 
+bool emu_waves_meet_in_lds(const emu_grid *grid);
+
 void emu_rehearsal_set(emu_rehearsal *rehearsal, const emu_grid *grid, emu_listener watcher);
 /* Null if the host has no room. */
 emu_resident *emu_rehearsal_create_resident(emu_rehearsal *rehearsal);

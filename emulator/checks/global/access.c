@@ -272,7 +272,7 @@ static void measure(const emu_global_access *a, extent *it) {
 /* Gives it its place among those of its wave. */
 static void issue(emu_global_access *a) {
     const emu_site *site = a->site;
-    if (a->launch->may_synchronise && a->region->writable)
+    if (a->launch->may_depend_on_order && a->region->writable)
         emu_follow_route(a->launch, a->own, a->site);
     emu_order_settle(a->wave);
     if (site->use == EMU_SITE_LOADS && a->region->writable)

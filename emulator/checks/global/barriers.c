@@ -1,4 +1,5 @@
 /* What waves learn at barriers. */
+#include "checks/global/offers.h"
 #include "checks/global/order.h"
 #include "checks/global/routes.h"
 #include "checks/state.h"
@@ -37,6 +38,8 @@ void emu_global_barrier(emu_wave *wave, emu_barrier_step step) {
             emu_knowledge_merge(wave->group, &meeting->shared, &meeting->brought);
         group->barriers_shared = WC_MAX(group->barriers_shared, wave->barriers_passed);
         emu_knowledge_merge(wave->group, emu_learning(own, false), &meeting->shared);
+        own->has_heard_through_lds = own->has_heard_too_much = false;
+        emu_forget_older_offers(own);
         /* AMD's grid.sync() invalidates before it waits, and not after. That is enough, as every wave of the
          * grid does so and then loads nothing: the caches are still empty. */
         emu_invalidate(wave, own->emptied_caches);

@@ -149,6 +149,11 @@ static void note_meeting(const emu_global_access *a, const emu_piece *p, const e
                          emu_site *other) {
     if (a->acquires)
         note_reader(a->launch, a->site);
+    if (a->own->has_heard_through_lds && !emu_barrier_orders(a->wave, earlier)) {
+        note_reader(a->launch, a->site);
+        if (a->own->has_heard_too_much)
+            a->launch->unfinished_search = a->site;
+    }
     if (other->acquires)
         note_reader(a->launch, other);
     if (a->site->use == EMU_SITE_UPDATES && other->use == EMU_SITE_UPDATES && other != a->site &&
@@ -220,7 +225,7 @@ void emu_follow_idioms(const emu_global_access *a, uint64_t start, uint64_t end)
             !own->recent_load_count)
             own->recent_load_count++;
         own->recent_loads[(own->recent_load_count - 1) % WC_COUNT(own->recent_loads)] =
-            (emu_recent_load){a->site, start, end};
+            (emu_recent_load){a->site, start, end, a->wave->barriers_passed};
     } else if (operation == WC_ATOMIC_COMPARE_SWAP || operation == WC_ATOMIC_MIN ||
                operation == WC_ATOMIC_MAX || operation == WC_ATOMIC_OR) {
         mark_recent_loads(a, a->event->base + a->event->offsets[lane], false);

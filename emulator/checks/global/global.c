@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "checks/checks.h"
 #include "checks/global/footprint.h"
 #include "checks/global/history.h"
 #include "checks/global/offers.h"
@@ -22,6 +23,9 @@ emu_launch_global *emu_launch_global_create(emu_grid *grid, emu_sites *sites) {
     launch->shape =
         emu_clock_shape_of(WC_MIN(grid->group_count, (uint64_t)MOST_WORKGROUPS), grid->waves_per_group);
     launch->may_synchronise = grid->first_op->check->routine->may_acquire;
+    launch->may_depend_on_order =
+        launch->may_synchronise || (request->lds_bytes && grid->waves_per_group > 1 &&
+                                    emu_check_sharing(grid->first_op) != EMU_SHARES_BY_BARRIERS);
     launch->memory_limit =
         request->settings.shadow_limit ? request->settings.shadow_limit : emu_memory_capacity() / 2;
     launch->finished = wc_calloc(WC_MIN(grid->group_count, (uint64_t)MOST_WORKGROUPS) / 8 + 1, 1);
@@ -92,6 +96,8 @@ void emu_global_start_group(emu_group *group) {
     own->number =
         (group->id[0] + groups[0] * (group->id[1] + groups[1] * group->id[2])) % (MOST_WORKGROUPS + 1U);
     own->barriers_shared = own->stored_at = 0;
+    if (own->launch->overlay) /* as the last order left it */
+        own->launch->finished[own->number / 8] &= (uint8_t)~(1U << own->number % 8);
     own->foresight.count = 0;
     own->untried_read = NULL;
     own->has_listened = own->has_met_others = false;

@@ -34,6 +34,14 @@ static inline emu_reach emu_view_of(const emu_wave *wave, unsigned view, uint32_
     return reaches ? reaches[other % EMU_MAX_WAVES] : (emu_reach){0};
 }
 
+/* Whether its workgroup's barrier is enough to put the wave after that access. */
+static inline bool emu_barrier_orders(const emu_wave *wave, const emu_touch *earlier) {
+    const emu_group_global *group = wave->group->global_check;
+    return group->meetings[0] && emu_group_of_wave(earlier->wave) == group->number &&
+           earlier->tick <=
+               group->meetings[0]->shared.views[EMU_VIEW_KNOWN].near[earlier->wave % EMU_MAX_WAVES].issued;
+}
+
 /* Whether an access that the wave's own workgroup has issued is as good as done. */
 static inline bool emu_track_is_in_order(const wc_memory_model *model, emu_track track) {
     return model->workgroup_is_in_order && track <= EMU_TRACK_STORES;

@@ -50,12 +50,12 @@ static bool may_act_as_one(const emu_global_access *a, sharing lanes) {
 }
 
 /* The latest of the wave's last few loads that was a plain one and came near the address; or null. */
-static const emu_site *recent_read_of(const emu_wave_global *own, uint64_t address) {
+static const emu_recent_load *recent_read_of(const emu_wave_global *own, uint64_t address) {
     for (unsigned age = 1; age <= WC_MIN(own->recent_load_count, WC_COUNT(own->recent_loads)); age++) {
         const emu_recent_load *load =
             &own->recent_loads[(own->recent_load_count - age) % WC_COUNT(own->recent_loads)];
         if (load->start <= address && address < load->end && !load->site->coherence.atomic_scopes)
-            return load->site;
+            return load;
     }
     return NULL;
 }
@@ -76,11 +76,14 @@ void emu_look_for_lost_update(const emu_global_access *a) {
         return;
     const unsigned lane = emu_first_lane(lanes.first_shared);
     const uint64_t address = a->event->base + a->event->offsets[lane];
-    const emu_site *read = recent_read_of(a->own, address);
+    const emu_recent_load *read = recent_read_of(a->own, address);
+    /* A barrier after all have read one word shows that one update is meant. */
+    if (read && read->barriers_passed != a->wave->barriers_passed && lanes.first_shared == a->event->lanes)
+        return;
     if (!read || !changes_word(a, lane))
         return;
     if (store->write_back == EMU_WRITE_BACK_UNKNOWN)
-        store->write_back = emu_write_back_of(read->op, store->op);
+        store->write_back = emu_write_back_of(read->site->op, store->op);
     if (store->write_back == EMU_COUNTS || (store->write_back == EMU_MIXES && !may_act_as_one(a, lanes)))
         emu_suspect(a->launch,
                     &(emu_suspicion){store, store, a->own->id, a->own->id, (int)lane,

@@ -3,8 +3,8 @@
 #include "checks/global/order.h"
 #include "checks/state.h"
 
-/* An older store hands over what the oldest of them does, which is no less. */
-enum { MOST_OFFERS = 256 };
+/* An older store hands over what the oldest of them does, which may be too much. */
+enum { MOST_OFFERS = 4096 };
 
 /* The latest has the age 1. */
 static emu_offer *offer_aged(const emu_wave_global *own, size_t age) {
@@ -20,6 +20,16 @@ void emu_forget_offers(emu_wave_global *wave) {
     for (size_t i = 0; i < wave->offers.count; i++)
         drop(&wave->offers.items[i]);
     wave->offers.count = wave->offer_count = 0;
+}
+
+void emu_forget_older_offers(emu_wave_global *wave) {
+    if (wave->offer_count < 2)
+        return;
+    const emu_offer latest = *offer_aged(wave, 1);
+    *offer_aged(wave, 1) = (emu_offer){0};
+    emu_forget_offers(wave);
+    wave->offers.items[0] = latest;
+    wave->offers.count = wave->offer_count = 1;
 }
 
 /* With no references yet, and no reach. */
@@ -80,8 +90,12 @@ void emu_global_offer_through_lds(emu_wave *wave, wc_wait_class queue) {
 
 void emu_global_accept_through_lds(emu_wave *wave, unsigned giver, wc_wait_class queue, uint64_t ticket) {
     const emu_offer *offer = offer_at(&wave->group->global_check->waves[giver], queue, ticket);
-    if (offer)
-        accept(wave, giver, offer);
+    emu_wave_global *own = emu_global_of(wave);
+    own->has_heard_through_lds = true;
+    if (!offer)
+        return;
+    own->has_heard_too_much |= offer->queue != queue || offer->ticket > ticket;
+    accept(wave, giver, offer);
 }
 
 /* Where the workgroup's accesses are in order, the store's tick says all but what the wave has learnt. */

@@ -10,5 +10,7 @@ void emu_offer_through_store(emu_wave *wave);
 void emu_accept_through_store(emu_wave *wave, const emu_touch *store);
 
 void emu_forget_offers(emu_wave_global *wave);
+/* It has passed a barrier, which hands over more. The latest stays, for its stores that add nothing to it. */
+void emu_forget_older_offers(emu_wave_global *wave);
 
 #endif

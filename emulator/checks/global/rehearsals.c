@@ -14,7 +14,7 @@ static bool gives_verdicts(const emu_grid *grid) {
 }
 
 bool emu_global_may_depend_on_order(const emu_grid *grid) {
-    return gives_verdicts(grid) && grid->global_check->may_synchronise &&
+    return gives_verdicts(grid) && grid->global_check->may_depend_on_order &&
            grid->group_count * grid->waves_per_group > 1;
 }
 
@@ -95,6 +95,7 @@ bool emu_global_has_originals(const emu_grid *grid) {
 void emu_global_begin_rehearsals(const emu_grid *grid, emu_stage *stage, emu_starting_point start) {
     emu_launch_global *real = grid->global_check;
     emu_launch_global *launch = emu_launch_global_create(&stage->grid, real->sites);
+    launch->may_depend_on_order = true;
     launch->overlay = &stage->overlay;
     launch->rewound = start == EMU_FROM_LAUNCH ? real->shadow : NULL;
     if (start == EMU_FROM_NOW) {

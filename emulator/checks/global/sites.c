@@ -72,9 +72,12 @@ static emu_site *add(emu_sites *sites, const wc_memory_model *model, const emu_w
     site->acquires = (returns && key.op->check->may_acquire) || is_atomic_load;
     site->is_only_data = site->acquires && emu_is_only_data(key.op);
     site->watches = is_atomic_load || (returns && can_take_lock(instruction->opcode->atomic.operation));
-    if (is_atomic_load && (key.bytes == 4 || key.bytes == 8) && key.bytes == instruction->opcode->bytes &&
-        instruction->opcode->form == WC_FORM_MEMORY && !instruction->opcode->element_bits &&
-        !instruction->opcode->is_block)
+    /* Any of them, since the compiler may have peeled the first off its loop. */
+    const bool may_poll = instruction->access == WC_ACCESS_LOAD && site->coherence.ambiguous_scopes &&
+                          key.op->check->routine->may_poll_plainly;
+    if ((is_atomic_load || may_poll) && (key.bytes == 4 || key.bytes == 8) &&
+        key.bytes == instruction->opcode->bytes && instruction->opcode->form == WC_FORM_MEMORY &&
+        !instruction->opcode->element_bits && !instruction->opcode->is_block)
         site->poll = emu_poll_of(key.op);
     emu_site ***chunk = &sites->chunks[site->number / EMU_SITES_PER_CHUNK];
     if (!*chunk)
@@ -148,4 +151,14 @@ bool emu_op_may_acquire(const wc_arch *arch, const emu_op *op) {
     const wc_memory_model model = wc_memory_model_of(arch, true);
     const wc_coherence coherence = wc_coherence_of(&model, instruction);
     return coherence.atomic_scopes || coherence.ambiguous_scopes >> WC_MEMORY_DEVICE & 1;
+}
+
+bool emu_op_may_poll_plainly(const wc_arch *arch, const emu_op *op) {
+    const wc_instruction *instruction = op->instruction;
+    if (instruction->access != WC_ACCESS_LOAD || instruction->opcode->bytes > sizeof(uint64_t) ||
+        (instruction->unit != WC_UNIT_GLOBAL && instruction->unit != WC_UNIT_FLAT &&
+         instruction->unit != WC_UNIT_BUFFER))
+        return false;
+    const wc_memory_model model = wc_memory_model_of(arch, false);
+    return wc_coherence_of(&model, instruction).ambiguous_scopes && emu_may_poll(op);
 }

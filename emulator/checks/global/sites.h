@@ -115,5 +115,7 @@ bool emu_site_may_collect_total(const emu_site *read);
 
 /* Whether a wave could learn of another workgroup's accesses through this instruction. */
 bool emu_op_may_acquire(const wc_arch *arch, const emu_op *op);
+/* Whether it may wait for its own workgroup, with an atomic load that looks like a plain one. */
+bool emu_op_may_poll_plainly(const wc_arch *arch, const emu_op *op);
 
 #endif

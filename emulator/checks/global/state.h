@@ -40,6 +40,7 @@ typedef WC_LIST(emu_awaited) emu_awaited_list;
 typedef struct emu_recent_load {
     emu_site *site;
     uint64_t start, end;
+    uint64_t barriers_passed;
 } emu_recent_load;
 
 /* Of a wave's views, those of the caches, as far as they serve the waves that share them. */
@@ -65,9 +66,10 @@ typedef struct emu_wave_global {
     /* From here on, all starts as zero for each workgroup. */
     uint32_t id; /* as in emu_touch */
     uint32_t tick, written_back;
-    uint32_t offered_tick; /* the last that another wave may have been told of */
-    bool has_learnt;       /* anything at all */
-    bool has_own_news;     /* beyond what barriers have told it */
+    uint32_t offered_tick;                          /* the last that another wave may have been told of */
+    bool has_learnt;                                /* anything at all */
+    bool has_own_news;                              /* beyond what barriers have told it */
+    bool has_heard_through_lds, has_heard_too_much; /* since its last barrier; see offers.c */
     bool told_is_current;
     emu_vector_clock *told; /* `knowledge` as one clock */
     uint64_t last_signal;   /* the serial of the last that it acquired */
@@ -110,6 +112,7 @@ typedef struct emu_launch_global {
     emu_clock_shape shape;
     /* If not, no workgroup can come after another, and no store need say what it would hand over. */
     bool may_synchronise;
+    bool may_depend_on_order; /* by that, or since its waves may meet at words of LDS */
     size_t memory_limit;
     atomic_bool has_stopped;
     _Atomic uint8_t *finished; /* a bit for each workgroup */

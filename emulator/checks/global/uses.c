@@ -201,6 +201,44 @@ bool emu_is_only_data(const emu_op *op) {
     return op->check->is_only_data;
 }
 
+static bool ends_poll(const emu_op *op, const emu_op *load) {
+    const wc_instruction *instruction = op->instruction, *of_load = load->instruction;
+    bool ends =
+        instruction->access && instruction->access != WC_ACCESS_LOAD && instruction->unit == of_load->unit;
+    for (const wc_operand *it = of_load->operands; it < of_load->operands + of_load->operand_count; it++) {
+        const wc_register_range range = it->read ? wc_register_range_of(it) : (wc_register_range){0};
+        for (unsigned i = 0; i < range.count && range.first != WC_SGPR_EXEC; i++)
+            ends |= names(instruction, range.first + i, true);
+    }
+    return ends;
+}
+
+static bool leads_back(const emu_op *load) {
+    enum { MOST_BLOCKS = 16, MOST_OPS = 256 };
+    const emu_op *starts[MOST_BLOCKS] = {load + 1};
+    for (size_t next = 0, count = 1, ops = 0; next < count; next++) {
+        const emu_basic_block *block = next ? starts[next]->block : load->block;
+        const emu_op *op = starts[next], *end = block->first + block->op_count;
+        while (op < end && op != load && ++ops < MOST_OPS && !ends_poll(op, load))
+            op++;
+        if (op == load && op < end)
+            return true;
+        const emu_basic_block *sequels[] = {block->next, block->taken};
+        for (size_t i = 0; op == end && i < WC_COUNT(sequels); i++) {
+            bool is_new = sequels[i] && count < MOST_BLOCKS;
+            for (size_t j = 1; is_new && j < count; j++)
+                is_new = starts[j] != sequels[i]->first;
+            if (is_new)
+                starts[count++] = sequels[i]->first;
+        }
+    }
+    return false;
+}
+
+bool emu_may_poll(const emu_op *load) {
+    return leads_back(load) && !emu_is_only_data(load);
+}
+
 static bool may_go_to_stack(const emu_op *reader, unsigned number) {
     const wc_unit unit = reader->instruction->unit;
     return (unit == WC_UNIT_SCRATCH || unit == WC_UNIT_FLAT || unit == WC_UNIT_BUFFER) &&

@@ -15,6 +15,10 @@ bool emu_only_draws_slots(const emu_op *op);
  * they store and the retries of a compare-and-swap. */
 bool emu_is_only_data(const emu_op *op);
 
+/* Whether a load may be that of a wait: its value may decide a branch, and there is a short way back to it
+ * that changes neither its address nor global memory. */
+bool emu_may_poll(const emu_op *load);
+
 /* How what a load reads becomes part of what a store writes. */
 typedef enum emu_write_back {
     EMU_WRITE_BACK_UNKNOWN,

@@ -252,9 +252,8 @@ static const char *advise_on_fence(wc_text *text, const emu_launch_global *launc
     }
     if (it->stale_in & WC_CACHE_BIT(WC_CACHE_SCALAR) && !lacks_release)
         return "The acquire is missing: the compiler takes this memory to be constant, and reads it through "
-               "a cache "
-               "that no fence empties. Take `const __restrict__` off its pointer, or make the read volatile "
-               "or atomic.";
+               "a cache that no fence empties. Make the read volatile or atomic; or if its pointer is `const "
+               "__restrict__`, take that off.";
     if (it->was_unfinished && it->earlier->track == EMU_TRACK_SCALAR)
         return "The release is missing for a scalar load, which a fence may not wait for: the other thread's "
                "signal "
