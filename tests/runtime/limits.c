@@ -9,6 +9,8 @@ static const struct {
     {"readers", .small = "20", "100", "too many earlier accesses for all to be compared with `global_store",
      "8"},
     {"collector", .small = "300", "16000", "no rehearsal or trial has put that to the test", NULL},
+    {"flag", .small = "1000", "5000", "too many earlier accesses for all to be compared with `global_load",
+     NULL},
     {"parts", .small = "0", "3000", "have a part of their own than there is time to rehearse", "8"},
 };
 

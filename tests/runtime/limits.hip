@@ -57,6 +57,29 @@ __global__ void take_parts(int steps) {
     }
 }
 
+/* The first wave has gone on far beyond its flag when the second looks at that. */
+__global__ void look_late(int steps) {
+    __shared__ int flag;
+    [[maybe_unused]] __shared__ volatile int progress;
+    if (threadIdx.x == 0)
+        flag = 0;
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        arrived = 1;
+        __hip_atomic_store(&flag, 1, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_WORKGROUP);
+        for (int i = 0; i < steps; i++) {
+            table[i] = i;
+            progress = i;
+            asm volatile("" ::: "memory");
+        }
+    } else if (threadIdx.x == blockDim.x - 1) {
+        work(20 * steps);
+        while (!__hip_atomic_load(&flag, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_WORKGROUP)) {
+        }
+        result = arrived;
+    }
+}
+
 } // namespace
 
 int main(int, char **argv) {
@@ -66,6 +89,8 @@ int main(int, char **argv) {
         read_then_clear<<<size, 64>>>();
     else if (what == "collector")
         collect_from_the_middle<<<size, 1>>>();
+    else if (what == "flag")
+        look_late<<<1, 128>>>(size);
     else
         take_parts<<<100 * PARTS, 1>>>(size);
     return hipDeviceSynchronize();
