@@ -35,7 +35,7 @@ typedef struct scratch_change {
 typedef struct run_state {
     emu_future *future, afterwards;
     unsigned outcomes, choices_elsewhere;
-    bool is_at_read, has_loaded_again, is_over;
+    bool is_at_read, has_loaded_again, is_over, last_choice_inverts;
     const emu_op *op;
     uint64_t site;
     emu_taint sources;     /* of the running instruction */
@@ -287,27 +287,34 @@ static uint64_t hash_operands(const emu_wave *wave, const wc_instruction *instru
     return hash;
 }
 
-/* Notes a comparison. Returns the choice that forces it, or null if it is left to itself. */
-static const emu_choice *compare(run_state *run, emu_taint taint, uint64_t lanes, uint64_t operands) {
+/* Notes a comparison, which has that `outcome` by itself. Returns whether it is forced, and to what. */
+static bool compare(run_state *run, emu_taint taint, uint64_t lanes, uint64_t operands, bool *outcome) {
     emu_future *future = run->future;
     const bool tests_address = taint.lanes[EMU_FROM_ADDRESS] & lanes;
     *(tests_address ? &run->progress.tests : &run->progress.rest) += wc_mix64(run->site + operands);
     if (!tests_address && future->comparison_count < EMU_MOST_COMPARISONS)
         future->comparisons[future->comparison_count++] = (emu_comparison){run->site, operands};
     if (!tests_address && !(taint.lanes[EMU_FROM_ELSEWHERE] & lanes))
-        return NULL;
-    for (unsigned i = 0; i < future->choice_count; i++)
-        if (future->choices[i].site == run->site)
-            return &future->choices[i];
+        return false;
+    for (unsigned i = 0; i < future->choice_count; i++) {
+        if (future->choices[i].site == run->site) {
+            *outcome = future->choices[i].outcome;
+            return true;
+        }
+    }
     if (!tests_address && run->choices_elsewhere++ >= MOST_CHOICES_ELSEWHERE)
-        return NULL;
-    /* So many come from an unrolled loop, whose copies can all go one way. */
-    if (future->choice_count == EMU_MOST_CHOICES)
-        return tests_address ? &future->choices[EMU_MOST_CHOICES - 1] : NULL;
+        return false;
+    /* So many come from an unrolled loop, whose copies can all go one way. Some may test for the opposite. */
+    if (future->choice_count == EMU_MOST_CHOICES) {
+        *outcome ^= run->last_choice_inverts;
+        return tests_address;
+    }
     emu_choice *choice = &future->choices[future->choice_count];
     *choice = (emu_choice){run->site, run->outcomes >> future->choice_count++ & 1,
                            (taint.lanes[EMU_FROM_READ] & lanes) != 0};
-    return choice;
+    run->last_choice_inverts = choice->outcome != *outcome;
+    *outcome = choice->outcome;
+    return true;
 }
 
 static bool uses_scc(const wc_instruction *instruction, bool writes) {
@@ -321,25 +328,34 @@ static bool uses_scc(const wc_instruction *instruction, bool writes) {
 static void force_scc(emu_lookahead *ahead) {
     run_state *run = &ahead->run;
     emu_taint *taint = &run->registers.s[WC_SGPR_SCC];
-    const emu_choice *choice = compare(run, *taint, UINT64_MAX, run->scc_operands);
-    if (choice)
-        ahead->wave.s[WC_SGPR_SCC] = choice->outcome;
+    bool outcome = ahead->wave.s[WC_SGPR_SCC];
+    if (compare(run, *taint, UINT64_MAX, run->scc_operands, &outcome))
+        ahead->wave.s[WC_SGPR_SCC] = outcome;
     *taint = (emu_taint){0};
+}
+
+static bool holds_in_any_lane(const emu_wave *wave, const wc_instruction *comparison) {
+    bool holds = false;
+    for (const wc_operand *mask = comparison->operands;
+         mask < comparison->operands + comparison->operand_count; mask++)
+        for (unsigned r = 0; mask->written && mask->kind == WC_OPERAND_SGPR && r < mask->count; r++)
+            holds |= wave->s[mask->first + r] != 0;
+    return holds;
 }
 
 static void run_lane_comparison(emu_lookahead *ahead, const emu_op *op) {
     emu_wave *wave = &ahead->wave;
     const wc_instruction *instruction = op->instruction;
-    const uint64_t exec = emu_exec(wave);
-    const emu_choice *choice =
-        exec ? compare(&ahead->run, ahead->run.sources, exec, hash_operands(wave, instruction)) : NULL;
+    const uint64_t exec = emu_exec(wave), operands = hash_operands(wave, instruction);
     op->run(wave, op);
+    bool outcome = holds_in_any_lane(wave, instruction);
+    const bool is_forced = exec && compare(&ahead->run, ahead->run.sources, exec, operands, &outcome);
     for (unsigned i = 0; i < instruction->operand_count; i++) {
         const wc_operand *mask = &instruction->operands[i];
         for (unsigned r = 0; mask->written && mask->kind == WC_OPERAND_SGPR && r < mask->count; r++) {
             ahead->run.registers.s[mask->first + r] = (emu_taint){0};
-            if (choice)
-                wave->s[mask->first + r] = choice->outcome ? (uint32_t)(exec >> 32 * r) : 0;
+            if (is_forced)
+                wave->s[mask->first + r] = outcome ? (uint32_t)(exec >> 32 * r) : 0;
         }
     }
 }

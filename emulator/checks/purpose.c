@@ -89,6 +89,7 @@ static bool saves_bound(const emu_future *bounding, const emu_future *other) {
 
 typedef struct evidence {
     bool waits, may_wait; /* the second, if the other future was too long to tell */
+    bool waits_idly;
     bool is_compared, decides_store, decides_swap, decides_sequel;
     bool swaps_by_value, passes_value_on, was_cut_short;
     bool is_address, is_stored, saves_bound, decides_more, searches, matters_later;
@@ -109,6 +110,7 @@ static evidence weigh(const futures *all) {
                 continue;
             const bool is_unsure = a->repetition == EMU_COUNTING_LOOP && b->was_cut_short && !b->comes_back;
             *(is_unsure ? &found.may_wait : &found.waits) |= waits(a, b);
+            found.waits_idly |= waits(a, b) && !a->effects;
             found.is_compared = true;
             found.saves_bound |= saves_bound(a, b);
             found.decides_more |= a->bounds && !b->bounds && !saves_bound(a, b);
@@ -220,7 +222,7 @@ static emu_purposes find_purposes(const emu_watched_read *read) {
     if (found.saves_bound || found.decides_more)
         purposes |= EMU_VARIES;
     if (found.waits && !may_change)
-        purposes |= EMU_POLLS;
+        purposes |= EMU_POLLS | (found.waits_idly ? EMU_WAITS_IDLY : 0);
     else if (!is_atomic && (found.swaps_by_value || found.decides_swap || only_saves_bound))
         purposes |= EMU_FEEDS_SWAP;
     else if (may_lock && (found.waits || (found.decides_store && !is_update_loop)))

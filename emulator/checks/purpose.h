@@ -25,6 +25,9 @@ typedef enum emu_purpose {
     EMU_DIRECTS = 16,
     /* The answer holds for this wave of this launch alone. */
     EMU_VARIES = 32,
+    /* It polls, and changes nothing meanwhile. A loop that does may only be reading data, up to a sentinel.
+     */
+    EMU_WAITS_IDLY = 64,
 } emu_purpose;
 
 typedef struct emu_purposes {

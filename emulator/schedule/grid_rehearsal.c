@@ -65,11 +65,15 @@ static bool rehearse_from_start(const emu_grid *grid) {
     emu_turning_points points = {0};
     const bool leaves_some_out = emu_try_orders(emu_begin_series(trial, emu_budgets_for(grid, 4)),
                                                 grid->group_count, emu_shuffled_orders_for(grid), &points);
+    if (emu_waves_meet_in_lds(grid))
+        emu_try_stalled_waves(trial);
     const emu_parts_missed missed =
         leaves_some_out ? emu_try_parts_of_grid(trial, grid, &points) : (emu_parts_missed){0};
     free(points.items);
+    const bool left_wait = emu_interleaver_left_wait_in_lds(trial);
     pay_for(trial, grid);
-    return emu_tell_of_limit(grid, EMU_MEETING_NOT_REACHED, emu_global_unrehearsed_meeting(grid)) ||
+    return emu_tell_of_limit(grid, EMU_WAIT_IN_LDS_UNFINISHED, left_wait ? emu_global_meeting(grid) : NULL) ||
+           emu_tell_of_limit(grid, EMU_MEETING_NOT_REACHED, emu_global_unrehearsed_meeting(grid)) ||
            emu_tell_of_limit(grid, EMU_ROUTE_NOT_REACHED, missed.route) ||
            emu_tell_of_limit(grid, EMU_PARTS_LEFT_OUT,
                              missed.for_lack_of_time ? emu_global_meeting(grid) : NULL);

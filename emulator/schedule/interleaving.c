@@ -29,6 +29,7 @@ enum {
     PATIENCE = 8,            /* steps in a row that get a wave nowhere, after which it waits */
     LONGEST_CYCLE = 16,      /* in steps, of a wait with no atomic */
     MOST_PERSISTENCE = 1024, /* times in one order that a wave which counts its tries goes on all the same */
+    LEAST_REPEATS = 2,       /* that show a wave to count its tries */
     MOST_VAIN_ROUNDS = 64,   /* in a row, in which all of them wait */
 };
 
@@ -39,6 +40,7 @@ typedef struct player {
      * in a row that got it to no new one. */
     uint64_t places;
     unsigned vain_steps;
+    unsigned repeats;            /* of all its patience */
     uint64_t state;              /* when it last ran out of patience */
     uint64_t long_steps, anchor; /* how many had no atomic; and its state after one of the latest */
 } player;
@@ -58,11 +60,11 @@ struct emu_interleaver {
     uint64_t measured_from, measured_steps;
 
     emu_interleaving order;
-    uint64_t spent_before, started, steps, persistence, now, random;
+    uint64_t spent_before, started, steps, barriers, persistence, now, random;
     unsigned variety_of_routes;
     bool saw_limited_wait;
 
-    bool steps_through_lds;
+    bool steps_through_lds, left_wait_in_lds;
     uint32_t attempts;       /* of the running wave, before its step */
     const uint8_t *lds_word; /* at which that step has ended, or null */
     uint64_t lds_value;      /* before it did */
@@ -220,12 +222,17 @@ static void rouse(emu_interleaver *trial) {
 
 /* A wait with a limit should reach it in some order, with time left for the wave that it waited for. */
 static bool persists(emu_interleaver *trial, player *waiting) {
-    if (!trial->order.waits_run_out ||
-        trial->persistence == MOST_PERSISTENCE * emu_rehearsal_effort(trial->grid) ||
-        trial->run.instructions - trial->spent_before > budget_of_order(trial) / 4 * 3)
+    const bool has_time = trial->persistence < MOST_PERSISTENCE * emu_rehearsal_effort(trial->grid) &&
+                          trial->run.instructions - trial->spent_before <= budget_of_order(trial) / 4 * 3;
+    if (!trial->order.waits_run_out || (!has_time && (!trial->lds_word || trial->left_wait_in_lds)))
         return false;
     const uint64_t before = waiting->state;
     waiting->state = emu_wave_fingerprint(waiting->wave, trial->run.stage.grid.clock_lead);
+    if (!has_time) {
+        trial->left_wait_in_lds = waiting->repeats > LEAST_REPEATS && waiting->state != before;
+        return false;
+    }
+    waiting->repeats++;
     trial->persistence += waiting->state != before;
     trial->saw_limited_wait |= before && waiting->state != before;
     return waiting->state != before;
@@ -257,7 +264,7 @@ static bool take_step(emu_interleaver *trial, player *next) {
     if (has_changed && trial->run.step_is_over)
         rouse(trial);
     if (has_changed)
-        next->places = next->vain_steps = 0;
+        next->places = next->vain_steps = next->repeats = 0;
     if (next->wave && wave->state != EMU_WAVE_AT_BARRIER && !is_computing(trial, next)) {
         const uint64_t place = UINT64_C(1) << wc_mix64(emu_site_hash(wave, wave->next)) % 64;
         next->vain_steps = next->places & place ? next->vain_steps + 1 : 0;
@@ -271,6 +278,10 @@ static bool take_step(emu_interleaver *trial, player *next) {
 
 bool emu_interleaver_saw_limited_wait(const emu_interleaver *trial) {
     return trial->saw_limited_wait;
+}
+
+bool emu_interleaver_left_wait_in_lds(const emu_interleaver *trial) {
+    return trial->left_wait_in_lds;
 }
 
 bool emu_interleaver_saw_meeting(const emu_interleaver *trial) {
@@ -297,7 +308,7 @@ static void start_order(emu_interleaver *trial, emu_interleaving order) {
     trial->run.stage.grid.clock_lead = order.waits_run_out;
     trial->spent_before = trial->run.instructions;
     trial->started = trial->steps = trial->persistence = trial->now = trial->taken = trial->seats_used = 0;
-    trial->variety_of_routes = 0;
+    trial->variety_of_routes = trial->barriers = 0;
     trial->saw_limited_wait = false;
     /* Too many would use up the budget before any had got far. */
     const uint64_t cast =
@@ -306,14 +317,24 @@ static void start_order(emu_interleaver *trial, emu_interleaving order) {
     }
 }
 
-static void count_atomic_step(emu_interleaver *trial) {
+/* Steps count from the last barrier, which is likely to be where the waves set out. */
+static void stall_wave_in_time(emu_interleaver *trial, player *last) {
+    const uint64_t barriers = emu_resident_group(trial->seats[0])->barriers_completed;
+    for (unsigned i = 0; barriers != trial->barriers && i < trial->waves_per_seat; i++)
+        trial->players[i].due = trial->steps = 0;
+    trial->barriers = barriers;
+    if (++trial->steps == trial->order.stall)
+        last->due = UINT64_MAX;
+}
+
+static void count_atomic_step(emu_interleaver *trial, player *last) {
     if (++trial->measured_steps == (uint64_t)MEASURED_STEPS * trial->waves_per_seat)
         end_measuring(trial, false);
-    if (trial->lds_word)
-        return;
-    trial->steps++;
-    for (unsigned i = 0; trial->steps == trial->order.stall && i < trial->waves_per_seat; i++)
-        trial->players[i].due = UINT64_MAX;
+    if (trial->order.stalls_wave)
+        stall_wave_in_time(trial, last);
+    else if (!trial->lds_word && ++trial->steps == trial->order.stall)
+        for (unsigned i = 0; i < trial->waves_per_seat; i++)
+            trial->players[i].due = UINT64_MAX;
 }
 
 static void note_route(emu_interleaver *trial) {
@@ -352,7 +373,7 @@ bool emu_interleave(emu_interleaver *trial, emu_interleaving order) {
         const emu_group *group = next->wave->group;
         vain_rounds = take_step(trial, next) ? 0 : vain_rounds;
         if (run->step_is_over)
-            count_atomic_step(trial);
+            count_atomic_step(trial, next);
         if (!group->live_waves)
             leave_seat(trial, next);
     }

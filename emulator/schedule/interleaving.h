@@ -32,7 +32,8 @@ typedef struct emu_interleaving {
     bool is_reversed;    /* workgroups and waves count from the last */
     bool staggers_waves; /* as they leave a barrier, which also pulls the workgroups apart */
     unsigned cast;       /* how many workgroups start together; more do if they all wait */
-    unsigned stall; /* unless 0: after that many steps the first workgroup lets all the others go first */
+    unsigned stall;   /* unless 0: after that many steps the first workgroup lets all the others go first */
+    bool stalls_wave; /* or only the wave that takes that step, where those in LDS count too */
     emu_span span;
     bool waits_run_out;                 /* those that have a time limit or count their tries */
     emu_turning_points *turning_points; /* unless null, this gets them */
@@ -51,6 +52,8 @@ bool emu_interleave(emu_interleaver *trial, emu_interleaving order);
 void emu_interleaver_advance(emu_interleaver *trial);
 /* Whether the last order had a wait that may have run out. */
 bool emu_interleaver_saw_limited_wait(const emu_interleaver *trial);
+/* Whether any has had too little time for a wait in LDS to run out. */
+bool emu_interleaver_left_wait_in_lds(const emu_interleaver *trial);
 /* Whether another order could go differently, by what those so far have shown. */
 bool emu_interleaver_saw_meeting(const emu_interleaver *trial);
 

@@ -30,9 +30,10 @@ static const struct {
          ": it takes too long to get there, or needs the host, or over 64 workgroups or 256 waves", true},
     [EMU_TRIAL_UNFINISHED] = {"the wait at", " may give up, and no trial was long enough to see what follows",
                               true},
-    [EMU_PARTS_LEFT_OUT] =
-        {"its waves meet at",
-         ", and more of its workgroups have a part of their own than there is time to rehearse", true},
+    [EMU_PARTS_LEFT_OUT] = {"its waves meet at",
+                            ", and its workgroups meet in more ways than there is time to rehearse", true},
+    [EMU_WAIT_IN_LDS_UNFINISHED] = {"a wait in LDS may give up before",
+                                    ", and no rehearsal was long enough to see that", true},
     [EMU_ORDER_UNTRIED] =
         {"a flag, counter or lock orders",
          ", and no rehearsal or trial has put that to the test: the trials were too short or too few", true},

@@ -14,6 +14,7 @@ typedef enum emu_rehearsal_limit {
     EMU_ROUTE_NOT_REACHED,
     EMU_PARTS_LEFT_OUT,
     EMU_TRIAL_UNFINISHED,
+    EMU_WAIT_IN_LDS_UNFINISHED,
     EMU_ORDER_UNTRIED,
     EMU_SEARCH_UNFINISHED,
 } emu_rehearsal_limit;

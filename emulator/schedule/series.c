@@ -25,12 +25,19 @@ void emu_run_ahead(emu_interleaver *trial, bool is_reversed, emu_turning_points 
 }
 
 /* The one that stalls may hold a lock, for which the others wait only so long. */
-static void run_with_stall(emu_interleaver *trial, unsigned steps) {
-    emu_interleaving order = {EMU_RUN_AHEAD, .stall = steps, .cast = EMU_LAST_GROUPS, .waits_run_out = true};
+static void run_with_stall(emu_interleaver *trial, unsigned steps, bool of_wave) {
+    emu_interleaving order = {EMU_RUN_AHEAD, .stall = steps, .stalls_wave = of_wave,
+                              .cast = of_wave ? 1 : EMU_LAST_GROUPS, .waits_run_out = true};
     emu_interleave(trial, order);
     order.waits_run_out = false;
     if (emu_interleaver_saw_limited_wait(trial))
         emu_interleave(trial, order);
+}
+
+void emu_try_stalled_waves(emu_interleaver *trial) {
+    const emu_series all = emu_begin_series(trial, 1);
+    for (unsigned steps = 1; steps <= STALLED_ORDERS && emu_series_may_go_on(all); steps++)
+        run_with_stall(trial, steps, true);
 }
 
 /* The last workgroup often has a part of its own, so it is among them. */
@@ -42,7 +49,7 @@ bool emu_run_shuffled(emu_interleaver *trial, uint64_t groups, uint64_t number) 
     static const unsigned casts[] = {2, 8, 3, 16, 4};
     const uint64_t firsts[] = {0, groups - 1, wc_mix64(number) % groups};
     if (number < STALLED_ORDERS)
-        run_with_stall(trial, 1 + (unsigned)number);
+        run_with_stall(trial, 1 + (unsigned)number, false);
     return emu_interleave(trial,
                           (emu_interleaving){EMU_SHUFFLED, .first = firsts[number % WC_COUNT(firsts)],
                                              .is_reversed = number % 2, .staggers_waves = number % 4 == 0,

@@ -29,7 +29,10 @@ void emu_run_in_lockstep(emu_interleaver *trial, uint64_t groups);
 /* Returns whether all the workgroups have finished. */
 bool emu_run_shuffled(emu_interleaver *trial, uint64_t groups, uint64_t number);
 
-/* All of those. Returns whether some workgroups have had little part in them. */
+/* For waves that meet in LDS. */
+void emu_try_stalled_waves(emu_interleaver *trial);
+
+/* All of the first three. Returns whether some workgroups have had little part in them. */
 bool emu_try_orders(emu_series all, uint64_t groups, uint64_t shuffled_orders, emu_turning_points *points);
 
 #endif

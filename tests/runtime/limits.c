@@ -11,7 +11,8 @@ static const struct {
     {"collector", .small = "300", "16000", "no rehearsal or trial has put that to the test", NULL},
     {"flag", .small = "1000", "5000", "too many earlier accesses for all to be compared with `global_load",
      NULL},
-    {"parts", .small = "0", "3000", "have a part of their own than there is time to rehearse", "8"},
+    {"wait", .small = "1000", "20000", "a wait in LDS may give up before `global_load", "8"},
+    {"parts", .small = "0", "3000", "meet in more ways than there is time to rehearse", "8"},
 };
 
 static const char *errors_of(const char *kernel, const char *size, const char *effort) {

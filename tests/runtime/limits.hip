@@ -80,6 +80,22 @@ __global__ void look_late(int steps) {
     }
 }
 
+__global__ void wait_so_long(int tries) {
+    __shared__ int flag;
+    if (threadIdx.x == 0)
+        flag = 0;
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        arrived = 1;
+        __hip_atomic_store(&flag, 1, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_WORKGROUP);
+    } else if (threadIdx.x == blockDim.x - 1) {
+        while (!__hip_atomic_load(&flag, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_WORKGROUP))
+            if (!--tries)
+                return;
+        result = arrived;
+    }
+}
+
 } // namespace
 
 int main(int, char **argv) {
@@ -91,6 +107,8 @@ int main(int, char **argv) {
         collect_from_the_middle<<<size, 1>>>();
     else if (what == "flag")
         look_late<<<1, 128>>>(size);
+    else if (what == "wait")
+        wait_so_long<<<1, 128>>>(size);
     else
         take_parts<<<100 * PARTS, 1>>>(size);
     return hipDeviceSynchronize();

@@ -108,6 +108,8 @@ bool emu_is_sure_to_be_over(const emu_global_access *access, const emu_touch *ea
 bool emu_is_sure_to_see(const emu_global_access *access, const emu_touch *change);
 /* A set of emu_purpose, which is empty for anything but a vector load. */
 unsigned emu_purposes_of_load(const emu_global_access *access);
+/* Before the access, since a wait that counts its tries may be over before it meets a store. */
+void emu_look_for_plain_poll(const emu_global_access *access);
 /* A race with the earlier access, until more is said. */
 emu_suspicion emu_suspicion_of(const emu_global_access *access, const emu_touch *earlier);
 void emu_suspect_bytes(const emu_global_access *access, const emu_piece *piece, emu_suspicion *suspicion,

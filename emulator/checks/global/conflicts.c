@@ -44,10 +44,19 @@ unsigned emu_purposes_of_load(const emu_global_access *a) {
     return emu_purposes_of(a->wave, op, emu_host_pointer(event->base), event->offsets, event->lanes).set;
 }
 
+void emu_look_for_plain_poll(const emu_global_access *a) {
+    const emu_memory_event *event = a->event;
+    const unsigned last_lane = EMU_MAX_LANES - 1 - (unsigned)__builtin_clzll(event->lanes);
+    const bool is_of_one_word = event->offsets[emu_first_lane(event->lanes)] == event->offsets[last_lane];
+    if (a->site->may_poll_plainly && !a->site->polls_plainly && is_of_one_word &&
+        emu_purposes_of_load(a) & EMU_WAITS_IDLY)
+        emu_site_mark(&a->site->polls_plainly);
+}
+
 /* A load with no modifier has met a store. If the wave waits for that, it comes after it. The compiler may
  * have peeled the first such load off the loop. */
 static void notice_poll(emu_global_access *a, const emu_piece *p, const emu_touch *store) {
-    if (!(emu_purposes_of_load(a) & EMU_POLLS))
+    if (!a->site->polls_plainly && !(emu_purposes_of_load(a) & EMU_WAITS_IDLY))
         return;
     emu_site_mark(&a->site->watches);
     mark_recent_loads(a, p->line_address + emu_first_byte(store->bytes & p->bytes), true);
@@ -183,6 +192,8 @@ bool emu_judge(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
     a->group->has_met_others |= suspicion.scope == WC_MEMORY_DEVICE;
     if (!is_ordered && !a->touch.changes && !a->site->acquires)
         notice_poll(a, p, earlier);
+    if (!is_ordered && suspicion.earlier->polls_plainly)
+        emu_site_mark(&suspicion.earlier->watches);
     note_meeting(a, p, earlier, suspicion.earlier);
     if (!is_ordered) {
         note_unordered(a->site);

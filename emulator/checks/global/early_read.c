@@ -166,7 +166,7 @@ static uint32_t meet_word(trial *t, const emu_global_access *a, const emu_piece 
     if (t->kind == FIRST_LOAD && t->reads && !t->has_caught_up &&
         (t->has_met_others || a->site->use != EMU_SITE_LOADS))
         catch_up(t);
-    if (t->has_caught_up && a->site->acquires)
+    if (t->has_caught_up && emu_site_listens(a->site))
         meet_signal(t, a, t->word.signal);
     if (a->site->use != EMU_SITE_STORES && a->wave->index == t->read->wave->index)
         note_read(t, a->wave);
@@ -182,7 +182,7 @@ static void meet_line(trial *t, const emu_global_access *a, emu_piece p) {
     if (a->site->use == EMU_SITE_LOADS)
         p.bytes &= ~emu_overlay_stored(&t->fork.stage.overlay, p.line_address);
     /* Even an update with no result builds on the word, which the fork may read later. */
-    const bool reads_signals = a->site->acquires || a->site->use == EMU_SITE_UPDATES;
+    const bool reads_signals = emu_site_listens(a->site) || a->site->use == EMU_SITE_UPDATES;
     emu_line *line = emu_shadow_find(a->launch->shadow, p.line_address);
     for (unsigned i = 0; line && i < line->count && t->fork.limit; i++) {
         const emu_touch *entry = &emu_touches_of(line)[i];
@@ -207,6 +207,7 @@ static void watch_access(void *context, emu_wave *wave, const emu_op *op, const 
     a.site = emu_site_of(a.launch->sites, a.group->site_cache, &a.launch->model, wave, op, event->bytes);
     if (!a.site)
         return;
+    emu_look_for_plain_poll(&a);
     const uint64_t address = event->base + event->offsets[emu_first_lane(event->lanes)];
     a.region = emu_region_of(wave, address, 1);
     if (a.region->is_runtimes) {
@@ -225,7 +226,7 @@ static void watch_access(void *context, emu_wave *wave, const emu_op *op, const 
             if (t->fork.limit)
                 meet_line(t, &a, p);
     /* It may go on to wait for another word. */
-    if (t->is_in_overtime && a.site->acquires && t->reads == reads_before && t->fork.limit)
+    if (t->is_in_overtime && emu_site_listens(a.site) && t->reads == reads_before && t->fork.limit)
         note_read(t, wave);
 }
 

@@ -72,10 +72,11 @@ static emu_site *add(emu_sites *sites, const wc_memory_model *model, const emu_w
     site->acquires = (returns && key.op->check->may_acquire) || is_atomic_load;
     site->is_only_data = site->acquires && emu_is_only_data(key.op);
     site->watches = is_atomic_load || (returns && can_take_lock(instruction->opcode->atomic.operation));
-    /* Any of them, since the compiler may have peeled the first off its loop. */
-    const bool may_poll = instruction->access == WC_ACCESS_LOAD && site->coherence.ambiguous_scopes &&
-                          key.op->check->routine->may_poll_plainly;
-    if ((is_atomic_load || may_poll) && (key.bytes == 4 || key.bytes == 8) &&
+    /* Any in such a kernel, since the first may be peeled off its loop; or in one that may be unoptimised. */
+    site->may_poll_plainly = instruction->access == WC_ACCESS_LOAD && !is_atomic_load &&
+                             key.bytes <= sizeof(uint64_t) && site->coherence.ambiguous_scopes &&
+                             (key.op->check->routine->may_poll_plainly || wave->scratch_bytes);
+    if ((is_atomic_load || site->may_poll_plainly) && (key.bytes == 4 || key.bytes == 8) &&
         key.bytes == instruction->opcode->bytes && instruction->opcode->form == WC_FORM_MEMORY &&
         !instruction->opcode->element_bits && !instruction->opcode->is_block)
         site->poll = emu_poll_of(key.op);

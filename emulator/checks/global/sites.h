@@ -45,12 +45,14 @@ typedef struct emu_site {
     emu_track track;
     bool acquires;     /* its wave comes after the stores that it reads */
     bool is_only_data; /* see uses.h */
-    emu_poll *poll;    /* or null */
+    bool may_poll_plainly;
+    emu_poll *poll; /* or null */
 
-    atomic_bool watches;      /* it reads a flag or takes a lock, and so expects stores that nothing orders */
-    atomic_bool was_watched;  /* it stores what such an instruction reads */
-    atomic_bool feeds_atomic; /* a plain load, whose wave then swaps that word or raises it */
-    atomic_bool resets_flag;  /* a plain store, whose record has taken the place of an atomic access's */
+    atomic_bool watches; /* it reads a flag or takes a lock, and so expects stores that nothing orders */
+    atomic_bool polls_plainly; /* a load that looks plain, but waits */
+    atomic_bool was_watched;   /* it stores what such an instruction reads */
+    atomic_bool feeds_atomic;  /* a plain load, whose wave then swaps that word or raises it */
+    atomic_bool resets_flag;   /* a plain store, whose record has taken the place of an atomic access's */
     _Atomic emu_write_back write_back; /* a store's, once its lanes have shared a word that they had read */
     atomic_uint fresh_words;           /* that it was the first to update */
     atomic_uint separate_flags;        /* of those that it has set many of at a time */
@@ -95,6 +97,11 @@ static inline emu_site *emu_site_numbered(const emu_sites *sites, unsigned numbe
 static inline void emu_site_mark(atomic_bool *flag) {
     if (!atomic_load_explicit(flag, memory_order_relaxed))
         atomic_store_explicit(flag, true, memory_order_relaxed);
+}
+
+/* Whether its wave comes after the stores that it reads, as far as is known yet. */
+static inline bool emu_site_listens(const emu_site *site) {
+    return site->acquires || atomic_load_explicit(&site->polls_plainly, memory_order_relaxed);
 }
 
 /* A store that is wider than the update is no atomic of that word: it fills a buffer, past the caches. */
