@@ -52,12 +52,11 @@ static const struct {
     {"lock_in_lds_is_tried_only_so_often", .kind = EMU_GLOBAL_RACE,
      {"lock", .arch = "gfx942", .workgroups = 1, .remedy = "nothing orders the two", .mend = "s_endpgm",
       RELAY("", TRY_LOCK("s_endpgm") SET("offset:1024") "ds_write_b32 v2, v2;", TRY_LOCK("@"))}},
-    /* The third wave reads a mailbox and answers, until it finds a 1 there. The second sends a 2 and a 1. */
+    /* The third wave waits for a count, and then reads and answers until it finds a 1. */
     {"sentinel_is_no_flag", .kind = EMU_GLOBAL_RACE,
-     {"mailbox", .arch = "gfx90a", .workgroups = 1, .remedy = "nothing orders the two", .mend = AWAIT("offset:256"),
-      RELAY("", "v_mov_b32 v6, 2;global_store_dword v2, v6, s[2:3] offset:1024;" COUNT "@;" SET("offset:1024") COUNT,
-            "v_mov_b32 v6, 0;5:;" READ ";v_cmp_le_u32 vcc, v5, v6;s_cbranch_vccnz 5b;global_load_dword v7, v2, s[2:3] offset:1024;s_waitcnt vmcnt(0);"
-            SET("offset:256") "v_add_u32 v6, 1, v6;v_cmp_eq_u32 vcc, 1, v7;s_cbranch_vccz 5b;")}},
+     {"mailbox", .arch = "gfx90a", .workgroups = 1, .weak = COUNT, .remedy = "nothing orders the two", .mend = "",
+      RELAY("", "@;" SET("offset:1024") COUNT,
+            AWAIT("") "5:;global_load_dword v7, v2, s[2:3] offset:1024;" SET("offset:256") "v_cmp_eq_u32 vcc, 1, v7;s_cbranch_vccz 5b;")}},
     /* The first to raise the maximum raises it most, so no other stores. */
     {"winner_in_lds", .kind = EMU_GLOBAL_RACE,
      {"winner", .arch = "gfx942", .workgroups = 1, CHECKS, .weak = "v2", .remedy = "in another order", .mend = "v1",
