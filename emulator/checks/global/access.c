@@ -291,8 +291,8 @@ static void issue(emu_global_access *a) {
 /* A plain store of one word races as a flag, but still hands over, so that the finding is of the flag alone.
  */
 static bool may_be_flag(const emu_global_access *a, uint32_t bytes) {
-    return a->touch.is_atomic || a->site->coherence.ambiguous_scopes || bytes <= sizeof(uint64_t) ||
-           a->region->is_shared_with_host;
+    return a->site->use == EMU_SITE_UPDATES || a->touch.is_atomic || a->site->coherence.ambiguous_scopes ||
+           bytes <= sizeof(uint64_t) || a->region->is_shared_with_host;
 }
 
 static void prepare_hand_over(emu_global_access *a, uint32_t bytes) {
