@@ -72,7 +72,7 @@ static bool compare(emu_global_access *a, emu_piece *p, emu_touch *earlier, bool
         if (is_other_lane)
             emu_compare_lanes(a, p, earlier);
         a->has_lanes_that_meet |= is_other_lane;
-        a->overwrites_own_read |= is_plain_store(&a->touch) && !earlier->changes;
+        a->overwrites_own_read |= a->site->use == EMU_SITE_STORES && !a->touch.is_atomic && !earlier->changes;
         return true;
     }
     if (!earlier->changes && !a->touch.changes)
@@ -153,7 +153,7 @@ static uint32_t meet_shelved(void *context, emu_touch *earlier, uint32_t *wanted
     const bool is_alike = is_of_same_kind(it->access, earlier);
     if (!compare(it->access, it->piece, earlier, is_alike))
         return 0;
-    if (is_plain_store(&it->access->touch))
+    if (it->access->site->use == EMU_SITE_STORES && !it->access->touch.is_atomic)
         overwrite(it->access, it->piece, earlier);
     return follow(it->access, it->piece, earlier, is_alike);
 }
