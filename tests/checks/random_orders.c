@@ -8,7 +8,12 @@
 #include "support/text.h"
 
 enum { GROUPS = 6, WAVES_PER_GROUP = 4, WAVES = GROUPS * WAVES_PER_GROUP };
-enum { WORDS = 24, MOST_ACCESSES = 20, FIRST_FLAG = 256, PROGRAMS = 12, SEEDS = 6 };
+enum { WORDS = 24, MOST_ACCESSES = 20, FIRST_FLAG = 256, SEEDS = 6 };
+#ifdef __SANITIZE_ADDRESS__ /* which takes seven times as long, and is not there for the verdicts */
+enum { PROGRAMS = 3 };
+#else
+enum { PROGRAMS = 12 };
+#endif
 
 typedef enum use { LOAD, STORE, UPDATE } use;
 
