@@ -277,8 +277,7 @@ static void issue(emu_global_access *a) {
     emu_order_settle(a->wave);
     if (site->use == EMU_SITE_LOADS && a->region->writable)
         a->own->emptied_caches &= site->coherence.passes;
-    if (site->may_poll_plainly)
-        emu_look_for_plain_poll(a);
+    emu_look_for_plain_poll(a);
     a->acquires = emu_site_listens(site);
     a->offered_tick = a->own->offered_tick;
     a->touch = (emu_touch){.site = site->number,

@@ -45,11 +45,12 @@ unsigned emu_purposes_of_load(const emu_global_access *a) {
 }
 
 void emu_look_for_plain_poll(const emu_global_access *a) {
+    if (!a->site->may_poll_plainly || a->site->polls_plainly)
+        return;
     const emu_memory_event *event = a->event;
     const unsigned last_lane = EMU_MAX_LANES - 1 - (unsigned)__builtin_clzll(event->lanes);
     const bool is_of_one_word = event->offsets[emu_first_lane(event->lanes)] == event->offsets[last_lane];
-    if (a->site->may_poll_plainly && !a->site->polls_plainly && is_of_one_word &&
-        emu_purposes_of_load(a) & EMU_WAITS_IDLY)
+    if (is_of_one_word && emu_purposes_of_load(a) & EMU_WAITS_IDLY)
         emu_site_mark(&a->site->polls_plainly);
 }
 
@@ -109,10 +110,6 @@ bool emu_is_sure_to_be_over(const emu_global_access *a, const emu_touch *earlier
            has_finished(a, earlier, emu_site_numbered(a->launch->sites, earlier->site), known);
 }
 
-static bool has_obstacles(const emu_suspicion *suspicion) {
-    return suspicion->was_unfinished || suspicion->held_in || suspicion->stale_in;
-}
-
 bool emu_is_sure_to_see(const emu_global_access *a, const emu_touch *change) {
     if (change->wave == a->own->id)
         return true;
@@ -121,7 +118,7 @@ bool emu_is_sure_to_see(const emu_global_access *a, const emu_touch *change) {
         return false;
     emu_suspicion suspicion = emu_suspicion_of(a, change);
     find_obstacles(a, change, known, &suspicion);
-    return !has_obstacles(&suspicion);
+    return !emu_lacks_fence(&suspicion);
 }
 
 /* Waves may all store one value, and read it back. Returns the bytes on which that does not excuse the two.
@@ -215,7 +212,7 @@ bool emu_judge(emu_global_access *a, emu_piece *p, emu_touch *earlier) {
         if (suspicion.scope == WC_MEMORY_DEVICE)
             emu_note_reliance(a);
         find_obstacles(a, earlier, known, &suspicion);
-        if (!has_obstacles(&suspicion))
+        if (!emu_lacks_fence(&suspicion))
             return true;
     }
     const uint32_t disputed = bytes_in_dispute(a, p, earlier, &suspicion);

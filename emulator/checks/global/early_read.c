@@ -373,8 +373,8 @@ static unsigned find_words(const emu_global_access *a, const emu_run *runs, unsi
 void emu_try_early_reads(const emu_global_access *a, const emu_run *runs, unsigned count) {
     const emu_launch_settings *settings = &a->launch->grid->launch->settings;
     flag_word words[EMU_MAX_LANES];
-    /* A mutant's code cannot run without its listener. */
     const bool has_allowance = allowance_left(a);
+    /* A mutant's code cannot run without its listener. */
     if (!(settings->checks & WC_CHECK_GLOBAL_RACE) || settings->mutation ||
         (!has_allowance && a->group->untried_read) || !find_words(a, runs, count, words))
         return;

@@ -77,10 +77,10 @@ void emu_look_for_lost_update(const emu_global_access *a) {
     const unsigned lane = emu_first_lane(lanes.first_shared);
     const uint64_t address = a->event->base + a->event->offsets[lane];
     const emu_recent_load *read = recent_read_of(a->own, address);
-    /* A barrier after all have read one word shows that one update is meant. */
-    if (read && read->barriers_passed != a->wave->barriers_passed && lanes.first_shared == a->event->lanes)
-        return;
     if (!read || !changes_word(a, lane))
+        return;
+    /* A barrier after all have read one word shows that one update is meant. */
+    if (read->barriers_passed != a->wave->barriers_passed && lanes.first_shared == a->event->lanes)
         return;
     if (store->write_back == EMU_WRITE_BACK_UNKNOWN)
         store->write_back = emu_write_back_of(read->site->op, store->op);

@@ -9,10 +9,6 @@
 #include "checks/state.h"
 #include "support/text.h"
 
-static bool is_race(const emu_suspicion *suspicion) {
-    return !suspicion->was_unfinished && !suspicion->held_in && !suspicion->stale_in;
-}
-
 static uint32_t key_of(const emu_suspicion *suspicion) {
     const bool lacks_release = suspicion->was_unfinished || suspicion->held_in;
     return (uint32_t)(suspicion->earlier->number + 1) << 4 | suspicion->scope << 3 | lacks_release << 2 |
@@ -36,8 +32,9 @@ static bool is_suspected(emu_launch_global *launch, emu_suspicion it) {
     of_lanes.scope = WC_MEMORY_WORKGROUP;
     const bool is_plain = !it.later->coherence.atomic_scopes;
     return tfind(&it, &launch->suspected, compare_suspicions) ||
-           (is_race(&it) && (tfind(&mirrored, &launch->suspected, compare_suspicions) ||
-                             (is_plain && tfind(&of_lanes, &launch->suspected, compare_suspicions))));
+           (!emu_lacks_fence(&it) &&
+            (tfind(&mirrored, &launch->suspected, compare_suspicions) ||
+             (is_plain && tfind(&of_lanes, &launch->suspected, compare_suspicions))));
 }
 
 void emu_suspect(emu_launch_global *launch, const emu_suspicion *suspicion) {
@@ -85,7 +82,7 @@ static bool may_be_dropped(const emu_site *site) {
 static bool is_explained(const emu_suspicion *it) {
     const bool lacks_total = it->was_unfinished && emu_site_collects_total(it->later, it->earlier);
     return (emu_sites_are_atomic(it->earlier, it->later, it->scope) && !lacks_total) ||
-           (is_race(it) && (may_be_dropped(it->earlier) || may_be_dropped(it->later))) ||
+           (!emu_lacks_fence(it) && (may_be_dropped(it->earlier) || may_be_dropped(it->later))) ||
            is_read_for_atomic(it->earlier, it->later, it->scope) ||
            is_read_for_atomic(it->later, it->earlier, it->scope);
 }
@@ -265,7 +262,7 @@ static const char *advise_on_fence(wc_text *text, const emu_launch_global *launc
 
 static void report(const emu_launch_global *launch, const emu_suspicion *it) {
     const emu_grid *grid = launch->grid;
-    emu_finding finding = {.kind = is_race(it) ? EMU_GLOBAL_RACE : EMU_MISSING_FENCE,
+    emu_finding finding = {.kind = emu_lacks_fence(it) ? EMU_MISSING_FENCE : EMU_GLOBAL_RACE,
                            .kernel = grid->launch->kernel->name,
                            .address = it->later->op->address,
                            .instruction = it->later->op->instruction->text,
@@ -279,8 +276,8 @@ static void report(const emu_launch_global *launch, const emu_suspicion *it) {
     emu_place_workgroup(grid->groups, it->later_wave, finding.workgroup);
     wc_text message = {0};
     describe_pair(&message, grid, it);
-    finding.advice =
-        is_race(it) ? advise_on_race(&message, &launch->model, it) : advise_on_fence(&message, launch, it);
+    finding.advice = !emu_lacks_fence(it) ? advise_on_race(&message, &launch->model, it)
+                                          : advise_on_fence(&message, launch, it);
     finding.message = wc_text_string(&message);
     emu_report_for_launch(grid->launch, &finding);
     wc_text_free(&message);
@@ -289,7 +286,7 @@ static void report(const emu_launch_global *launch, const emu_suspicion *it) {
 /* Two instructions that lack a fence where a signal happens to order them, and race where none does. */
 static bool races_elsewhere(emu_launch_global *launch, emu_suspicion it) {
     const emu_suspicion as_race = {it.earlier, it.later, it.earlier_wave, it.later_wave, .scope = it.scope};
-    return !is_race(&it) && launch->grid->launch->settings.checks & WC_CHECK_GLOBAL_RACE &&
+    return emu_lacks_fence(&it) && launch->grid->launch->settings.checks & WC_CHECK_GLOBAL_RACE &&
            is_suspected(launch, as_race) && !is_explained(&as_race);
 }
 
@@ -301,7 +298,7 @@ static bool is_of_one_value(const emu_suspicion *it) {
 static bool is_shown_by_another(const emu_launch_global *launch, const emu_suspicion *it) {
     for (size_t i = 0; is_of_one_value(it) && i < launch->suspicions.count; i++) {
         const emu_suspicion *other = launch->suspicions.items[i];
-        if (other->earlier == it->earlier && !is_of_one_value(other) && is_race(other) &&
+        if (other->earlier == it->earlier && !is_of_one_value(other) && !emu_lacks_fence(other) &&
             !is_explained(other))
             return true;
     }

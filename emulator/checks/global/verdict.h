@@ -21,6 +21,10 @@ typedef struct emu_suspicion {
     unsigned held_in, stale_in; /* WC_CACHE_BITs */
 } emu_suspicion;
 
+static inline bool emu_lacks_fence(const emu_suspicion *suspicion) {
+    return suspicion->was_unfinished || suspicion->held_in || suspicion->stale_in;
+}
+
 /* Keeps the first of each kind for each pair of sites. */
 void emu_suspect(emu_launch_global *launch, const emu_suspicion *suspicion);
 /* Those of rehearsals count at the end, unless the launch itself has shown the same. */
