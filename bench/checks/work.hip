@@ -15,7 +15,7 @@
 #undef KERNEL
 #include "../../kernels/cooperative_groups/cg_algorithms.hip"
 
-/* No two neighbouring words have one writer, which is the most that the checks must usually keep. */
+/* No two neighbouring words have one writer. */
 __global__ void transpose(const int *from, int *to, unsigned rows) {
     const unsigned column = blockIdx.x * blockDim.x + threadIdx.x;
     to[column * rows + blockIdx.y] = from[blockIdx.y * gridDim.x * blockDim.x + column];
@@ -67,6 +67,39 @@ __global__ void stencil(int *from, int *to, unsigned count) {
         to = from;
         from = newer;
     }
+}
+
+/* One to one, and far from orderly, if `count` is a multiple of 256: the factor is a prime. */
+__device__ unsigned shuffled(unsigned i, unsigned count) {
+    i ^= i >> 7 & 0xff;
+    return unsigned(i * uint64_t(2654435761) % count);
+}
+
+/* No wave has two words of one line, and the lines fill side by side. */
+__global__ void scatter(int *to, unsigned count) {
+    const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    to[shuffled(i, count)] = 7;
+}
+
+/* Each bin has updates of several workgroups, which nothing orders. */
+__global__ void histogram(int *bins, unsigned count) {
+    const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    atomicAdd(&bins[shuffled(i, count * STEPS) / STEPS], 1);
+}
+
+/* Each workgroup comes after all those before it, and what its stores hand over says so. */
+__global__ void chain(int *values, int *totals) {
+    __shared__ int before;
+    if (threadIdx.x == 0) {
+        int total = 0;
+        while (blockIdx.x && !total)
+            total = __hip_atomic_load(&totals[blockIdx.x - 1], __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT);
+        __hip_atomic_store(&totals[blockIdx.x], total + 1, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_AGENT);
+        before = total;
+    }
+    __syncthreads();
+    for (unsigned step = 0; step < STEPS; step++)
+        values[(blockIdx.x * STEPS + step) * blockDim.x + threadIdx.x] += before;
 }
 
 __global__ void increment(const int *from, int *to) {
@@ -181,6 +214,35 @@ static double time_stencil(unsigned scale) {
     return seconds;
 }
 
+static double time_scatter(unsigned scale) {
+    const std::vector<int> zeros(1024 * 1024 * scale);
+    int *to = allocate(zeros.size(), zeros.data());
+    const double seconds = best_time([&] { scatter<<<zeros.size() / 256, 256>>>(to, zeros.size()); });
+    require(fetch(to + zeros.size() / 3) == 7, "the scatter");
+    return seconds;
+}
+
+static double time_histogram(unsigned scale) {
+    const std::vector<int> zeros(256 * 1024 * scale);
+    int *bins = allocate(zeros.size(), zeros.data());
+    const double seconds =
+        best_time([&] { histogram<<<zeros.size() * STEPS / 256, 256>>>(bins, zeros.size()); });
+    require(fetch(bins + zeros.size() / 3) == ROUNDS * STEPS, "the histogram");
+    return seconds;
+}
+
+static double time_chain(unsigned scale) {
+    const unsigned blocks = 1024 * scale;
+    const std::vector<int> zeros(blocks * STEPS * 256);
+    int *values = allocate(zeros.size(), zeros.data()), *totals = allocate<int>(blocks);
+    const double seconds = best_time([&] {
+        require(hipMemset(totals, 0, blocks * sizeof *totals) == hipSuccess, "hipMemset");
+        chain<<<blocks, 256>>>(values, totals);
+    });
+    require(fetch(values + zeros.size() - 1) == int(ROUNDS * (blocks - 1)), "the chain");
+    return seconds;
+}
+
 enum { LAUNCHES = 10000, WORDS = 64 };
 
 static int *allocate_zeros(bool is_pinned) {
@@ -225,9 +287,10 @@ static double time_streams(unsigned scale) {
 
 int main(int argc, char **argv) {
     static const std::map<std::string, double (*)(unsigned)> works = {
-        {"gemm", time_gemm},       {"filter", time_filter},      {"transpose", time_transpose},
-        {"sum", time_sum},         {"waits", time_waits<false>}, {"pinned", time_waits<true>},
-        {"streams", time_streams}, {"rotate", time_rotate},      {"stencil", time_stencil}};
+        {"gemm", time_gemm},       {"filter", time_filter},       {"transpose", time_transpose},
+        {"sum", time_sum},         {"waits", time_waits<false>},  {"pinned", time_waits<true>},
+        {"streams", time_streams}, {"rotate", time_rotate},       {"stencil", time_stencil},
+        {"scatter", time_scatter}, {"histogram", time_histogram}, {"chain", time_chain}};
     require(argc == 3 && works.count(argv[1]), "reading WORK and SCALE");
     const double seconds = works.at(argv[1])(strtoul(argv[2], nullptr, 10));
     rusage usage;

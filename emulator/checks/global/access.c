@@ -14,6 +14,7 @@
 #include "support/random.h"
 
 enum { MOST_UNPOOLED_WORDS = 4, MOST_UNPOOLED_WORDS_OF_SITE = 256, MOST_SEPARATE_FLAGS = 256 };
+enum { FEW_RUNS = 8 };
 
 /* For an access of one word. */
 static uint64_t value_at(const emu_global_access *a, const emu_piece *p) {
@@ -29,9 +30,9 @@ static void acquire(const emu_global_access *a, const emu_piece *p, const emu_to
 }
 
 /* A flag has a past only while every change of it is of that one word. */
-static void remember_past(const emu_global_access *a, const emu_piece *p, emu_line *line) {
-    const emu_touch *touches = emu_touches_of(line), *last = NULL;
-    for (const emu_touch *entry = touches; entry < touches + line->count; entry++)
+static void remember_past(const emu_global_access *a, const emu_piece *p) {
+    const emu_touch *last = NULL;
+    EMU_FOR_ENTRIES(entry, p->entries)
         if (entry->site == EMU_SIGNAL_SITE && entry->bytes & p->bytes)
             last = entry;
     if (!last || (last->signal && last->bytes == p->bytes && last->signal->flag_bytes == a->event->bytes))
@@ -48,9 +49,8 @@ static void meet_signal(emu_global_access *a, const emu_piece *p, const emu_touc
 
 /* A lane that walks along a row would leave an entry for each element. Until the wave tells another how far
  * it has got, one entry does for them all. */
-static void add_touch(const emu_global_access *a, emu_line *line, emu_touch touch) {
-    emu_touch *touches = emu_touches_of(line);
-    for (emu_touch *other = touches + line->count; other-- > touches;) {
+static void add_touch(const emu_global_access *a, emu_entries *entries, emu_touch touch) {
+    for (emu_touch *other = entries->items + entries->count; other-- > entries->items;) {
         if (other->site == touch.site && other->wave == touch.wave && other->lane == touch.lane &&
             other->is_of_one_lane == touch.is_of_one_lane &&
             other->is_of_common_value == touch.is_of_common_value &&
@@ -61,13 +61,12 @@ static void add_touch(const emu_global_access *a, emu_line *line, emu_touch touc
             return;
         }
     }
-    emu_line_add(a->launch->shadow, line, touch);
+    emu_entries_add(entries, touch);
 }
 
-static void add_signal(const emu_global_access *a, emu_line *line, uint32_t bytes) {
+static void add_signal(const emu_global_access *a, emu_entries *entries, uint32_t bytes) {
     emu_signal *signal = a->is_pooled ? NULL : a->signal;
-    emu_touch *touches = emu_touches_of(line);
-    for (emu_touch *other = touches; other < touches + line->count; other++) {
+    EMU_FOR_ENTRIES(other, entries) {
         if (other->site == EMU_SIGNAL_SITE && other->signal == signal) {
             other->bytes |= bytes;
             return;
@@ -75,8 +74,7 @@ static void add_signal(const emu_global_access *a, emu_line *line, uint32_t byte
     }
     if (signal)
         atomic_fetch_add_explicit(&signal->references, 1, memory_order_relaxed);
-    emu_line_add(a->launch->shadow, line,
-                 (emu_touch){.bytes = bytes, .site = EMU_SIGNAL_SITE, .signal = signal});
+    emu_entries_add(entries, (emu_touch){.bytes = bytes, .site = EMU_SIGNAL_SITE, .signal = signal});
 }
 
 /* Returns the bytes for which the entry is of no more use. */
@@ -88,10 +86,10 @@ static uint32_t meet_entry(emu_global_access *a, emu_piece *p, emu_touch *entry)
     return a->touch.changes ? p->bytes : 0;
 }
 
-static void meet_all(emu_global_access *a, emu_piece *p, emu_line *line) {
-    emu_touch *touches = emu_touches_of(line);
-    uint32_t count = 0;
-    for (emu_touch *earlier = touches; earlier < touches + line->count; earlier++) {
+static void meet_all(emu_global_access *a, emu_piece *p) {
+    emu_touch *touches = p->entries->items;
+    unsigned count = 0;
+    EMU_FOR_ENTRIES(earlier, p->entries) {
         if (earlier->bytes & p->bytes)
             earlier->bytes &= ~meet_entry(a, p, earlier);
         if (!earlier->bytes && earlier->site == EMU_SIGNAL_SITE)
@@ -99,7 +97,7 @@ static void meet_all(emu_global_access *a, emu_piece *p, emu_line *line) {
         if (earlier->bytes && earlier != &touches[count++])
             touches[count - 1] = *earlier;
     }
-    line->count = count;
+    p->entries->count = count;
 }
 
 /* For emulator/writer.h. Returns whether that needs a note. */
@@ -114,13 +112,7 @@ static bool name_lanes(const emu_global_access *a, const emu_piece *p, emu_touch
     return has_gaps && !touch->is_of_one_lane;
 }
 
-static void touch_line(emu_global_access *a, emu_piece *p, emu_line *line) {
-    if (a->signal && !a->is_pooled && a->is_of_one_word)
-        remember_past(a, p, line);
-    p->line = line;
-    emu_forget_overwritten(a, p);
-    meet_all(a, p, line);
-    emu_meet_archived(a, p);
+static void add_entries(const emu_global_access *a, const emu_piece *p) {
     emu_touch touch = a->touch;
     const bool notes_lanes =
         touch.changes && a->launch->grid->launch->settings.remembers_writers && name_lanes(a, p, &touch);
@@ -129,13 +121,27 @@ static void touch_line(emu_global_access *a, emu_piece *p, emu_line *line) {
         touch.is_of_common_value = p->common >> emu_first_byte(bytes) & 1;
         touch.bytes = bytes & (touch.hides_access ? p->hidden : ~p->hidden) &
                       (touch.is_of_common_value ? p->common : ~p->common);
-        add_touch(a, line, touch);
+        add_touch(a, p->entries, touch);
     }
     if (notes_lanes)
-        emu_line_add(a->launch->shadow, line,
-                     (emu_touch){.bytes = p->bytes, .site = EMU_LANES_SITE, .lanes = p->run->lanes});
+        emu_entries_add(p->entries,
+                        (emu_touch){.bytes = p->bytes, .site = EMU_LANES_SITE, .lanes = p->run->lanes});
     if (a->signal)
-        add_signal(a, line, p->bytes);
+        add_signal(a, p->entries, p->bytes);
+}
+
+static void touch_line(emu_global_access *a, emu_piece *p, emu_line *line) {
+    emu_entries entries;
+    emu_line_read(line, &entries);
+    p->line = line;
+    p->entries = &entries;
+    if (a->signal && !a->is_pooled && a->is_of_one_word)
+        remember_past(a, p);
+    emu_forget_overwritten(a, p);
+    meet_all(a, p);
+    emu_meet_archived(a, p);
+    add_entries(a, p);
+    emu_line_write(line, &entries, &a->launch->shadow->stripes[emu_stripe_of(p->line_address)].cells);
 }
 
 /* Most lines are new to the launch, or hold an input that many workgroups read. */
@@ -150,12 +156,12 @@ static void touch_run(emu_global_access *a, const emu_run *run, emu_line *first_
         next = WC_MIN(line_address + EMU_LINE_BYTES, end);
         line = !line ? first_line : at % EMU_SHADOW_PAGE ? line + 1 : emu_shadow_line(a->launch->shadow, at);
         const uint32_t bytes = (uint32_t)((UINT64_C(1) << (next - at)) - 1) << (at - line_address);
-        emu_touch *first = emu_touches_of(line);
-        if (is_bare && !line->count) {
+        emu_touch *first = line->cell.few;
+        if (is_bare && !line->packing.count) {
             *first = a->touch;
             first->bytes = bytes;
-            line->count = 1;
-        } else if (!loads_plainly || line->count != 1 || bytes & ~first->bytes ||
+            line->packing.count = 1;
+        } else if (!loads_plainly || line->packing.count != 1 || bytes & ~first->bytes ||
                    !emu_stands_for_all_loads(a->launch, first)) {
             touch_line(a, &(emu_piece){run, line_address, .bytes = bytes}, line);
         }
@@ -178,6 +184,8 @@ static void touch_runs(emu_global_access *a, const emu_run *runs, unsigned count
         if (a->event->ahead)
             send_for(emu_cached_line(&a->group->site_cache->pages, address + a->event->ahead), &runs[i]);
     }
+    if (count > FEW_RUNS)
+        emu_send_for_chains(lines, count);
     for (unsigned i = 0; i < count; i++)
         touch_run(a, &runs[i], lines[i]);
 }
@@ -217,7 +225,7 @@ static bool is_within_limits(const emu_global_access *a) {
         emu_global_stop(launch, "it touches global memory from over %d places", EMU_MOST_SITES);
     else if (a->own->tick == UINT32_MAX)
         emu_global_stop(launch, "a wave has made %u accesses", a->own->tick);
-    else if (atomic_load_explicit(&launch->shadow->bytes, memory_order_relaxed) > launch->memory_limit)
+    else if (emu_shadow_size_without_rings(launch->shadow) > launch->memory_limit)
         emu_global_stop(launch, "their records take over %zu MiB", launch->memory_limit >> 20);
     return !atomic_load_explicit(&launch->has_stopped, memory_order_relaxed);
 }

@@ -30,7 +30,8 @@ typedef struct emu_piece {
     const emu_run *run;
     uint64_t line_address;
     uint32_t bytes;
-    emu_line *line; /* null in a trial */
+    emu_line *line; /* null in a trial, as are its entries */
+    emu_entries *entries;
     /* Of the earlier accesses of its own kind that it does not come after, each byte keeps one of another
      * workgroup's and one of its own. Whoever comes next differs from one of the three. */
     uint32_t kept[2];

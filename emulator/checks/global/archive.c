@@ -33,7 +33,8 @@ static link *link_numbered(const emu_ring *ring, uint32_t serial) {
 static bool grow(emu_shadow *shadow, emu_ring *ring, unsigned kind) {
     const uint32_t capacity = WC_MAX(2 * ring->capacity, (uint32_t)LEAST_LINKS);
     const size_t more = (capacity - ring->capacity) * sizeof(link);
-    const size_t share = kind == EMU_RING_OF_UNORDERED ? shadow->bytes / SHARE_OF_SHADOW : 0;
+    const size_t share =
+        kind == EMU_RING_OF_UNORDERED ? emu_shadow_size_without_rings(shadow) / SHARE_OF_SHADOW : 0;
     const size_t room = WC_MAX(share, (size_t)ROOM) * shadow->effort;
     if (ring->capacity && shadow->bytes_of_rings[kind] + more > room)
         return false;

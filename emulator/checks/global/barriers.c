@@ -77,12 +77,12 @@ void emu_global_grid_barrier(emu_wave *wave, emu_barrier_step step) {
     wave->group->global_check->has_met_others = true;
     emu_order_settle(wave);
     pthread_mutex_lock(&launch->lock);
-    if (step == EMU_BARRIER_SIGNALLED)
-        emu_signal_join(wave, clock,
-                        &(emu_signal){.wave = emu_global_of(wave)->id,
-                                      .own = emu_order_offer(wave),
-                                      .clock = emu_tell(wave)});
-    else
+    if (step == EMU_BARRIER_SIGNALLED) {
+        const emu_reach own = emu_order_offer(wave);
+        emu_clock_join(clock, emu_tell(wave));
+        emu_clock_raise(clock, launch->shape, wave->group->global_check->number, wave->index, &own, 1);
+    } else {
         emu_learn_clock(wave, *clock);
+    }
     pthread_mutex_unlock(&launch->lock);
 }

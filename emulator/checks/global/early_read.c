@@ -183,9 +183,10 @@ static void meet_line(trial *t, const emu_global_access *a, emu_piece p) {
         p.bytes &= ~emu_overlay_stored(&t->fork.stage.overlay, p.line_address);
     /* Even an update with no result builds on the word, which the fork may read later. */
     const bool reads_signals = emu_site_listens(a->site) || a->site->use == EMU_SITE_UPDATES;
-    emu_line *line = emu_shadow_find(a->launch->shadow, p.line_address);
-    for (unsigned i = 0; line && i < line->count && t->fork.limit; i++) {
-        const emu_touch *entry = &emu_touches_of(line)[i];
+    emu_entries entries;
+    emu_line_read(emu_shadow_find(a->launch->shadow, p.line_address), &entries);
+    for (unsigned i = 0; i < entries.count && t->fork.limit; i++) {
+        const emu_touch *entry = &entries.items[i];
         if (entry->bytes & p.bytes && entry->site < EMU_FIRST_NOTE)
             meet_touch(t, a, &p, entry);
         else if (entry->bytes & p.bytes && entry->site == EMU_SIGNAL_SITE && reads_signals)
@@ -354,9 +355,10 @@ static unsigned find_words(const emu_global_access *a, const emu_run *runs, unsi
     unsigned found = 0;
     for (const emu_run *run = runs; run < runs + count; run++) {
         EMU_FOR_PIECES(p, a->event, run) {
-            emu_line *line = emu_shadow_find(a->launch->shadow, p.line_address);
-            for (unsigned i = 0; line && i < line->count && found < EMU_MAX_LANES; i++) {
-                const emu_touch *entry = &emu_touches_of(line)[i];
+            emu_entries entries;
+            emu_line_read(emu_shadow_find(a->launch->shadow, p.line_address), &entries);
+            for (unsigned i = 0; i < entries.count && found < EMU_MAX_LANES; i++) {
+                const emu_touch *entry = &entries.items[i];
                 const emu_signal *signal = entry->site == EMU_SIGNAL_SITE ? entry->signal : NULL;
                 const uint64_t address = p.line_address + emu_first_byte(entry->bytes);
                 if (signal && signal->knows_past && entry->bytes & p.bytes &&

@@ -79,11 +79,11 @@ static void add_page(void *context, uint64_t address, emu_line *lines) {
     survey *page = context;
     memset(page->depths, 0, sizeof page->depths);
     for (unsigned line = 0; line < EMU_PATCH_STRIPS; line++) {
-        const emu_touch *touches = emu_touches_of(&lines[line]);
+        emu_entries entries;
+        emu_line_read(&lines[line], &entries);
         __builtin_prefetch(emu_host_pointer((uintptr_t)&lines[line] + EMU_PATCH_STRIPS * sizeof *lines), 0,
                            2);
-        __builtin_prefetch(emu_touches_of(&lines[(line + 16) % EMU_PATCH_STRIPS]));
-        for (const emu_touch *touch = touches; touch < touches + lines[line].count; touch++) {
+        EMU_FOR_ENTRIES(touch, &entries) {
             if (touch->site >= EMU_FIRST_NOTE)
                 continue;
             add_touch(page, line, touch, page->uses[touch->site]);

@@ -84,6 +84,7 @@ static void clear_wave(emu_wave_global *wave, unsigned waves) {
         emu_clock_drop(wave->acquisitions.items[i].clock);
     emu_forget_offers(wave);
     emu_clock_drop(wave->told);
+    emu_snapshot_drop(wave->snapshot);
     if (wave->has_learnt)
         emu_knowledge_clear(&wave->knowledge, waves);
     wave->unfinished.count = wave->acquisitions.count = wave->write_backs.count = 0;

@@ -104,14 +104,15 @@ void emu_writers_forget_module(const emu_module *module) {
 }
 
 static bool find_in_launch(const record *launch, uint64_t address, emu_writer *writer) {
-    emu_line *line = emu_shadow_find(launch->shadow, address);
+    emu_entries entries;
+    emu_line_read(emu_shadow_find(launch->shadow, address), &entries);
     const unsigned byte = address % EMU_LINE_BYTES;
     uint64_t lanes = UINT64_MAX;
-    for (uint32_t i = 0; line && i < line->count; i++)
-        if (emu_touches_of(line)[i].site == EMU_LANES_SITE && emu_touches_of(line)[i].bytes >> byte & 1)
-            lanes = emu_touches_of(line)[i].lanes;
-    for (uint32_t i = line ? line->count : 0; i-- > 0;) {
-        const emu_touch *touch = &emu_touches_of(line)[i];
+    EMU_FOR_ENTRIES(entry, &entries)
+        if (entry->site == EMU_LANES_SITE && entry->bytes >> byte & 1)
+            lanes = entry->lanes;
+    for (unsigned i = entries.count; i-- > 0;) {
+        const emu_touch *touch = &entries.items[i];
         if (!touch->changes || !(touch->bytes >> byte & 1))
             continue;
         const place *site = launch->places[touch->site];

@@ -10,12 +10,11 @@ bool emu_may_signal_host(const emu_global_access *a) {
 }
 
 static bool has_been_changed(const emu_launch_global *launch, uint64_t address) {
-    emu_line *line = emu_shadow_find(launch->shadow, address & -(uint64_t)EMU_LINE_BYTES);
-    for (unsigned i = 0; line && i < line->count; i++) {
-        const emu_touch *entry = &emu_touches_of(line)[i];
+    emu_entries entries;
+    emu_line_read(emu_shadow_find(launch->shadow, address), &entries);
+    EMU_FOR_ENTRIES(entry, &entries)
         if (entry->site == EMU_SIGNAL_SITE && entry->bytes >> address % EMU_LINE_BYTES & 1)
             return true;
-    }
     return false;
 }
 

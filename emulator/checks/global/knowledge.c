@@ -82,6 +82,13 @@ void emu_learn_clock(emu_wave *wave, emu_vector_clock *clock) {
     emu_clock_join(&known->far, clock);
 }
 
+/* LLVM's release waits for the wave's own accesses alone, and counts on their queue for the others'. */
+void emu_vouch_for(const wc_memory_model *model, emu_reach *near, unsigned waves, unsigned teller) {
+    for (unsigned i = 0; i < waves; i++)
+        for (emu_track track = 0; i != teller && emu_track_is_in_order(model, track); track++)
+            near[i].done[track] = near[i].issued;
+}
+
 emu_vector_clock *emu_tell(const emu_wave *wave) {
     const emu_group_global *group = wave->group->global_check;
     emu_wave_global *own = emu_global_of(wave);
@@ -91,11 +98,7 @@ emu_vector_clock *emu_tell(const emu_wave *wave) {
     const unsigned waves = wave->group->wave_count;
     emu_reach near[EMU_MAX_WAVES];
     memcpy(near, known->near, waves * sizeof *near);
-    /* LLVM's release waits for the wave's own accesses alone, and counts on their queue for the others'. */
-    for (unsigned i = 0; i < waves; i++)
-        for (emu_track track = 0; i != wave->index && emu_track_is_in_order(&group->launch->model, track);
-             track++)
-            near[i].done[track] = near[i].issued;
+    emu_vouch_for(&group->launch->model, near, waves, wave->index);
     emu_clock_drop(own->told);
     own->told = emu_clock_keep(known->far);
     emu_clock_raise(&own->told, group->launch->shape, group->number, 0, near, waves);

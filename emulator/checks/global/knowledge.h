@@ -13,6 +13,8 @@ void emu_knowledge_merge(const emu_group *group, emu_knowledge *to, const emu_kn
 /* For a wave whose knowledge is about to grow. */
 emu_knowledge *emu_learning(emu_wave_global *own, bool is_own_news);
 void emu_learn_clock(emu_wave *wave, emu_vector_clock *clock);
+/* Makes what a wave knows of its workgroup's waves into what it tells others of them. */
+void emu_vouch_for(const wc_memory_model *model, emu_reach *near, unsigned waves, unsigned teller);
 /* All that the wave knows of others, as one clock, of which it keeps the reference. */
 emu_vector_clock *emu_tell(const emu_wave *wave);
 

@@ -1,6 +1,7 @@
 #include "checks/global/order.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "checks/state.h"
 
@@ -119,9 +120,7 @@ emu_signal *emu_signal_make(emu_wave *wave) {
                            .wave = own->id,
                            .serial = (uint64_t)own->id << 32 | own->tick,
                            .own = emu_order_offer(wave),
-                           .clock = emu_clock_keep(emu_tell(wave)),
-                           .invalidations =
-                               emu_invalidations_keep(emu_invalidations_of(wave->group, &own->knowledge))};
+                           .knew = emu_snapshot_of(wave)};
     const emu_group_global *group = wave->group->global_check;
     if (own->write_backs.count)
         group->launch->unawaited_write_backs |= group->stored_at;
@@ -131,8 +130,8 @@ emu_signal *emu_signal_make(emu_wave *wave) {
 void emu_signal_drop(emu_signal *signal) {
     while (signal && atomic_fetch_sub_explicit(&signal->references, 1, memory_order_acq_rel) == 1) {
         emu_signal *before = signal->before;
-        emu_clock_drop(signal->clock);
-        emu_invalidations_drop(signal->invalidations);
+        emu_snapshot_drop(signal->knew);
+        emu_clock_drop(signal->inherited);
         free(signal);
         signal = before;
     }
@@ -168,18 +167,40 @@ void emu_signal_follow(emu_signal *signal, emu_signal *before, uint64_t value_be
     }
 }
 
-void emu_signal_join(const emu_wave *wave, emu_vector_clock **clock, const emu_signal *signal) {
-    emu_clock_join(clock, signal->clock);
-    emu_clock_raise(clock, wave->group->global_check->launch->shape, emu_group_of_wave(signal->wave),
-                    signal->wave % EMU_MAX_WAVES, &signal->own, 1);
+/* What a signal says of some of the waves of its own workgroup, but for what it has inherited. */
+typedef struct report {
+    unsigned first, count;
+    emu_reach reaches[EMU_MAX_WAVES];
+} report;
+
+static void take_report(const emu_launch_global *launch, const emu_signal *signal, report *it) {
+    const unsigned giver = signal->wave % EMU_MAX_WAVES;
+    it->first = signal->knew ? 0 : giver;
+    it->count = signal->knew ? signal->knew->waves : 1;
+    memcpy(it->reaches, signal->knew ? signal->knew->near : &signal->own, it->count * sizeof *it->reaches);
+    emu_vouch_for(&launch->model, it->reaches, it->count, giver - it->first);
+    emu_reaches_raise(&it->reaches[giver - it->first], &signal->own, 1);
+}
+
+static void join_from_afar(emu_vector_clock **clock, const emu_signal *signal) {
+    emu_clock_join(clock, signal->inherited);
+    emu_clock_join(clock, signal->knew ? signal->knew->far : NULL);
+}
+
+static void join(const emu_launch_global *launch, emu_vector_clock **clock, const emu_signal *signal) {
+    report near;
+    take_report(launch, signal, &near);
+    join_from_afar(clock, signal);
+    emu_clock_raise(clock, launch->shape, emu_group_of_wave(signal->wave), near.first, near.reaches,
+                    near.count);
 }
 
 void emu_signal_add_to(const emu_wave *wave, emu_vector_clock **clock, const emu_signal *signal) {
     emu_launch_global *launch = wave->group->global_check->launch;
     if (signal && signal->wave == emu_global_of(wave)->id) {
-        emu_clock_join(clock, signal->clock);
+        join_from_afar(clock, signal);
     } else if (signal) {
-        emu_signal_join(wave, clock, signal);
+        join(launch, clock, signal);
     } else {
         pthread_mutex_lock(&launch->lock);
         emu_clock_join(clock, launch->pool);
@@ -188,14 +209,14 @@ void emu_signal_add_to(const emu_wave *wave, emu_vector_clock **clock, const emu
 }
 
 void emu_signal_inherit(emu_wave *wave, emu_signal *signal, const emu_signal *old) {
-    emu_signal_add_to(wave, &signal->clock, old);
+    emu_signal_add_to(wave, &signal->inherited, old);
     signal->passes_on_others = true;
 }
 
 void emu_signal_pool(emu_wave *wave, const emu_signal *signal) {
     emu_launch_global *launch = wave->group->global_check->launch;
     pthread_mutex_lock(&launch->lock);
-    emu_signal_join(wave, &launch->pool, signal);
+    join(launch, &launch->pool, signal);
     pthread_mutex_unlock(&launch->lock);
 }
 
@@ -233,14 +254,16 @@ void emu_order_acquire(emu_wave *wave, const emu_site *site, const emu_signal *s
     own->last_signal = signal ? signal->serial : 0;
     emu_awaited acquisition = awaiting(wave, site);
     const bool is_near = signal && emu_group_of_wave(signal->wave) == group->number;
-    if (is_near && signal->wave != own->id)
-        emu_invalidations_share(emu_learning(own, true), signal->invalidations);
+    if (is_near && signal->wave != own->id && signal->knew)
+        emu_invalidations_share(emu_learning(own, true), signal->knew->invalidations);
     if (is_near && emu_track_is_in_order(&group->launch->model, site->track)) {
         emu_view *known = &emu_learning(own, true)->views[EMU_VIEW_KNOWN];
-        const emu_reach *near = emu_clock_at(signal->clock, group->number);
-        if (near)
-            emu_reaches_raise(known->near, near, wave->group->wave_count);
-        emu_reaches_raise(&known->near[signal->wave % EMU_MAX_WAVES], &signal->own, 1);
+        const emu_reach *inherited = emu_clock_at(signal->inherited, group->number);
+        if (inherited)
+            emu_reaches_raise(known->near, inherited, wave->group->wave_count);
+        report near;
+        take_report(group->launch, signal, &near);
+        emu_reaches_raise(known->near + near.first, near.reaches, near.count);
     }
     if (!own->acquisitions.count || own->acquisitions.items[own->acquisitions.count - 1].tick != own->tick)
         WC_PUSH(&own->acquisitions, acquisition);

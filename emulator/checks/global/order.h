@@ -2,7 +2,7 @@
 #ifndef EMULATOR_CHECKS_GLOBAL_ORDER_H
 #define EMULATOR_CHECKS_GLOBAL_ORDER_H
 
-#include "checks/global/knowledge.h"
+#include "checks/global/snapshot.h"
 
 /* What a store or an atomic hands to whoever reads it: all that its wave knew, and had done. An atomic passes
  * on what the word held, too.
@@ -14,10 +14,10 @@ typedef struct emu_signal {
     atomic_uint references;
     uint32_t wave;
     uint64_t serial;
-    bool passes_on_others; /* its clock may hold more than its wave knew */
     emu_reach own;
-    emu_vector_clock *clock;
-    emu_invalidations invalidations; /* for its own workgroup */
+    emu_snapshot *knew;          /* or null */
+    emu_vector_clock *inherited; /* from the signals that it has replaced */
+    bool passes_on_others;       /* there were any */
     /* For a store or an atomic on one flag: what that held before, and the signal of that value, if it was
      * not there from the start. Only the last few are kept. The flag's lock guards these. */
     uint8_t flag_bytes; /* else 0 */
@@ -45,7 +45,6 @@ void emu_signal_inherit(emu_wave *wave, emu_signal *signal, const emu_signal *ol
 /* `before` may be null. */
 void emu_signal_follow(emu_signal *signal, emu_signal *before, uint64_t value_before);
 void emu_signal_pool(emu_wave *wave, const emu_signal *signal);
-void emu_signal_join(const emu_wave *wave, emu_vector_clock **clock, const emu_signal *signal);
 /* Adds what a signal that the wave reads, or the pool, can tell it. */
 void emu_signal_add_to(const emu_wave *wave, emu_vector_clock **clock, const emu_signal *signal);
 bool emu_signal_is_news(const emu_wave *wave, const emu_signal *signal);

@@ -25,7 +25,7 @@ void emu_keep_originals(const emu_global_access *a, const emu_run *runs, unsigne
     if (!a->touch.changes && !a->acquires && !a->region->is_shared_with_host)
         return;
     /* The launch's own records come first. */
-    if (atomic_load_explicit(&launch->shadow->bytes, memory_order_relaxed) > launch->memory_limit / 2) {
+    if (emu_shadow_size_without_rings(launch->shadow) > launch->memory_limit / 2) {
         launch->keeps_originals = false;
         return;
     }

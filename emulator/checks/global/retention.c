@@ -217,8 +217,7 @@ uint32_t emu_bytes_read_back(emu_global_access *a, emu_piece *p) {
     p->knows_read_back = true;
     search it = {a, p};
     uint32_t wanted = p->bytes & ~p->common;
-    emu_touch *touches = emu_touches_of(p->line);
-    for (emu_touch *touch = touches; touch < touches + p->line->count; touch++)
+    EMU_FOR_ENTRIES(touch, p->entries)
         if (touch->site < EMU_FIRST_NOTE && touch->bytes & wanted)
             look_for_seen_store(&it, touch, &wanted);
     /* The store may be among those that are lost, and there is a note for that. */

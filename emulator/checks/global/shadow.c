@@ -16,9 +16,11 @@ typedef struct emu_page_entry {
 emu_shadow *emu_shadow_create(uint64_t effort) {
     emu_shadow *shadow = wc_calloc(1, sizeof *shadow);
     shadow->effort = effort;
-    for (unsigned i = 0; i < EMU_STRIPES; i++)
+    for (unsigned i = 0; i < EMU_STRIPES; i++) {
         shadow->stripes[i].lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    shadow->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+        shadow->stripes[i].cells.slabs = &shadow->slabs;
+    }
+    shadow->slabs.lock = shadow->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     return shadow;
 }
 
@@ -35,15 +37,8 @@ void emu_shadow_free(emu_shadow *shadow) {
 }
 
 size_t emu_shadow_size(const emu_shadow *shadow) {
-    return sizeof *shadow + shadow->bytes + shadow->bytes_of_rings[EMU_RING_OF_UNORDERED] +
-           shadow->bytes_of_rings[EMU_RING_OF_REPLACED];
-}
-
-/* The caller has the shadow's lock. */
-static void *take(emu_shadow *shadow, size_t bytes) {
-    void *taken = emu_slabs_take(&shadow->slabs, bytes);
-    atomic_store_explicit(&shadow->bytes, shadow->slabs.total, memory_order_relaxed);
-    return taken;
+    return sizeof *shadow + emu_shadow_size_without_rings(shadow) +
+           shadow->bytes_of_rings[EMU_RING_OF_UNORDERED] + shadow->bytes_of_rings[EMU_RING_OF_REPLACED];
 }
 
 void emu_shadow_lock(emu_shadow *shadow, uint32_t stripes) {
@@ -88,9 +83,9 @@ emu_line *emu_shadow_line(emu_shadow *shadow, uint64_t address) {
     emu_stripe *stripe = &shadow->stripes[emu_stripe_of(address)];
     if (2 * ++stripe->count > stripe->capacity)
         make_room(stripe);
-    pthread_mutex_lock(&shadow->lock);
-    page *made = take(shadow, sizeof *made);
+    page *made = emu_slabs_take(&shadow->slabs, sizeof *made);
     *made = (page){.address = address & -(uint64_t)EMU_SHADOW_PAGE};
+    pthread_mutex_lock(&shadow->lock);
     *(shadow->last_page ? &shadow->last_page->next : &shadow->first_page) = made;
     shadow->last_page = made;
     pthread_mutex_unlock(&shadow->lock);
@@ -99,46 +94,24 @@ emu_line *emu_shadow_line(emu_shadow *shadow, uint64_t address) {
 }
 
 void emu_page_add_originals(emu_shadow *shadow, emu_shadow_page *owner) {
-    pthread_mutex_lock(&shadow->lock);
-    owner->originals = take(shadow, sizeof *owner->originals);
-    pthread_mutex_unlock(&shadow->lock);
+    owner->originals = emu_slabs_take(&shadow->slabs, sizeof *owner->originals);
     memset(owner->originals->kept, 0, sizeof owner->originals->kept);
 }
 
 void emu_page_add_chains(emu_shadow *shadow, emu_shadow_page *owner, emu_shelf shelf) {
     const size_t bytes = EMU_LINES_PER_PAGE * sizeof(emu_chain);
-    pthread_mutex_lock(&shadow->lock);
-    owner->chains[shelf] = take(shadow, bytes);
-    pthread_mutex_unlock(&shadow->lock);
+    owner->chains[shelf] = emu_slabs_take(&shadow->slabs, bytes);
     memset(owner->chains[shelf], 0, bytes);
     owner->shelves |= 1U << shelf;
 }
 
-void emu_line_grow(emu_shadow *shadow, emu_line *line) {
-    const uint32_t capacity = 2 * line->count;
-    void **fitting = &shadow->outgrown[__builtin_ctz(capacity)], **smaller = fitting - 1;
-    pthread_mutex_lock(&shadow->lock);
-    void *many = *fitting;
-    if (many)
-        *fitting = *(void **)many;
-    else
-        many = take(shadow, capacity * sizeof(emu_touch));
-    memcpy(many, emu_touches_of(line), line->count * sizeof(emu_touch));
-    if (line->capacity) {
-        *(void **)line->many = *smaller;
-        *smaller = line->many;
-    }
-    pthread_mutex_unlock(&shadow->lock);
-    line->many = many;
-    line->capacity = capacity;
-}
-
-static void each_signal_of(page *searched, void (*visit)(struct emu_signal *signal)) {
+static void each_signal_of(const page *searched, void (*visit)(struct emu_signal *signal)) {
+    emu_entries entries;
     for (unsigned i = 0; i < EMU_LINES_PER_PAGE; i++) {
-        const emu_touch *touches = emu_touches_of(&searched->lines[i]);
-        for (uint32_t j = 0; j < searched->lines[i].count; j++)
-            if (touches[j].site == EMU_SIGNAL_SITE)
-                visit(touches[j].signal);
+        emu_line_read(&searched->lines[i], &entries);
+        EMU_FOR_ENTRIES(entry, &entries)
+            if (entry->site == EMU_SIGNAL_SITE)
+                visit(entry->signal);
     }
 }
 

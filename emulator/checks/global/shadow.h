@@ -1,7 +1,5 @@
-/* Who has touched each byte of global memory in one launch.
- *
- * Memory is cut into lines, and a line lists the accesses that still matter, each with a mask of its bytes. A
- * wave nearly always touches whole lines, so that is one entry where a cell for each word would be eight. */
+/* Who has touched each byte of global memory in one launch. Memory is cut into lines, each with its entries.
+ */
 #ifndef EMULATOR_CHECKS_GLOBAL_SHADOW_H
 #define EMULATOR_CHECKS_GLOBAL_SHADOW_H
 
@@ -11,53 +9,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "checks/global/slabs.h"
+#include "checks/global/line.h"
 
-enum { EMU_LINE_BYTES = 32, EMU_SHADOW_PAGE = 4096, EMU_STRIPES = 32 };
-
-/* An entry with one of these sites is no access, but a note on the last change of its bytes: what a wave
- * acquires by reading them, or which lanes made it. */
-enum { EMU_FIRST_NOTE = UINT16_MAX - 1, EMU_SIGNAL_SITE = EMU_FIRST_NOTE, EMU_LANES_SITE };
-
-typedef struct emu_touch {
-    uint32_t bytes; /* a bit for each of the line's */
-    uint16_t site;
-    uint16_t changes : 1, is_atomic : 1;
-    uint16_t was_seen : 1; /* a change that an atomic has read, and so has arrived */
-    /* A store of a value that another has stored too; or a load that comes after a store. */
-    uint16_t is_of_common_value : 1;
-    /* A store with which even one of the value that is there races: it stands for an earlier access of its
-     * wave's, or it is atomic and another has changed that value. */
-    uint16_t hides_access : 1;
-    uint16_t is_of_one_lane : 1, lane : 10; /* see emu_touch_lane() */
-    union {
-        struct {
-            uint32_t wave; /* its workgroup's number times EMU_MAX_WAVES, and its own */
-            uint32_t tick;
-        };
-        struct emu_signal *signal;
-        uint64_t lanes;
-    };
-} emu_touch;
-
-/* Of a change whose lanes have `size` bytes each. Where a note gives the lanes, it counts among those. */
-static inline unsigned emu_touch_lane(const emu_touch *touch, unsigned byte, unsigned size) {
-    return touch->is_of_one_lane ? touch->lane : (byte + touch->lane - EMU_LINE_BYTES) / size % 64;
-}
-
-/* Oldest first. */
-typedef struct emu_line {
-    uint32_t count, capacity; /* the second is 0 while they fit here */
-    union {
-        emu_touch few[2];
-        emu_touch *many;
-    };
-} emu_line;
-
-static inline emu_touch *emu_touches_of(emu_line *line) {
-    return line->capacity ? line->many : line->few;
-}
-
+enum { EMU_SHADOW_PAGE = 4096, EMU_STRIPES = 32 };
 enum { EMU_LINES_PER_PAGE = EMU_SHADOW_PAGE / EMU_LINE_BYTES };
 
 /* See originals.h. */
@@ -113,18 +67,17 @@ typedef struct emu_stripe {
     pthread_mutex_t lock;
     struct emu_page_entry *pages; /* an open hash table */
     size_t count, capacity;
+    emu_cell_pool cells;
     emu_ring rings[EMU_RINGS];
 } emu_stripe;
 
 typedef struct emu_shadow {
     emu_stripe stripes[EMU_STRIPES];
-    _Atomic size_t bytes; /* of host memory, but for the rings */
+    emu_slabs slabs; /* all of its memory, but for the rings */
     _Atomic size_t bytes_of_rings[EMU_RINGS];
-    uint64_t effort;      /* the factor on the archive's limits */
-    pthread_mutex_t lock; /* over what follows */
-    emu_slabs slabs;
+    uint64_t effort;                                /* the factor on the archive's limits */
+    pthread_mutex_t lock;                           /* over the list of pages */
     struct emu_shadow_page *first_page, *last_page; /* in the order of their memory, which is the fastest */
-    void *outgrown[32]; /* lists of room for touches, by the logarithm of how many */
 } emu_shadow;
 
 static inline unsigned emu_stripe_of(uint64_t address) {
@@ -134,6 +87,10 @@ static inline unsigned emu_stripe_of(uint64_t address) {
 emu_shadow *emu_shadow_create(uint64_t effort);
 void emu_shadow_free(emu_shadow *shadow); /* or null */
 size_t emu_shadow_size(const emu_shadow *shadow);
+
+static inline size_t emu_shadow_size_without_rings(const emu_shadow *shadow) {
+    return atomic_load_explicit(&shadow->slabs.total, memory_order_relaxed);
+}
 
 /* `stripes` has a bit for each. */
 void emu_shadow_lock(emu_shadow *shadow, uint32_t stripes);
@@ -166,13 +123,6 @@ static inline emu_line *emu_cached_line(emu_page_cache *cache, uint64_t address)
 
 void emu_page_add_originals(emu_shadow *shadow, emu_shadow_page *owner);
 void emu_page_add_chains(emu_shadow *shadow, emu_shadow_page *owner, emu_shelf shelf);
-void emu_line_grow(emu_shadow *shadow, emu_line *line);
-
-static inline void emu_line_add(emu_shadow *shadow, emu_line *line, emu_touch touch) {
-    if (line->count == (line->capacity ? line->capacity : 2))
-        emu_line_grow(shadow, line);
-    emu_touches_of(line)[line->count++] = touch;
-}
 
 /* Calls `visit` for every entry that is a signal. */
 void emu_shadow_each_signal(emu_shadow *shadow, void (*visit)(struct emu_signal *signal));

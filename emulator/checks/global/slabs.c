@@ -30,18 +30,27 @@ static slab *take_huge_slab(emu_slabs *slabs) {
     return taken;
 }
 
+static void add_slab(emu_slabs *slabs, size_t bytes) {
+    const size_t total = slabs->total;
+    const size_t step = total < HUGE_PAGE ? WC_MIN(total, (size_t)HUGE_PAGE / 32) : HUGE_PAGE;
+    const size_t size = WC_MAX(sizeof(slab) + bytes, step);
+    slab *added = size == HUGE_PAGE ? take_huge_slab(slabs) : wc_realloc(NULL, size, 1);
+    *added = (slab){slabs->used, size};
+    slabs->used = added;
+    slabs->next = (uint8_t *)(added + 1);
+    slabs->room = size - sizeof *added;
+    slabs->total = total + size;
+}
+
 void *emu_slabs_take(emu_slabs *slabs, size_t bytes) {
-    if (bytes > slabs->room) {
-        const size_t step =
-            slabs->total < HUGE_PAGE ? WC_MIN(slabs->total, (size_t)HUGE_PAGE / 32) : HUGE_PAGE;
-        const size_t size = WC_MAX(sizeof(slab) + bytes, step);
-        slab *added = size == HUGE_PAGE ? take_huge_slab(slabs) : wc_realloc(NULL, size, 1);
-        *added = (slab){slabs->used, size};
-        *slabs = (emu_slabs){added, slabs->spare, (uint8_t *)(added + 1), size - sizeof *added,
-                             slabs->total + size};
-    }
+    pthread_mutex_lock(&slabs->lock);
+    if (bytes > slabs->room)
+        add_slab(slabs, bytes);
+    void *taken = slabs->next;
+    slabs->next += bytes;
     slabs->room -= bytes;
-    return (slabs->next += bytes) - bytes;
+    pthread_mutex_unlock(&slabs->lock);
+    return taken;
 }
 
 /* Moves huge slabs to `kept` while there is room, and frees the rest. */

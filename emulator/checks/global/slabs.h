@@ -3,14 +3,17 @@
 #ifndef EMULATOR_CHECKS_GLOBAL_SLABS_H
 #define EMULATOR_CHECKS_GLOBAL_SLABS_H
 
+#include <pthread.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* Zero-initialise it. It is for one thread at a time. */
+/* Initialise its lock, and zero the rest. */
 typedef struct emu_slabs {
+    pthread_mutex_t lock;
     struct emu_slab *used, *spare;
     uint8_t *next;
-    size_t room, total;
+    size_t room;
+    _Atomic size_t total;
 } emu_slabs;
 
 /* Not cleared. */

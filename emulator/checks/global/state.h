@@ -71,8 +71,9 @@ typedef struct emu_wave_global {
     bool has_own_news;                              /* beyond what barriers have told it */
     bool has_heard_through_lds, has_heard_too_much; /* since its last barrier; see offers.c */
     bool told_is_current;
-    emu_vector_clock *told; /* `knowledge` as one clock */
-    uint64_t last_signal;   /* the serial of the last that it acquired */
+    emu_vector_clock *told;        /* `knowledge` as one clock */
+    struct emu_snapshot *snapshot; /* its latest */
+    uint64_t last_signal;          /* the serial of the last that it acquired */
     size_t offer_count;
     emu_recent_load recent_loads[8];
     unsigned recent_load_count;
@@ -93,7 +94,7 @@ typedef struct emu_group_global {
     struct emu_launch_global *launch;
     emu_site_cache *site_cache;
     uint32_t number;
-    unsigned wave_capacity;
+    unsigned wave_capacity, last_to_take_snapshot;
     uint64_t barriers_shared;
     emu_foresight foresight;
     const emu_site *untried_read; /* see early_read.h */
