@@ -7,7 +7,7 @@
 #include "support/error.h"
 #include "support/memory.h"
 
-enum { HUGE_PAGE = 2 << 20, MOST_SPARE = 16 };
+enum { HUGE_PAGE = 2 << 20, SMALL_SHADOW = 8 * HUGE_PAGE, MOST_SPARE = 128 };
 
 typedef struct emu_slab {
     struct emu_slab *next;
@@ -26,7 +26,8 @@ static slab *take_huge_slab(emu_slabs *slabs) {
     }
     if (!(taken = aligned_alloc(HUGE_PAGE, HUGE_PAGE)))
         wc_panic("out of memory");
-    madvise(taken, HUGE_PAGE, MADV_HUGEPAGE);
+    /* A huge page is all there at its first use, which would be a large share of a small shadow. */
+    madvise(taken, HUGE_PAGE, slabs->total < (size_t)SMALL_SHADOW ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
     return taken;
 }
 
