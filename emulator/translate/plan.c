@@ -54,11 +54,14 @@ static bool ends_stretch(const emu_op *op) {
            op->instruction->opcode->form == WC_FORM_SETREG;
 }
 
-/* All its VALU instructions see one EXEC. */
+/* All its VALU instructions see one EXEC. One that is likely to read an unset bit stands alone, or all the
+ * others would be interpreted. */
 static size_t length_of_alu_step(const emu_op *first, const emu_op *end) {
     bool has_new_exec = false;
     const emu_op *op = first;
     for (; op < end && op < first + MOST_OPS_PER_STEP && emu_step_kind_of(op) == EMU_STEP_ALU; op++) {
+        if (emu_unset_is_expected_at(op))
+            return op == first ? 1 : (size_t)(op - first);
         if (has_new_exec && (op->kind == EMU_OP_valu || op->kind == EMU_OP_valu_pair))
             break;
         has_new_exec |= writes_exec(op);
@@ -87,7 +90,10 @@ static void plan_stretch(emu_chunk_plan *plan, const emu_op *start, const emu_op
                          .op_count = kind == EMU_STEP_ALU ? (uint16_t)length_of_alu_step(op, end) : 1,
                          .stretch_op_count = op == start ? (uint16_t)(end - start) : 0,
                          .follows_lds_change = emu_check_follows_change(op)};
-        if (kind == EMU_STEP_ALU) {
+        if (kind == EMU_STEP_ALU && emu_unset_is_expected_at(op)) {
+            step.watch = emu_watch_lone_step;
+            step.run = emu_interpret_lone_step;
+        } else if (kind == EMU_STEP_ALU) {
             step.watch = emu_watch_alu_step;
             step.run = emu_interpret_step;
             step.unset = emu_unset_summarise(op, step.op_count);

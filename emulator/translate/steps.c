@@ -6,7 +6,8 @@
 #include "trace/observers.h"
 
 static bool enter(emu_wave *wave, const emu_step *step) {
-    if (wave->unset)
+    /* A single step has only its own test to be spared. */
+    if (wave->unset && step->op_count < step->stretch_op_count)
         emu_unset_enter(wave, step->first->block);
     return !wave->check || emu_passage_enter(wave, step->first, step->stretch_op_count);
 }
@@ -33,6 +34,13 @@ bool emu_watch_alu_step(emu_wave *wave, const emu_step *step) {
     return !step->unset || emu_unset_follow_summary(wave, step->unset);
 }
 
+/* The listeners hear of its one instruction as if it were interpreted, whether it then is or not. */
+bool emu_watch_lone_step(emu_wave *wave, const emu_step *step) {
+    emu_watch_alu_step(wave, step);
+    emu_issue_to_others(wave, step->first);
+    return true;
+}
+
 bool emu_watch_call(emu_wave *wave, const emu_step *step) {
     emu_reach_step(wave, step);
     emu_issue_to_others(wave, step->first);
@@ -45,4 +53,9 @@ void emu_interpret_step(emu_wave *wave, const emu_step *step, emu_slice *slice) 
         emu_issue_to_others(wave, op);
         op->run(wave, op);
     }
+}
+
+void emu_interpret_lone_step(emu_wave *wave, const emu_step *step, emu_slice *slice) {
+    slice->lds.active = 0;
+    step->first->run(wave, step->first);
 }

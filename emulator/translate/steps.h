@@ -18,8 +18,9 @@ void emu_issue_to_others(emu_wave *wave, const emu_op *op);
 
 /* The members of emu_step. */
 bool emu_watch_alu_step(emu_wave *wave, const emu_step *step);
+bool emu_watch_lone_step(emu_wave *wave, const emu_step *step);
 bool emu_watch_call(emu_wave *wave, const emu_step *step);
-emu_step_runner emu_interpret_step;
+emu_step_runner emu_interpret_step, emu_interpret_lone_step;
 emu_step_runner *emu_lds_step_for(const emu_op *op);
 
 #endif

@@ -443,7 +443,8 @@ static bool is_load(const emu_memory_event *event) {
     return event->access == WC_ACCESS_LOAD || event->access == WC_ACCESS_STORE_FROM_LDS;
 }
 
-void emu_unset_follow_access(emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
+__attribute__((noinline)) static void follow_access(emu_wave *wave, const emu_op *op,
+                                                    const emu_memory_event *event) {
     access made = {wave, op, event, NULL, NULL};
     const bool loads = is_load(event), has_unset = !loads && stores_unset_bits(&made);
     emu_lds_unset *lds = &wave->group->unset->lds;
@@ -466,4 +467,16 @@ void emu_unset_follow_access(emu_wave *wave, const emu_op *op, const emu_memory_
     for (unsigned i = 0; has_unset && i < dwords_of(&made); i++)
         if (data_row(&made, i) >= EMU_ROW_STAGING)
             emu_row_set_lanes(wave->unset, data_row(&made, i), event->lanes);
+}
+
+/* Most loads of global memory are of an input that is wholly set, and have set their result as they issued.
+ */
+void emu_unset_follow_access(emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
+    if (event->space == EMU_SPACE_GLOBAL && is_load(event) && !op->unset->is_set_by_access) {
+        const emu_region *region = emu_region_of(wave, event->base, 1);
+        if (!region || !region->unset ||
+            emu_unset_is_all_set_below(region->unset, region->start + region->size))
+            return;
+    }
+    follow_access(wave, op, event);
 }

@@ -109,11 +109,9 @@ void emu_row_poke(emu_wave_unset *state, unsigned row, unsigned lane, uint32_t f
     merge(state, row, UINT64_C(1) << lane, masks);
 }
 
-void emu_row_set_field(emu_wave_unset *state, unsigned row, uint64_t lanes, uint32_t field) {
+void emu_row_set_part(emu_wave_unset *state, unsigned row, uint64_t lanes, uint32_t field) {
     static const emu_row_bits set;
-    if (field == UINT32_MAX)
-        emu_row_set_lanes(state, row, lanes);
-    else if (emu_row_unset_in(state, row, field) & lanes)
+    if (emu_row_unset_in(state, row, field) & lanes)
         emu_row_write(state, row, lanes, field, &set, state->rows[row].origin);
 }
 

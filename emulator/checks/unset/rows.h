@@ -74,7 +74,8 @@ static inline void emu_row_set_lanes(emu_wave_unset *state, unsigned row, uint64
     changed->lanes &= ~lanes;
     changed->mixed &= ~lanes;
     changed->computed &= ~lanes;
-    emu_row_settle(state, row);
+    if (!changed->lanes)
+        emu_row_settle(state, row);
 }
 
 static inline emu_unset_origin emu_row_origin(const emu_wave_unset *state, unsigned row) {
@@ -103,12 +104,19 @@ void emu_row_poke(emu_wave_unset *state, unsigned row, unsigned lane, uint32_t f
                   emu_unset_origin origin);
 void emu_row_write(emu_wave_unset *state, unsigned row, uint64_t lanes, uint32_t field,
                    const emu_row_bits *bits, emu_unset_origin origin);
-void emu_row_set_field(emu_wave_unset *state, unsigned row, uint64_t lanes, uint32_t field);
+void emu_row_set_part(emu_wave_unset *state, unsigned row, uint64_t lanes, uint32_t field);
 /* With bits that are computed from unset ones. */
 void emu_row_spoil(emu_wave_unset *state, unsigned row, uint64_t lanes, uint32_t field,
                    emu_unset_origin origin);
 void emu_row_copy(emu_wave_unset *state, unsigned row, uint64_t lanes, unsigned from,
                   emu_unset_origin origin);
+
+static inline void emu_row_set_field(emu_wave_unset *state, unsigned row, uint64_t lanes, uint32_t field) {
+    if (field == UINT32_MAX)
+        emu_row_set_lanes(state, row, lanes);
+    else
+        emu_row_set_part(state, row, lanes, field);
+}
 
 /* Makes it what nothing has written. */
 static inline void emu_row_reset(emu_wave_unset *state, unsigned row, uint64_t lanes) {

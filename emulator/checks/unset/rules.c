@@ -1,6 +1,7 @@
 /* The rules for instructions that stay in the registers. Each settles the common cases by lane masks, and
  * leaves the rest to a trial. */
 #include "checks/unset/state.h"
+#include "checks/unset/unset.h"
 
 void emu_unset_set_results(emu_wave *wave, const emu_op *op) {
     const emu_row_list writes = op->unset->writes;
@@ -193,6 +194,52 @@ static void write_part(emu_wave *wave, const emu_op *op, const part *of) {
         write_flags(wave, op, of);
 }
 
+static bool is_wide_multiply_add(const emu_valu_plan *plan) {
+    static const wc_operation *_Atomic multiply_add;
+    if (!multiply_add)
+        multiply_add = wc_opcode_find("v_mad_u64_u32")->operation;
+    return plan->operation == multiply_add && plan->sources[2].kind == EMU_SOURCE_VECTOR;
+}
+
+bool emu_unset_is_expected_at(const emu_op *op) {
+    enum { REACH = 64 }; /* from the start of the kernel, in instructions */
+    const emu_op *first = op->block->routine->ops;
+    if (op->kind != EMU_OP_valu || op - first > REACH || !is_wide_multiply_add(op->plan.valu))
+        return false;
+    while (first < op && !emu_op_writes_vgprs(first, op->plan.valu->sources[2].vgpr + 1U, 1))
+        first++;
+    return first == op;
+}
+
+/* No lane has more than `bound` in the source's first dword. False if that has an unset bit. */
+static bool find_bound(const emu_wave *wave, const emu_source *source, uint64_t lanes, uint32_t *bound) {
+    if (source->kind != EMU_SOURCE_VECTOR) {
+        *bound = emu_scalar32(wave, &source->scalar);
+        return source->kind == EMU_SOURCE_CONSTANT || !wave->unset->rows[source->scalar.first].lanes;
+    }
+    uint32_t any = 0;
+    EMU_FOR_ACTIVE(lane, lanes)
+        any |= wave->v[source->vgpr][lane];
+    *bound = any;
+    return !(wave->unset->rows[EMU_ROW_VGPR + source->vgpr].lanes & lanes);
+}
+
+/* Whether only the upper half of the addend is unset, and nothing is carried into it. */
+static bool copies_upper_half(const emu_wave *wave, const part *of) {
+    uint32_t bounds[3];
+    bool is_so = is_wide_multiply_add(of->plan);
+    for (unsigned i = 0; i < 3 && is_so; i++)
+        is_so = find_bound(wave, &of->plan->sources[i], of->written, &bounds[i]);
+    return is_so && (uint64_t)bounds[0] * bounds[1] + bounds[2] <= UINT32_MAX;
+}
+
+static void copy_upper_half(emu_wave *wave, const emu_op *op, const part *of) {
+    const unsigned low = EMU_ROW_VGPR + of->plan->result.vgpr;
+    emu_row_copy(wave->unset, low + 1, of->written, of->row, of->origin);
+    emu_row_set_lanes(wave->unset, low, of->written);
+    write_flags(wave, op, &(part){.plan = of->plan});
+}
+
 void emu_unset_follow_valu(emu_wave *wave, const emu_op *op) {
     const emu_valu_plan *plans[2];
     const unsigned count = emu_valu_plans_of(op, plans);
@@ -204,6 +251,10 @@ void emu_unset_follow_valu(emu_wave *wave, const emu_op *op) {
         if (parts[i].unset && is_plain_move(op, plan)) {
             emu_row_copy(wave->unset, EMU_ROW_VGPR + plan->result.vgpr, parts[i].written,
                          EMU_ROW_VGPR + plan->sources[0].vgpr, parts[i].origin);
+            return;
+        }
+        if (parts[i].unset && copies_upper_half(wave, &parts[i])) {
+            copy_upper_half(wave, op, &parts[i]);
             return;
         }
         needs_trial = parts[i].unset && !spreads_to_whole_result(plan);

@@ -55,6 +55,7 @@ typedef struct emu_group_unset {
     emu_unset_origins origins;
     struct emu_trial_room *trial;
     uint64_t entry_sgprs[EMU_ROW_VGPR / 64]; /* those that start unset */
+    emu_row entry_rows[WC_SGPR_SCC];         /* the same, as each wave gets it */
     emu_storage storage;
     size_t storage_bytes; /* that are laid out */
     emu_wave_unset waves[];
@@ -62,7 +63,7 @@ typedef struct emu_group_unset {
 
 static inline bool emu_rows_are_clean(const emu_wave_unset *state, emu_row_set set) {
     uint64_t hits = 0;
-    for (unsigned i = 0; i < set.count; i++)
+    for (size_t i = 0; i < set.count; i = emu_opaque(i + 1))
         hits |= state->dirty[set.probes[i].word] & set.probes[i].bits;
     return !hits;
 }

@@ -55,6 +55,8 @@ static void create_group(void *context, emu_group *group) {
     for (unsigned sgpr = 0; sgpr <= WC_SGPR_SCC; sgpr++)
         if (!emu_entry_sets_sgpr(grid, sgpr) && (sgpr < grid->allocation.sgprs || sgpr >= WC_SGPR_COUNT))
             unset->entry_sgprs[sgpr / 64] |= UINT64_C(1) << sgpr % 64;
+    for (unsigned sgpr = 0; sgpr < WC_SGPR_SCC; sgpr++)
+        unset->entry_rows[sgpr].lanes = unset->entry_sgprs[sgpr / 64] >> sgpr % 64 & 1;
 }
 
 /* Registers beyond the descriptor are another check's business, and count as set. */
@@ -64,8 +66,7 @@ static void start_wave(emu_wave *wave, emu_wave_unset *state) {
     wave->unset = state;
     state->row_count = EMU_ROW_SCRATCH;
     memcpy(state->dirty, sgprs, sizeof wave->group->unset->entry_sgprs);
-    for (unsigned sgpr = 0; sgpr < WC_SGPR_SCC; sgpr++)
-        state->rows[sgpr] = (emu_row){.lanes = sgprs[sgpr / 64] >> sgpr % 64 & 1};
+    memcpy(state->rows, wave->group->unset->entry_rows, sizeof wave->group->unset->entry_rows);
     emu_row_poke(state, WC_SGPR_SCC, 0, UINT32_MAX, (emu_unset_word){.unset = 1}, EMU_ORIGIN_HERE);
     const unsigned ids = emu_entry_id_vgprs(grid);
     for (unsigned vgpr = 0; vgpr < grid->allocation.vgprs; vgpr++)
@@ -84,7 +85,8 @@ static void start_group(void *context, emu_group *group) {
     }
     lds->block_shift = emu_lds_block_shift(group->lds_bytes);
     lds->set_blocks = 0;
-    memset(lds->set_lengths, 0, sizeof lds->set_lengths);
+    if (group->lds_bytes)
+        memset(lds->set_lengths, 0, sizeof lds->set_lengths);
     lds->has_copies = false;
     for (unsigned i = 0; i < group->wave_count; i++)
         start_wave(group->waves[i], &group->unset->waves[i]);

@@ -18,6 +18,10 @@ struct emu_unset_summary *emu_unset_summarise(const emu_op *first, size_t count)
 /* Takes the place of `issue` for them, unless they read an unset bit. */
 bool emu_unset_follow_summary(emu_wave *wave, const struct emu_unset_summary *summary);
 
+/* Whether every wave is likely to read an unset bit there. On gfx10 to gfx12, LLVM works out a thread's index
+ * with the 64-bit multiply-add, and leaves the upper half of the addend unset. */
+bool emu_unset_is_expected_at(const emu_op *op);
+
 /* Whether an access to LDS between these addresses, which has issued, is sure to meet nothing unset. */
 bool emu_unset_can_ignore(const emu_wave *wave, const emu_op *op, uint32_t low, uint32_t high);
 
