@@ -28,6 +28,9 @@ emu_sharing emu_check_settle_sharing(const emu_op *entry);
  */
 void emu_check_lds_access(emu_wave *wave, const emu_op *op, emu_lds_lanes *lanes, uint32_t offset,
                           unsigned bytes, const emu_vgpr *data);
+/* Takes the place of that for both halves of a load with two offsets, unless it returns false. */
+bool emu_check_lds_loads_at_once(emu_wave *wave, const emu_op *op, emu_lds_lanes *lanes,
+                                 const uint32_t offsets[2], unsigned bytes);
 
 /* How often the wave has polled LDS or tried a lock there. It wraps round. */
 uint32_t emu_check_attempts(const emu_wave *wave);

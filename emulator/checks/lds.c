@@ -350,26 +350,31 @@ __attribute__((noinline)) static bool check_lanes(emu_wave *wave, const emu_op *
     return are_apart;
 }
 
+EMU_INLINE void place_at(emu_lds_access *access, const emu_group_lds *lds, const emu_lds_lanes *lanes,
+                         uint32_t offset) {
+    access->offset = offset;
+    access->low = lanes->low + offset;
+    access->high = lanes->high + offset + access->bytes;
+    access->blocks = emu_lds_blocks(lds->block_shift, access->low, access->high);
+}
+
 /* As a plain read or write. */
 EMU_INLINE emu_lds_access describe(emu_wave *wave, const emu_op *op, emu_lds_lanes *lanes, uint32_t offset,
                                    unsigned bytes) {
     if (!lanes->kept)
         lanes->kept = keep_addresses(wave->group, lanes->addresses);
-    const uint32_t low = lanes->low + offset, high = lanes->high + offset + bytes;
     const wc_wait_class queue = emu_lds_queue(op->check->traits.joins);
-    return (emu_lds_access){
+    emu_lds_access access = {
         .stamp = emu_stamp(place_of(wave, op), queue, wave->check->scoreboard.queues[queue].issued),
         .active = lanes->active,
-        .blocks = emu_lds_blocks(wave->group->check->lds.block_shift, low, high),
         .addresses = lanes->kept,
-        .offset = offset,
         .stride = lanes->stride,
         .bytes = bytes,
-        .low = low,
-        .high = high,
         .wave = wave->index,
         .use = op->instruction->access == WC_ACCESS_STORE ? EMU_LDS_WRITE : EMU_LDS_READ,
     };
+    place_at(&access, &wave->group->check->lds, lanes, offset);
+    return access;
 }
 
 EMU_INLINE void note_queue(const emu_wave *wave, uint64_t stamp) {
@@ -426,18 +431,34 @@ __attribute__((noinline)) static void check_access(emu_wave *wave, const emu_op 
         defer(changes ? &lds->changes : &lds->reads, access);
 }
 
-/* Most accesses are plain loads that are far from every change, for which check_access() comes to this. */
+/* Most accesses are plain loads that are far from every change, for which check_access() comes to this. It
+ * takes all of an instruction's offsets, or none. */
+EMU_INLINE bool defer_loads(emu_wave *wave, const emu_op *op, emu_lds_lanes *lanes, const uint32_t *offsets,
+                            unsigned count, unsigned bytes) {
+    emu_group_lds *lds = &wave->group->check->lds;
+    if (!is_plain_load(wave, op) || wave->group->wave_count == 1 || wave->check->lds.has_used_atomics)
+        return false;
+    const emu_lds_access first = describe(wave, op, lanes, offsets[0], bytes);
+    emu_lds_access last = first;
+    place_at(&last, lds, lanes, offsets[count - 1]);
+    if ((first.blocks | last.blocks) & (lds->changes.blocks | lds->recorded.changed))
+        return false;
+    note_queue(wave, first.stamp);
+    defer(&lds->reads, first);
+    if (count > 1)
+        defer(&lds->reads, last);
+    return true;
+}
+
+bool emu_check_lds_loads_at_once(emu_wave *wave, const emu_op *op, emu_lds_lanes *lanes,
+                                 const uint32_t offsets[2], unsigned bytes) {
+    return defer_loads(wave, op, lanes, offsets, 2, bytes);
+}
+
 void emu_check_lds_access(emu_wave *wave, const emu_op *op, emu_lds_lanes *lanes, uint32_t offset,
                           unsigned bytes, const emu_vgpr *data) {
-    emu_group_lds *lds = &wave->group->check->lds;
-    if (is_plain_load(wave, op) && wave->group->wave_count > 1 && !wave->check->lds.has_used_atomics) {
-        const emu_lds_access read = describe(wave, op, lanes, offset, bytes);
-        if (!(read.blocks & (lds->changes.blocks | lds->recorded.changed))) {
-            note_queue(wave, read.stamp);
-            defer(&lds->reads, read);
-            return;
-        }
-    }
+    if (defer_loads(wave, op, lanes, &offset, 1, bytes))
+        return;
     check_access(wave, op, lanes, offset, bytes, &(emu_lds_data){data, op->instruction->opcode->half});
     if (data && wave->group->global_check)
         emu_global_offer_through_lds(wave, emu_lds_queue(op->check->traits.joins));

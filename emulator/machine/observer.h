@@ -35,8 +35,12 @@ static inline void emu_prefetch_ahead(const emu_memory_event *event, uintptr_t b
     enum { CACHE_LINE = 64 };
     if (event->is_scalar) /* it has one offset */
         return;
-    for (unsigned lane = 0, step = WC_MAX(CACHE_LINE / event->bytes, 1U); lane < lanes; lane += step)
-        __builtin_prefetch(emu_host_pointer(base + event->ahead + event->offsets[lane]));
+    /* An inactive lane's offset is garbage, and would cost a walk of the page tables. */
+    for (unsigned lane = 0, step = WC_MAX(CACHE_LINE / event->bytes, 1U); lane < lanes; lane += step) {
+        const uint64_t later = event->lanes >> lane;
+        const unsigned active = (unsigned)__builtin_ctzll(later ? later << lane : event->lanes);
+        __builtin_prefetch(emu_host_pointer(base + event->ahead + event->offsets[active]));
+    }
 }
 
 typedef enum emu_barrier_step {

@@ -59,10 +59,13 @@ EMU_INLINE void run(emu_wave *wave, const emu_step *step, emu_slice *slice, bool
         wave->unset && !emu_unset_can_ignore(wave, op, lanes->low + WC_MIN(first, last), (uint32_t)end);
     if (loads && wave->nans)
         emu_nans_note_load(wave, op, plan->memory.result, plan->address_count * registers);
+    const bool tells_checks =
+        wave->check && !(loads && plan->address_count == 2 &&
+                         emu_check_lds_loads_at_once(wave, op, lanes, plan->offsets, transfer.bytes));
     emu_transfer_vgprs vgprs = emu_memory_vgprs(wave, &plan->memory);
     for (unsigned i = 0; i < plan->address_count; i++, vgprs.result += registers) {
         vgprs.data = loads ? NULL : i ? vgprs.second : vgprs.data;
-        if (wave->check)
+        if (tells_checks)
             emu_check_lds_access(wave, op, lanes, plan->offsets[i], transfer.bytes, vgprs.data);
         if (tells_unset)
             tell_unset(wave, op, lanes, plan->offsets[i], vgprs);

@@ -174,6 +174,18 @@ static void send_for(const emu_line *first, const emu_run *run) {
         __builtin_prefetch(emu_host_pointer((uintptr_t)first + offset));
 }
 
+/* The waves of a workgroup mostly take one stretch of memory after another, and the first to get to an access
+ * sends for the others' lines. */
+static void send_for_workgroup(const emu_global_access *a, const emu_run *run, const emu_line *line) {
+    const uint64_t place = (a->event->base + run->start) % EMU_SHADOW_PAGE, length = run->end - run->start;
+    const uint64_t before = WC_MIN(a->wave->index * length, place);
+    const uint64_t after =
+        WC_MIN((a->group->wave_capacity - a->wave->index) * length, EMU_SHADOW_PAGE - place);
+    for (const char *at = (const char *)(line - before / EMU_LINE_BYTES);
+         at < (const char *)(line + after / EMU_LINE_BYTES); at += 64)
+        __builtin_prefetch(at);
+}
+
 /* Their lines are seldom in the host's cache, so all are sent for before any is looked at; and so are those
  * that the wave is likely to want next. */
 static void touch_runs(emu_global_access *a, const emu_run *runs, unsigned count) {
@@ -183,6 +195,10 @@ static void touch_runs(emu_global_access *a, const emu_run *runs, unsigned count
         send_for(lines[i] = emu_line_at(a, address), &runs[i]);
         if (a->event->ahead)
             send_for(emu_cached_line(&a->group->site_cache->pages, address + a->event->ahead), &runs[i]);
+    }
+    if (count == 1 && a->touch.tick > a->group->furthest_tick) {
+        a->group->furthest_tick = a->touch.tick;
+        send_for_workgroup(a, runs, lines[0]);
     }
     if (count > FEW_RUNS)
         emu_send_for_chains(lines, count);
@@ -244,11 +260,13 @@ static void mind_originals(const emu_global_access *a, const emu_run *runs, unsi
 /* A constant or a buffer of the runtime's is not checked, but a rehearsal must find it as the launch did. */
 static void pass_by(const emu_global_access *a, const emu_op *op) {
     emu_launch_global *launch = a->launch;
-    if (a->region->start == launch->grid->launch->multi_grid_barrier)
-        emu_site_mark(&launch->has_met_other_grids);
     if (launch->overlay)
         launch->latest_access = (emu_seen_access){.runs = 1, .is_atomic = op->check->may_acquire};
-    if (!a->region->writable || !(launch->keeps_originals || launch->rewound))
+    if (!a->region->writable)
+        return;
+    if (a->region->start == launch->grid->launch->multi_grid_barrier)
+        emu_site_mark(&launch->has_met_other_grids);
+    if (!launch->keeps_originals && !launch->rewound)
         return;
     emu_run runs[EMU_MAX_LANES];
     const unsigned count = emu_find_runs(a->event, a->wave->lanes, runs);

@@ -14,10 +14,12 @@ static emu_meeting *meeting_at(const emu_wave *wave, unsigned barrier) {
     return group->meetings[barrier];
 }
 
-static void bring(emu_wave *wave, emu_meeting *meeting, emu_reach reach, bool with_knowledge) {
+static void bring(emu_wave *wave, emu_meeting *meeting, bool with_knowledge) {
+    emu_reach reach;
+    emu_order_offer(wave, &reach);
     if (with_knowledge)
         emu_knowledge_merge(wave->group, &meeting->brought, &emu_global_of(wave)->knowledge);
-    emu_reaches_raise(&meeting->brought.views[EMU_VIEW_KNOWN].near[wave->index], &reach, 1);
+    emu_reach_raise(&meeting->brought.views[EMU_VIEW_KNOWN].near[wave->index], &reach);
 }
 
 /* What is brought to the workgroup's barrier stays there for the next, so a wave brings only its news. */
@@ -48,7 +50,7 @@ void emu_global_barrier(emu_wave *wave, emu_barrier_step step) {
     /* Hardware waits for everything before a wave ends. */
     if (step == EMU_BARRIER_LEFT)
         own->unfinished.count = 0;
-    bring(wave, meeting, emu_order_offer(wave), own->has_own_news);
+    bring(wave, meeting, own->has_own_news);
     own->has_own_news = false;
 }
 
@@ -56,7 +58,7 @@ void emu_global_named_barrier(emu_wave *wave, unsigned barrier, emu_named_step s
     emu_meeting *meeting = meeting_at(wave, barrier);
     emu_order_settle(wave);
     switch (step) {
-    case EMU_NAMED_SIGNALLED: bring(wave, meeting, emu_order_offer(wave), true); break;
+    case EMU_NAMED_SIGNALLED: bring(wave, meeting, true); break;
     case EMU_NAMED_COMPLETED: {
         const emu_knowledge completed = meeting->brought;
         meeting->brought = meeting->shared;
@@ -78,7 +80,8 @@ void emu_global_grid_barrier(emu_wave *wave, emu_barrier_step step) {
     emu_order_settle(wave);
     pthread_mutex_lock(&launch->lock);
     if (step == EMU_BARRIER_SIGNALLED) {
-        const emu_reach own = emu_order_offer(wave);
+        emu_reach own;
+        emu_order_offer(wave, &own);
         emu_clock_join(clock, emu_tell(wave));
         emu_clock_raise(clock, launch->shape, wave->group->global_check->number, wave->index, &own, 1);
     } else {

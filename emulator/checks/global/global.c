@@ -99,7 +99,7 @@ void emu_global_start_group(emu_group *group) {
     own->barriers_shared = own->stored_at = 0;
     if (own->launch->overlay) /* as the last order left it */
         own->launch->finished[own->number / 8] &= (uint8_t)~(1U << own->number % 8);
-    own->foresight.count = 0;
+    own->foresight.count = own->furthest_tick = 0;
     own->untried_read = NULL;
     own->has_listened = own->has_met_others = false;
     for (size_t i = 0; i < WC_COUNT(own->meetings); i++) {

@@ -24,14 +24,6 @@ void emu_knowledge_free(emu_knowledge *knowledge) {
     free(knowledge->views->near);
 }
 
-emu_invalidations emu_invalidations_of(const emu_group *group, const emu_knowledge *knowledge) {
-    const unsigned own_caches = group->global_check->launch->model.stale[WC_MEMORY_WORKGROUP];
-    emu_invalidations shared;
-    for (unsigned cache = 0; cache < EMU_VIEW_KNOWN; cache++)
-        shared.far[cache] = own_caches & WC_CACHE_BIT(cache) ? NULL : knowledge->views[cache].far;
-    return shared;
-}
-
 emu_invalidations emu_invalidations_keep(emu_invalidations kept) {
     for (unsigned cache = 0; cache < EMU_VIEW_KNOWN; cache++)
         if (kept.far[cache])
@@ -56,14 +48,11 @@ bool emu_invalidations_share(emu_knowledge *to, emu_invalidations from) {
     return are_any;
 }
 
-static void merge_view(const emu_group *group, emu_view *to, const emu_view *from) {
-    emu_reaches_raise(to->near, from->near, group->wave_count);
-    if (from->far)
-        emu_clock_join(&to->far, from->far);
-}
-
 void emu_knowledge_merge(const emu_group *group, emu_knowledge *to, const emu_knowledge *from) {
-    merge_view(group, &to->views[EMU_VIEW_KNOWN], &from->views[EMU_VIEW_KNOWN]);
+    emu_view *known = &to->views[EMU_VIEW_KNOWN];
+    emu_reaches_raise(known->near, from->views[EMU_VIEW_KNOWN].near, group->wave_count);
+    if (from->views[EMU_VIEW_KNOWN].far)
+        emu_clock_join(&known->far, from->views[EMU_VIEW_KNOWN].far);
     emu_invalidations_share(to, emu_invalidations_of(group, from));
 }
 
@@ -112,7 +101,10 @@ void emu_invalidate(emu_wave *wave, unsigned caches) {
     for (unsigned cache = 0; cache < EMU_VIEW_KNOWN && own->has_learnt; cache++) {
         if (caches & WC_CACHE_BIT(cache)) {
             own->has_own_news |= views[cache].far != views[EMU_VIEW_KNOWN].far;
-            merge_view(wave->group, &views[cache], &views[EMU_VIEW_KNOWN]);
+            memcpy(views[cache].near, views[EMU_VIEW_KNOWN].near,
+                   wave->group->wave_count * sizeof(emu_reach));
+            if (views[EMU_VIEW_KNOWN].far)
+                emu_clock_join(&views[cache].far, views[EMU_VIEW_KNOWN].far);
         }
     }
 }

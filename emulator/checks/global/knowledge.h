@@ -21,7 +21,14 @@ emu_vector_clock *emu_tell(const emu_wave *wave);
 void emu_invalidate(emu_wave *wave, unsigned caches);
 /* An invalidation by one wave serves the others only if they share that cache. These are not yet references.
  */
-emu_invalidations emu_invalidations_of(const emu_group *group, const emu_knowledge *knowledge);
+static inline emu_invalidations emu_invalidations_of(const emu_group *group, const emu_knowledge *knowledge) {
+    const unsigned own_caches = group->global_check->launch->model.stale[WC_MEMORY_WORKGROUP];
+    emu_invalidations shared;
+    for (unsigned cache = 0; cache < EMU_VIEW_KNOWN; cache++)
+        shared.far[cache] = own_caches & WC_CACHE_BIT(cache) ? NULL : knowledge->views[cache].far;
+    return shared;
+}
+
 emu_invalidations emu_invalidations_keep(emu_invalidations kept);
 void emu_invalidations_drop(emu_invalidations dropped);
 /* Returns whether there were any. */

@@ -39,14 +39,16 @@ static emu_offer draft(const emu_wave *wave, wc_wait_class queue, uint64_t ticke
                        .invalidations = emu_invalidations_of(wave->group, &own->knowledge)};
 }
 
-static void add(emu_wave_global *own, emu_offer offer, emu_reach reach) {
-    if (own->offer_count++ < MOST_OFFERS)
-        WC_PUSH(&own->offers, (emu_offer){0});
-    drop(offer_aged(own, 1));
-    offer.own = reach;
+static emu_offer *add(emu_wave_global *own, emu_offer offer) {
     emu_clock_keep(offer.clock);
     emu_invalidations_keep(offer.invalidations);
-    *offer_aged(own, 1) = offer;
+    if (own->offer_count++ < MOST_OFFERS) {
+        WC_PUSH(&own->offers, offer);
+    } else {
+        drop(offer_aged(own, 1));
+        *offer_aged(own, 1) = offer;
+    }
+    return offer_aged(own, 1);
 }
 
 /* Null if the wave had made none by then. */
@@ -61,7 +63,7 @@ static const emu_offer *offer_at(const emu_wave_global *giver, wc_wait_class que
 
 static void accept(emu_wave *wave, unsigned giver, const emu_offer *offer) {
     emu_wave_global *own = emu_global_of(wave);
-    if (emu_reaches_raise(&own->knowledge.views[EMU_VIEW_KNOWN].near[giver], &offer->own, 1))
+    if (emu_reach_raise(&own->knowledge.views[EMU_VIEW_KNOWN].near[giver], &offer->own))
         emu_learning(own, true);
     if (offer->clock)
         emu_learn_clock(wave, offer->clock);
@@ -85,7 +87,7 @@ void emu_global_offer_through_lds(emu_wave *wave, wc_wait_class queue) {
     emu_order_settle(wave);
     const emu_offer next = draft(wave, queue, wave->check->scoreboard.queues[queue].issued);
     if (!own->offer_count || !adds_nothing(own, &next))
-        add(own, next, emu_order_offer(wave));
+        emu_order_offer(wave, &add(own, next)->own);
 }
 
 void emu_global_accept_through_lds(emu_wave *wave, unsigned giver, wc_wait_class queue, uint64_t ticket) {
@@ -102,13 +104,14 @@ void emu_global_accept_through_lds(emu_wave *wave, unsigned giver, wc_wait_class
 void emu_offer_through_store(emu_wave *wave) {
     emu_wave_global *own = emu_global_of(wave);
     if (own->has_own_news || !wave->group->global_check->launch->model.workgroup_is_in_order)
-        add(own, draft(wave, WC_CLASS_STORE, own->tick), emu_order_reach(wave));
+        emu_order_reach(wave, &add(own, draft(wave, WC_CLASS_STORE, own->tick))->own);
 }
 
 void emu_accept_through_store(emu_wave *wave, const emu_touch *store) {
     const unsigned giver = store->wave % EMU_MAX_WAVES;
     const emu_offer *made = offer_at(&wave->group->global_check->waves[giver], WC_CLASS_STORE, store->tick);
-    const emu_reach now = emu_order_offer(wave->group->waves[giver]);
+    emu_reach now;
+    emu_order_offer(wave->group->waves[giver], &now);
     emu_offer offer = made ? *made : (emu_offer){0};
     if (offer.own.issued != store->tick)
         offer.own = now;

@@ -7,11 +7,12 @@
 
 enum { PRUNED_EVERY = 256, PAST_VALUES = 3 };
 
-static emu_awaited awaiting(const emu_wave *wave, const emu_site *site) {
-    return (emu_awaited){.ticket = wave->check->scoreboard.queues[site->queue].issued,
-                         .queue = site->queue,
-                         .track = site->track,
-                         .tick = emu_global_of(wave)->tick};
+/* For the access or the fence that is about to run. */
+static void await(const emu_wave *wave, const emu_site *site, emu_awaited_list *list) {
+    WC_PUSH(list, (emu_awaited){.ticket = wave->check->scoreboard.queues[site->queue].issued,
+                                .queue = site->queue,
+                                .track = site->track,
+                                .tick = emu_global_of(wave)->tick});
 }
 
 /* Takes those that are over out of the list, and calls `apply` for each unless it is null. */
@@ -42,41 +43,34 @@ static void finish_write_back(emu_wave *wave, const emu_awaited *write_back) {
     own->written_back = write_back->tick;
 }
 
-void emu_order_settle(emu_wave *wave) {
-    emu_wave_global *own = emu_global_of(wave);
-    if (own->write_backs.count)
-        take_finished(wave, &own->write_backs, finish_write_back);
-    if (own->acquisitions.count)
-        take_finished(wave, &own->acquisitions, finish_acquisition);
+void emu_order_apply_waits(emu_wave *wave) {
+    take_finished(wave, &emu_global_of(wave)->write_backs, finish_write_back);
+    take_finished(wave, &emu_global_of(wave)->acquisitions, finish_acquisition);
 }
 
 uint32_t emu_order_tick(emu_wave *wave, const emu_site *site) {
     emu_wave_global *own = emu_global_of(wave);
     if (++own->tick % PRUNED_EVERY == 0)
         take_finished(wave, &own->unfinished, NULL);
-    WC_PUSH(&own->unfinished, awaiting(wave, site));
+    await(wave, site, &own->unfinished);
     return own->tick;
 }
 
-emu_reach emu_order_reach(emu_wave *wave) {
+void emu_order_reach(emu_wave *wave, emu_reach *reach) {
     emu_wave_global *own = emu_global_of(wave);
-    emu_reach reach = {.issued = own->tick, .written_back = own->written_back};
+    reach->issued = own->tick;
+    reach->written_back = own->written_back;
     for (unsigned track = 0; track < EMU_TRACKS; track++)
-        reach.done[track] = own->tick;
+        reach->done[track] = own->tick;
     if (own->unfinished.count)
         take_finished(wave, &own->unfinished, NULL);
-    /* By choices and not by an index, so that it stays in registers. */
     for (size_t i = own->unfinished.count; i-- > 0;)
-#pragma GCC unroll 4
-        for (emu_track track = 0; track < EMU_TRACKS; track++)
-            reach.done[track] = own->unfinished.items[i].track == track ? own->unfinished.items[i].tick - 1
-                                                                        : reach.done[track];
-    return reach;
+        reach->done[own->unfinished.items[i].track] = own->unfinished.items[i].tick - 1;
 }
 
-emu_reach emu_order_offer(emu_wave *wave) {
+void emu_order_offer(emu_wave *wave, emu_reach *reach) {
     emu_global_of(wave)->offered_tick = emu_global_of(wave)->tick;
-    return emu_order_reach(wave);
+    emu_order_reach(wave, reach);
 }
 
 void emu_order_add_known(const emu_wave *wave, emu_vector_clock **clock) {
@@ -119,8 +113,8 @@ emu_signal *emu_signal_make(emu_wave *wave) {
     *signal = (emu_signal){.references = 1,
                            .wave = own->id,
                            .serial = (uint64_t)own->id << 32 | own->tick,
-                           .own = emu_order_offer(wave),
                            .knew = emu_snapshot_of(wave)};
+    emu_order_offer(wave, &signal->own);
     const emu_group_global *group = wave->group->global_check;
     if (own->write_backs.count)
         group->launch->unawaited_write_backs |= group->stored_at;
@@ -179,7 +173,7 @@ static void take_report(const emu_launch_global *launch, const emu_signal *signa
     it->count = signal->knew ? signal->knew->waves : 1;
     memcpy(it->reaches, signal->knew ? signal->knew->near : &signal->own, it->count * sizeof *it->reaches);
     emu_vouch_for(&launch->model, it->reaches, it->count, giver - it->first);
-    emu_reaches_raise(&it->reaches[giver - it->first], &signal->own, 1);
+    emu_reach_raise(&it->reaches[giver - it->first], &signal->own);
 }
 
 static void join_from_afar(emu_vector_clock **clock, const emu_signal *signal) {
@@ -252,7 +246,6 @@ void emu_order_acquire(emu_wave *wave, const emu_site *site, const emu_signal *s
     if (signal && is_known(wave, signal))
         return;
     own->last_signal = signal ? signal->serial : 0;
-    emu_awaited acquisition = awaiting(wave, site);
     const bool is_near = signal && emu_group_of_wave(signal->wave) == group->number;
     if (is_near && signal->wave != own->id && signal->knew)
         emu_invalidations_share(emu_learning(own, true), signal->knew->invalidations);
@@ -266,7 +259,7 @@ void emu_order_acquire(emu_wave *wave, const emu_site *site, const emu_signal *s
         emu_reaches_raise(known->near + near.first, near.reaches, near.count);
     }
     if (!own->acquisitions.count || own->acquisitions.items[own->acquisitions.count - 1].tick != own->tick)
-        WC_PUSH(&own->acquisitions, acquisition);
+        await(wave, site, &own->acquisitions);
     emu_signal_add_to(wave, &own->acquisitions.items[own->acquisitions.count - 1].clock, signal);
 }
 
@@ -279,7 +272,7 @@ void emu_global_fence(emu_wave *wave, const emu_op *op) {
         return;
     emu_order_settle(wave);
     if (site->coherence.writes_back & group->launch->model.dirty[WC_MEMORY_DEVICE])
-        WC_PUSH(&own->write_backs, awaiting(wave, site));
+        await(wave, site, &own->write_backs);
     emu_invalidate(wave, site->coherence.invalidates);
     if (wave->group->launch->cooperative)
         own->emptied_caches |= site->coherence.invalidates;

@@ -28,12 +28,18 @@ typedef struct emu_signal {
 } emu_signal;
 
 /* Applies what the wave has waited for since it was last here. */
-void emu_order_settle(emu_wave *wave);
+void emu_order_apply_waits(emu_wave *wave);
+
+static inline void emu_order_settle(emu_wave *wave) {
+    if (emu_global_of(wave)->write_backs.count || emu_global_of(wave)->acquisitions.count)
+        emu_order_apply_waits(wave);
+}
+
 /* Gives the access that is about to run its tick. */
 uint32_t emu_order_tick(emu_wave *wave, const emu_site *site);
 /* How far the wave has got. The second is for another to be told. */
-emu_reach emu_order_reach(emu_wave *wave);
-emu_reach emu_order_offer(emu_wave *wave);
+void emu_order_reach(emu_wave *wave, emu_reach *reach);
+void emu_order_offer(emu_wave *wave, emu_reach *reach);
 
 /* Of that access, with one reference. */
 emu_signal *emu_signal_make(emu_wave *wave);

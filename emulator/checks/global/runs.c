@@ -33,18 +33,19 @@ unsigned emu_find_runs(const emu_memory_event *event, unsigned wave_lanes, emu_r
                                  &followers);
     followers &= event->lanes & event->lanes << 1;
     unsigned count = 0, previous = 0;
+    emu_run open = {0};
     EMU_FOR_ACTIVE(first, event->lanes & ~followers) {
         const unsigned more = emu_first_lane(~(followers >> first >> 1));
         const emu_run next = {event->offsets[first], event->offsets[first + more] + event->bytes,
                               UINT64_MAX >> (63 - more) << first};
-        emu_run *open = count ? &runs[count - 1] : NULL;
-        if (open &&
-            (stores ? next.start == open->end : next.start - open->start <= open->end - open->start)) {
-            open->end = WC_MAX(open->end, next.end);
-            open->lanes |= next.lanes;
-        } else if (!open || !stores || more || !stores_alike(event, first, previous)) {
-            runs[count++] = next;
+        if (count && (stores ? next.start == open.end : next.start - open.start <= open.end - open.start)) {
+            open.end = WC_MAX(open.end, next.end);
+            open.lanes |= next.lanes;
+        } else if (!count || !stores || more || !stores_alike(event, first, previous)) {
+            open = next;
+            count++;
         }
+        runs[count - 1] = open;
         previous = (unsigned)first + more;
     }
     return count;

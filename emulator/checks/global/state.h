@@ -29,8 +29,8 @@ typedef struct emu_meeting {
 /* Something that takes effect when the wave has waited for an operation. */
 typedef struct emu_awaited {
     uint64_t ticket;
-    wc_wait_class queue : 8;
-    emu_track track : 8;
+    wc_wait_class queue;
+    emu_track track;
     uint32_t tick;
     emu_vector_clock *clock;
 } emu_awaited;
@@ -94,6 +94,7 @@ typedef struct emu_group_global {
     struct emu_launch_global *launch;
     emu_site_cache *site_cache;
     uint32_t number;
+    uint32_t furthest_tick; /* that one of its waves has had for one stretch of memory */
     unsigned wave_capacity, last_to_take_snapshot;
     uint64_t barriers_shared;
     emu_foresight foresight;

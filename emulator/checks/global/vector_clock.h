@@ -9,6 +9,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "support/memory.h"
+
 /* The wait queues that reach global memory, grouped so that a slow one hides nothing of another. */
 typedef enum emu_track {
     EMU_TRACK_LOADS,
@@ -23,6 +25,19 @@ typedef enum emu_track {
 typedef struct emu_reach {
     uint32_t issued, written_back, done[EMU_TRACKS];
 } emu_reach;
+
+/* Returns whether it has moved. */
+static inline bool emu_reach_raise(emu_reach *reach, const emu_reach *other) {
+    bool has_moved = other->issued > reach->issued || other->written_back > reach->written_back;
+    reach->issued = WC_MAX(reach->issued, other->issued);
+    reach->written_back = WC_MAX(reach->written_back, other->written_back);
+#pragma GCC unroll 4
+    for (emu_track track = 0; track < EMU_TRACKS; track++) {
+        has_moved |= other->done[track] > reach->done[track];
+        reach->done[track] = WC_MAX(reach->done[track], other->done[track]);
+    }
+    return has_moved;
+}
 
 /* Raises each of `reaches` to the other's. Returns whether any moved. */
 bool emu_reaches_raise(emu_reach *reaches, const emu_reach *others, unsigned count);

@@ -60,7 +60,11 @@ static void run_load(emu_wave *wave, const emu_op *op) {
                                        .lanes = 1,
                                        .base = address,
                                        .offsets = &(uint32_t){0},
-                                       .scalar_result = result});
+                                       .data = NULL,
+                                       .result = NULL,
+                                       .scalar_result = result,
+                                       .second = NULL,
+                                       .ahead = 0});
     if (bytes < 4 || bytes < plan->transfer.bytes)
         memset(result, 0, emu_transfer_registers(&plan->transfer) * sizeof *result);
     if (bytes) {
