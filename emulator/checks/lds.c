@@ -63,6 +63,10 @@ void emu_lds_create(emu_group *group) {
     lds->describe_lanes = EMU_PICK(emu_describe_lds_lanes);
     lds->hash_addresses = EMU_PICK(hash_addresses);
     lds->block_shift = emu_lds_block_shift(group->launch->lds_bytes);
+    for (unsigned i = 0; i < group->wave_count; i++) {
+        emu_wave_lds *wave = &group->check->waves[i].lds;
+        wave->acquired = wc_calloc(group->wave_count, sizeof *wave->acquired);
+    }
 }
 
 void emu_lds_restart(emu_group *group) {
@@ -90,7 +94,7 @@ void emu_lds_restart(emu_group *group) {
         memset(wave->last_recorded, 0, sizeof wave->last_recorded);
         wave->slots = (emu_lds_slots){0};
         wave->ended = wave->has_used_atomics = false;
-        emu_handover_restart(wave);
+        emu_handover_restart(wave, group);
     }
 }
 
@@ -100,6 +104,7 @@ void emu_lds_free(emu_group *group) {
         for (unsigned use = 0; use < EMU_LDS_USES; use++)
             free(group->check->waves[i].lds.stamps[use]);
         free(group->check->waves[i].lds.overwrites.items);
+        free(group->check->waves[i].lds.acquired);
         emu_handover_free(&group->check->waves[i].lds);
     }
     free(lds->cells);

@@ -85,8 +85,8 @@ typedef struct emu_wave_lds {
     uint32_t attempts;     /* polls, and tries at a lock */
     emu_lds_footprint recorded;
     uint64_t last_recorded[WC_CLASS_COUNT];
-    uint64_t acquired[EMU_MAX_WAVES][WC_CLASS_COUNT]; /* other waves' tickets, learnt without a barrier */
-    uint64_t *stamps[EMU_LDS_USES];                   /* one for each byte; allocated on first use */
+    uint64_t (*acquired)[WC_CLASS_COUNT]; /* each wave's tickets that it has learnt without a barrier */
+    uint64_t *stamps[EMU_LDS_USES];       /* one for each byte; allocated on first use */
     WC_LIST(emu_lds_overwrite) overwrites;
     emu_lds_slots slots;
     struct emu_handover *handover; /* allocated on first use */
@@ -258,7 +258,7 @@ bool emu_lds_compare_lanes(emu_wave *wave, const emu_op *op, const emu_lds_acces
                            const emu_lds_data *data);
 
 /* lds_handover.c */
-void emu_handover_restart(emu_wave_lds *wave);
+void emu_handover_restart(emu_wave_lds *wave, const emu_group *group);
 void emu_handover_free(emu_wave_lds *wave);
 /* The store or atomic with this stamp, and those after it, hand over what the wave knows now. */
 void emu_handover_offer(emu_wave *wave, uint64_t stamp);

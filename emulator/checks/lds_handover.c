@@ -50,9 +50,9 @@ static struct emu_handover *handover_of(const emu_wave *wave) {
     return own->handover;
 }
 
-void emu_handover_restart(emu_wave_lds *wave) {
+void emu_handover_restart(emu_wave_lds *wave, const emu_group *group) {
     if (wave->has_acquired)
-        memset(wave->acquired, 0, sizeof wave->acquired);
+        memset(wave->acquired, 0, group->check->wave_capacity * sizeof(tickets));
     wave->has_acquired = wave->holds_locks = wave->has_released = false;
     wave->news = wave->loan_ends_at = 0;
     if (wave->handover)

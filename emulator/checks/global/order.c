@@ -133,7 +133,7 @@ void emu_signal_drop(emu_signal *signal) {
 
 void emu_forget_signals(emu_launch_global *launch) {
     if (launch->may_synchronise)
-        emu_shadow_each_signal(launch->shadow, emu_signal_drop);
+        emu_shadow_drop_signals(launch->shadow, emu_signal_drop);
     emu_vector_clock **clocks[] = {&launch->pool, &launch->before_listening, &launch->grid_barriers[0],
                                    &launch->grid_barriers[1]};
     for (size_t i = 0; i < WC_COUNT(clocks); i++) {

@@ -97,8 +97,10 @@ void emu_global_begin_rehearsals(const emu_grid *grid, emu_stage *stage, emu_sta
     emu_launch_global *launch = emu_launch_global_create(&stage->grid, real->sites);
     launch->may_depend_on_order = true;
     launch->overlay = &stage->overlay;
-    launch->rewound = start == EMU_FROM_LAUNCH ? real->shadow : NULL;
-    if (start == EMU_FROM_NOW) {
+    if (start == EMU_FROM_LAUNCH) {
+        launch->rewound = real->shadow;
+        emu_forget_signals(real); /* it is over, and their memory can serve the rehearsals */
+    } else {
         real->has_rehearsed_last_groups = true;
         emu_routes_add(real->sites, EMU_RUN_BEFORE_LAST_GROUPS, EMU_RUN_LAUNCH);
     }

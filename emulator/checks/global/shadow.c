@@ -115,9 +115,10 @@ static void each_signal_of(const page *searched, void (*visit)(struct emu_signal
     }
 }
 
-void emu_shadow_each_signal(emu_shadow *shadow, void (*visit)(struct emu_signal *signal)) {
-    for (page *each = shadow->first_page; each; each = each->next)
-        each_signal_of(each, visit);
+void emu_shadow_drop_signals(emu_shadow *shadow, void (*drop)(struct emu_signal *signal)) {
+    for (page *each = shadow->first_page; each && !shadow->has_dropped_signals; each = each->next)
+        each_signal_of(each, drop);
+    shadow->has_dropped_signals = true;
 }
 
 void emu_shadow_each_page(emu_shadow *shadow, void (*visit)(void *context, uint64_t address, emu_line *lines),

@@ -78,6 +78,7 @@ typedef struct emu_shadow {
     uint64_t effort;                                /* the factor on the archive's limits */
     pthread_mutex_t lock;                           /* over the list of pages */
     struct emu_shadow_page *first_page, *last_page; /* in the order of their memory, which is the fastest */
+    bool has_dropped_signals;
 } emu_shadow;
 
 static inline unsigned emu_stripe_of(uint64_t address) {
@@ -124,8 +125,9 @@ static inline emu_line *emu_cached_line(emu_page_cache *cache, uint64_t address)
 void emu_page_add_originals(emu_shadow *shadow, emu_shadow_page *owner);
 void emu_page_add_chains(emu_shadow *shadow, emu_shadow_page *owner, emu_shelf shelf);
 
-/* Calls `visit` for every entry that is a signal. */
-void emu_shadow_each_signal(emu_shadow *shadow, void (*visit)(struct emu_signal *signal));
+/* Calls `drop` for every entry that is a signal, unless it has done so before. The entries stay, but their
+ * signals must not be used. */
+void emu_shadow_drop_signals(emu_shadow *shadow, void (*drop)(struct emu_signal *signal));
 
 /* Calls `visit` with the address and the lines of every page. */
 void emu_shadow_each_page(emu_shadow *shadow, void (*visit)(void *context, uint64_t address, emu_line *lines),
