@@ -29,6 +29,11 @@ typedef struct emu_memory_event {
     uint64_t ahead;         /* in global memory, a guess at how much further on the wave will load soon */
 } emu_memory_event;
 
+/* Whether it only reads: a store from LDS is a read there. */
+static inline bool emu_event_reads(const emu_memory_event *event) {
+    return event->access == WC_ACCESS_LOAD || event->access == WC_ACCESS_STORE_FROM_LDS;
+}
+
 /* Sends for those bytes, or for their image in a map with a byte for each byte. There are too many waves,
  * each with too many rows, for the host's processor to guess them. */
 static inline void emu_prefetch_ahead(const emu_memory_event *event, uintptr_t base, unsigned lanes) {

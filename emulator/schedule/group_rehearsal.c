@@ -36,7 +36,7 @@ typedef struct rehearsal {
 static void watch_access(void *context, emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
     (void)wave, (void)op;
     rehearsal *trial = context;
-    const bool reads = event->access == WC_ACCESS_LOAD || event->access == WC_ACCESS_STORE_FROM_LDS;
+    const bool reads = emu_event_reads(event);
     if (event->space == EMU_SPACE_LDS) {
         trial->result = reads ? READ : CHANGE;
         trial->run.step_is_over = true;

@@ -79,7 +79,7 @@ static uint64_t value_in_lds(const emu_interleaver *trial) {
 
 /* The first lane speaks for all in whether anything has changed. */
 static void watch_lds(emu_interleaver *trial, const emu_wave *wave, const emu_memory_event *event) {
-    const bool reads = event->access == WC_ACCESS_LOAD || event->access == WC_ACCESS_STORE_FROM_LDS;
+    const bool reads = emu_event_reads(event);
     if (reads && emu_check_attempts(wave) == trial->attempts)
         return;
     trial->run.step_is_over = true;

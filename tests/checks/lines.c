@@ -84,7 +84,8 @@ TEST_CASE("lines.hold_the_widest_entries", "[checks]") {
     emu_line_write(&line, &expected, &pool);
     emu_line_read(&line, &found);
     CHECK(line.packing.words < EMU_MOST_PACKED_WORDS);
-    CHECK(!memcmp(&found, &expected, sizeof found));
+    REQUIRE_EQ(found.count, expected.count);
+    CHECK(!memcmp(found.items, expected.items, found.count * sizeof *found.items));
 }
 
 /* All the lines grow side by side, each piece with a writer of its own among a million waves. Then they are

@@ -2,6 +2,7 @@
 #include "checks/global/access.h"
 
 #include "checks/global/early_read.h"
+#include "checks/global/fetch.h"
 #include "checks/global/host_flags.h"
 #include "checks/global/lost_updates.h"
 #include "checks/global/offers.h"
@@ -14,7 +15,6 @@
 #include "support/random.h"
 
 enum { MOST_UNPOOLED_WORDS = 4, MOST_UNPOOLED_WORDS_OF_SITE = 256, MOST_SEPARATE_FLAGS = 256 };
-enum { FEW_RUNS = 8 };
 
 /* For an access of one word. */
 static uint64_t value_at(const emu_global_access *a, const emu_piece *p) {
@@ -168,40 +168,9 @@ static void touch_run(emu_global_access *a, const emu_run *run, emu_line *first_
     }
 }
 
-static void send_for(const emu_line *first, const emu_run *run) {
-    const size_t lines = WC_MIN((run->end - run->start) / EMU_LINE_BYTES + 1, 9U);
-    for (size_t offset = 0; first && offset < lines * sizeof *first; offset += 64)
-        __builtin_prefetch(emu_host_pointer((uintptr_t)first + offset));
-}
-
-/* The waves of a workgroup mostly take one stretch of memory after another, and the first to get to an access
- * sends for the others' lines. */
-static void send_for_workgroup(const emu_global_access *a, const emu_run *run, const emu_line *line) {
-    const uint64_t place = (a->event->base + run->start) % EMU_SHADOW_PAGE, length = run->end - run->start;
-    const uint64_t before = WC_MIN(a->wave->index * length, place);
-    const uint64_t after =
-        WC_MIN((a->group->wave_capacity - a->wave->index) * length, EMU_SHADOW_PAGE - place);
-    for (const char *at = (const char *)(line - before / EMU_LINE_BYTES);
-         at < (const char *)(line + after / EMU_LINE_BYTES); at += 64)
-        __builtin_prefetch(at);
-}
-
-/* Their lines are seldom in the host's cache, so all are sent for before any is looked at; and so are those
- * that the wave is likely to want next. */
 static void touch_runs(emu_global_access *a, const emu_run *runs, unsigned count) {
     emu_line *lines[EMU_MAX_LANES];
-    for (unsigned i = 0; i < count; i++) {
-        const uint64_t address = a->event->base + runs[i].start;
-        send_for(lines[i] = emu_line_at(a, address), &runs[i]);
-        if (a->event->ahead)
-            send_for(emu_cached_line(&a->group->site_cache->pages, address + a->event->ahead), &runs[i]);
-    }
-    if (count == 1 && a->touch.tick > a->group->furthest_tick) {
-        a->group->furthest_tick = a->touch.tick;
-        send_for_workgroup(a, runs, lines[0]);
-    }
-    if (count > FEW_RUNS)
-        emu_send_for_chains(lines, count);
+    emu_fetch_lines(a, runs, count, lines);
     for (unsigned i = 0; i < count; i++)
         touch_run(a, &runs[i], lines[i]);
 }

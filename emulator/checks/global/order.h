@@ -27,9 +27,9 @@ typedef struct emu_signal {
     struct emu_signal *before;
 } emu_signal;
 
-/* Applies what the wave has waited for since it was last here. */
 void emu_order_apply_waits(emu_wave *wave);
 
+/* Applies what the wave has waited for since it was last here. */
 static inline void emu_order_settle(emu_wave *wave) {
     if (emu_global_of(wave)->write_backs.count || emu_global_of(wave)->acquisitions.count)
         emu_order_apply_waits(wave);

@@ -1,5 +1,5 @@
 /* Memory for one launch's shadow, which all goes at once. A large shadow is touched all over, so it gets huge
- * pages, and those serve the next launch too. */
+ * pages. New memory is slow to get, so the slabs serve the next launch too. */
 #ifndef EMULATOR_CHECKS_GLOBAL_SLABS_H
 #define EMULATOR_CHECKS_GLOBAL_SLABS_H
 

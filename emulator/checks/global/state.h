@@ -94,7 +94,7 @@ typedef struct emu_group_global {
     struct emu_launch_global *launch;
     emu_site_cache *site_cache;
     uint32_t number;
-    uint32_t furthest_tick; /* that one of its waves has had for one stretch of memory */
+    uint32_t furthest_tick; /* of its waves' accesses that were one run; see fetch.c */
     unsigned wave_capacity, last_to_take_snapshot;
     uint64_t barriers_shared;
     emu_foresight foresight;

@@ -439,14 +439,10 @@ bool emu_unset_blocks_are_set(const emu_group *group, uint64_t blocks) {
     return true;
 }
 
-static bool is_load(const emu_memory_event *event) {
-    return event->access == WC_ACCESS_LOAD || event->access == WC_ACCESS_STORE_FROM_LDS;
-}
-
 __attribute__((noinline)) static void follow_access(emu_wave *wave, const emu_op *op,
                                                     const emu_memory_event *event) {
     access made = {wave, op, event, NULL, NULL};
-    const bool loads = is_load(event), has_unset = !loads && stores_unset_bits(&made);
+    const bool loads = emu_event_reads(event), has_unset = !loads && stores_unset_bits(&made);
     emu_lds_unset *lds = &wave->group->unset->lds;
     if (event->space == EMU_SPACE_LDS && (has_unset || !emu_unset_blocks_are_set(wave->group, UINT64_MAX))) {
         made.lds = lds;
@@ -472,7 +468,7 @@ __attribute__((noinline)) static void follow_access(emu_wave *wave, const emu_op
 /* Most loads of global memory are of an input that is wholly set, and have set their result as they issued.
  */
 void emu_unset_follow_access(emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
-    if (event->space == EMU_SPACE_GLOBAL && is_load(event) && !op->unset->is_set_by_access) {
+    if (event->space == EMU_SPACE_GLOBAL && emu_event_reads(event) && !op->unset->is_set_by_access) {
         const emu_region *region = emu_region_of(wave, event->base, 1);
         if (!region || !region->unset ||
             emu_unset_is_all_set_below(region->unset, region->start + region->size))

@@ -50,7 +50,7 @@ static void run_load(emu_wave *wave, const emu_op *op) {
     uint32_t *result = &wave->s[plan->sgprs];
     if (bytes && !emu_region_of(wave, address, bytes))
         bytes = bytes_of_widened_load(wave, op, address, bytes);
-    if (bytes)
+    if (bytes) /* every member is named, or gcc clears the event first with a slow instruction */
         EMU_NOTIFY(wave->listeners, access, wave, op,
                    &(emu_memory_event){.space = EMU_SPACE_GLOBAL,
                                        .access = WC_ACCESS_LOAD,
