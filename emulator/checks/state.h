@@ -30,6 +30,7 @@ struct emu_op_check {
     atomic_bool knows_use, is_only_data; /* see emu_is_only_data() */
     atomic_bool reads_at_any_time;       /* an atomic read that has met a change which nothing orders */
     _Atomic uint64_t overtime;           /* that its trials have had; see global/early_read.c */
+    atomic_uint rehearsed_overtimes;     /* see schedule/overtime.h */
     bool follows_lds_write, waits_at_barrier;
     emu_op_registers registers;
     wc_wait_traits traits;

@@ -71,8 +71,10 @@ static bool rehearse_from_start(const emu_grid *grid) {
         leaves_some_out ? emu_try_parts_of_grid(trial, grid, &points) : (emu_parts_missed){0};
     free(points.items);
     const bool left_wait = emu_interleaver_left_wait_in_lds(trial);
+    const emu_site *long_wait = emu_interleaver_unfinished_wait(trial);
     pay_for(trial, grid);
-    return emu_tell_of_limit(grid, EMU_WAIT_IN_LDS_UNFINISHED, left_wait ? emu_global_meeting(grid) : NULL) ||
+    return emu_tell_of_limit(grid, EMU_WAIT_UNFINISHED, long_wait) ||
+           emu_tell_of_limit(grid, EMU_WAIT_IN_LDS_UNFINISHED, left_wait ? emu_global_meeting(grid) : NULL) ||
            emu_tell_of_limit(grid, EMU_MEETING_NOT_REACHED, emu_global_unrehearsed_meeting(grid)) ||
            emu_tell_of_limit(grid, EMU_ROUTE_NOT_REACHED, missed.route) ||
            emu_tell_of_limit(grid, EMU_PARTS_LEFT_OUT,
@@ -108,7 +110,7 @@ void emu_rehearse_grid(emu_grid *grid) {
         emu_tell_of_limit(grid, EMU_SEARCH_UNFINISHED, emu_global_unfinished_search(grid));
     if (!is_worth_rehearsing(grid) || !(emu_global_waves_have_met(grid) || emu_waves_meet_in_lds(grid)))
         return;
-    const bool has_told = emu_tell_of_limit(grid, EMU_TRIAL_UNFINISHED, emu_global_unfinished_trial(grid));
+    const bool has_told = emu_tell_of_limit(grid, EMU_WAIT_UNFINISHED, emu_global_unfinished_trial(grid));
     if (!rehearse_if_possible(grid) && !has_told)
         emu_tell_of_limit(grid, EMU_ORDER_UNTRIED, emu_global_untried_access(grid));
 }

@@ -6,6 +6,7 @@
 #include "checks/checks.h"
 #include "machine/calls.h"
 #include "machine/vgpr.h"
+#include "schedule/overtime.h"
 #include "schedule/rehearsal.h"
 #include "support/random.h"
 
@@ -40,6 +41,7 @@ typedef struct player {
      * in a row that got it to no new one. */
     uint64_t places;
     unsigned vain_steps;
+    const emu_site *site;        /* of its last atomic access of global memory; or null */
     unsigned repeats;            /* of all its patience */
     uint64_t state;              /* when it last ran out of patience */
     uint64_t long_steps, anchor; /* how many had no atomic; and its state after one of the latest */
@@ -48,6 +50,7 @@ typedef struct player {
 struct emu_interleaver {
     emu_rehearsal run;
     const emu_grid *grid;
+    emu_starting_point start;
     const emu_party *party; /* or null, for the whole grid */
     emu_resident *seats[MOST_GROUPS];
     uint64_t taken; /* a bit for each seat */
@@ -63,6 +66,8 @@ struct emu_interleaver {
     uint64_t spent_before, started, steps, barriers, persistence, now, random;
     unsigned variety_of_routes;
     bool saw_limited_wait;
+    emu_overtime overtime;
+    player *running;
 
     bool steps_through_lds, left_wait_in_lds;
     uint32_t attempts;       /* of the running wave, before its step */
@@ -104,6 +109,8 @@ static void watch_access(void *context, emu_wave *wave, const emu_op *op, const 
     const emu_seen_access seen = emu_global_latest_access(&run->stage);
     run->instructions += (uint64_t)seen.runs * INSTRUCTIONS_PER_RUN;
     run->step_is_over |= seen.is_atomic;
+    if (seen.is_atomic)
+        trial->running->site = seen.site;
 }
 
 static uint64_t draw_delay(emu_interleaver *trial) {
@@ -220,22 +227,41 @@ static void rouse(emu_interleaver *trial) {
     }
 }
 
+/* Whether the wave is not as it was when it last ran out of patience. */
+static bool has_counted(const emu_interleaver *trial, player *waiting) {
+    const uint64_t before = waiting->state;
+    waiting->state = emu_wave_fingerprint(waiting->wave, trial->run.stage.grid.clock_lead);
+    return waiting->state != before;
+}
+
+static bool persists_in_overtime(emu_interleaver *trial, player *waiting) {
+    if (!trial->order.has_overtime || trial->start != EMU_FROM_LAUNCH)
+        return false;
+    if (!has_counted(trial, waiting)) {
+        emu_overtime_end(&trial->overtime, waiting->wave);
+        return false;
+    }
+    return ++waiting->repeats <= LEAST_REPEATS ||
+           emu_overtime_ask(&trial->overtime, waiting->wave, waiting->site);
+}
+
 /* A wait with a limit should reach it in some order, with time left for the wave that it waited for. */
 static bool persists(emu_interleaver *trial, player *waiting) {
     const bool has_time = trial->persistence < MOST_PERSISTENCE * emu_rehearsal_effort(trial->grid) &&
                           trial->run.instructions - trial->spent_before <= budget_of_order(trial) / 4 * 3;
+    if (!has_time && !trial->lds_word && waiting->site)
+        return persists_in_overtime(trial, waiting);
     if (!trial->order.waits_run_out || (!has_time && (!trial->lds_word || trial->left_wait_in_lds)))
         return false;
-    const uint64_t before = waiting->state;
-    waiting->state = emu_wave_fingerprint(waiting->wave, trial->run.stage.grid.clock_lead);
+    const bool is_first = !waiting->state, counts = has_counted(trial, waiting);
     if (!has_time) {
-        trial->left_wait_in_lds = waiting->repeats > LEAST_REPEATS && waiting->state != before;
+        trial->left_wait_in_lds = waiting->repeats > LEAST_REPEATS && counts;
         return false;
     }
     waiting->repeats++;
-    trial->persistence += waiting->state != before;
-    trial->saw_limited_wait |= before && waiting->state != before;
-    return waiting->state != before;
+    trial->persistence += counts;
+    trial->saw_limited_wait |= !is_first && counts;
+    return counts;
 }
 
 /* A step that ends only for its length may be part of a long loop, or of a wait for a word in LDS. */
@@ -253,10 +279,11 @@ static bool is_computing(const emu_interleaver *trial, player *next) {
 /* Returns whether it has changed memory or ended. */
 static bool take_step(emu_interleaver *trial, player *next) {
     emu_wave *wave = next->wave;
-    const uint64_t changes = trial->run.stage.overlay.changes;
+    const uint64_t changes = trial->run.stage.overlay.changes, start = trial->run.instructions;
     trial->now = WC_MAX(trial->now, next->due);
     trial->attempts = emu_check_attempts(wave);
     trial->lds_word = NULL;
+    trial->running = next;
     if (!emu_rehearsal_step(&trial->run, wave) || wave->state == EMU_WAVE_ENDED)
         next->wave = NULL;
     const bool has_changed = trial->run.stage.overlay.changes != changes ||
@@ -265,14 +292,20 @@ static bool take_step(emu_interleaver *trial, player *next) {
         rouse(trial);
     if (has_changed)
         next->places = next->vain_steps = next->repeats = 0;
-    if (next->wave && wave->state != EMU_WAVE_AT_BARRIER && !is_computing(trial, next)) {
+    const bool may_wait = next->wave && wave->state != EMU_WAVE_AT_BARRIER && !is_computing(trial, next);
+    if (may_wait) {
         const uint64_t place = UINT64_C(1) << wc_mix64(emu_site_hash(wave, wave->next)) % 64;
         next->vain_steps = next->places & place ? next->vain_steps + 1 : 0;
         next->places |= place;
-        if (next->vain_steps == PATIENCE && persists(trial, next))
-            next->vain_steps = 0;
-        delay(trial, next);
     }
+    if (!next->wave || has_changed || (may_wait && !next->vain_steps))
+        emu_overtime_end(&trial->overtime, wave);
+    if (emu_overtime_pays(&trial->overtime, wave, next->site, trial->run.instructions - start))
+        trial->run.instructions = start;
+    if (may_wait && next->vain_steps == PATIENCE && persists(trial, next))
+        next->vain_steps = 0;
+    if (may_wait)
+        delay(trial, next);
     return has_changed || !next->wave;
 }
 
@@ -282,6 +315,10 @@ bool emu_interleaver_saw_limited_wait(const emu_interleaver *trial) {
 
 bool emu_interleaver_left_wait_in_lds(const emu_interleaver *trial) {
     return trial->left_wait_in_lds;
+}
+
+const emu_site *emu_interleaver_unfinished_wait(const emu_interleaver *trial) {
+    return trial->overtime.unfinished;
 }
 
 bool emu_interleaver_saw_meeting(const emu_interleaver *trial) {
@@ -310,6 +347,7 @@ static void start_order(emu_interleaver *trial, emu_interleaving order) {
     trial->started = trial->steps = trial->persistence = trial->now = trial->taken = trial->seats_used = 0;
     trial->variety_of_routes = trial->barriers = 0;
     trial->saw_limited_wait = false;
+    emu_overtime_start_order(&trial->overtime);
     /* Too many would use up the budget before any had got far. */
     const uint64_t cast =
         WC_MIN(order.cast, WC_MAX(most / 2 / (trial->first_cost + 1), (uint64_t)LEAST_CAST));
@@ -353,7 +391,10 @@ static void leave_seat(emu_interleaver *trial, const player *last) {
     if (trial->order.turning_points)
         note_route(trial);
     trial->taken &= ~(UINT64_C(1) << (last - trial->players) / trial->waves_per_seat);
-    const unsigned share = shares[trial->party ? EMU_LONG_SPAN : trial->order.span];
+    /* A wait that has run out may have taken that share, and the workgroup that it was for is still to come.
+     */
+    const bool has_waited = trial->saw_limited_wait && trial->order.span == EMU_LONG_SPAN;
+    const unsigned share = has_waited ? 1 : shares[trial->party ? EMU_LONG_SPAN : trial->order.span];
     if (trial->run.instructions - trial->spent_before < budget_of_order(trial) / share)
         admit(trial);
 }
@@ -392,6 +433,7 @@ emu_interleaver *emu_interleaver_create(const emu_grid *grid, emu_starting_point
     emu_interleaver *trial = wc_calloc(1, sizeof *trial);
     emu_rehearsal_set(&trial->run, grid, (emu_listener){&watcher, trial});
     trial->grid = grid;
+    trial->start = start;
     trial->steps_through_lds = emu_waves_meet_in_lds(grid);
     trial->waves_per_seat = grid->waves_per_group;
     trial->seat_count = WC_MIN(MOST_WAVES / trial->waves_per_seat, (unsigned)MOST_GROUPS);

@@ -36,6 +36,7 @@ typedef struct emu_interleaving {
     bool stalls_wave; /* or only the wave that takes that step, where those in LDS count too */
     emu_span span;
     bool waits_run_out;                 /* those that have a time limit or count their tries */
+    bool has_overtime;                  /* for those; see overtime.h */
     emu_turning_points *turning_points; /* unless null, this gets them */
 } emu_interleaving;
 
@@ -54,6 +55,8 @@ void emu_interleaver_advance(emu_interleaver *trial);
 bool emu_interleaver_saw_limited_wait(const emu_interleaver *trial);
 /* Whether any has had too little time for a wait in LDS to run out. */
 bool emu_interleaver_left_wait_in_lds(const emu_interleaver *trial);
+/* One in global memory for which any has had too little; or null. */
+const struct emu_site *emu_interleaver_unfinished_wait(const emu_interleaver *trial);
 /* Whether another order could go differently, by what those so far have shown. */
 bool emu_interleaver_saw_meeting(const emu_interleaver *trial);
 

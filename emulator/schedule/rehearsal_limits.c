@@ -28,8 +28,9 @@ static const struct {
     [EMU_ROUTE_NOT_REACHED] =
         {"no rehearsal could follow all its workgroups as far as",
          ": it takes too long to get there, or needs the host, or over 64 workgroups or 256 waves", true},
-    [EMU_TRIAL_UNFINISHED] = {"the wait at", " may give up, and no trial was long enough to see what follows",
-                              true},
+    [EMU_WAIT_UNFINISHED] = {"the wait at",
+                             " may give up, and a trial or a rehearsal was too short to see what follows",
+                             true},
     [EMU_PARTS_LEFT_OUT] = {"its waves meet at",
                             ", and its workgroups meet in more ways than there is time to rehearse", true},
     [EMU_WAIT_IN_LDS_UNFINISHED] = {"a wait in LDS may give up before",

@@ -21,7 +21,7 @@ bool emu_series_may_go_on(emu_series it) {
 void emu_run_ahead(emu_interleaver *trial, bool is_reversed, emu_turning_points *points) {
     emu_interleave(trial, (emu_interleaving){EMU_RUN_AHEAD, .is_reversed = is_reversed, .cast = 1,
                                              .span = EMU_LONG_SPAN, .waits_run_out = true,
-                                             .turning_points = points});
+                                             .has_overtime = true, .turning_points = points});
 }
 
 /* The one that stalls may hold a lock, for which the others wait only so long. */

@@ -38,6 +38,13 @@
     "1:;s_mov_b32 s10, " #tries ";2:;global_load_dword v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 1, v5;s_cbranch_vccnz 3f;" \
     "s_sub_u32 s10, s10, 1;s_cbranch_scc0 2b;@;3:;" work "buffer_inv sc1;global_load_dword v5, v2, s[2:3] offset:1024", \
     CHECKS, .remedy = "comes earlier and reads 0x0", .mend = "s_endpgm"
+/* The first workgroup waits for all eight to count themselves, but gives up. */
+#define WAIT_FOR_EIGHT(tries) .arch = "gfx942", .workgroups = 8, .descriptor = ".amdhsa_user_sgpr_count 8", \
+    .body = "s_mov_b64 exec, 1;v_mov_b32 v4, 1;s_cmp_eq_u32 s8, 1;s_cbranch_scc0 1f;global_store_dword v2, v4, s[2:3] offset:1024 sc1;" \
+    "s_waitcnt vmcnt(0);1:;global_atomic_add v2, v4, s[2:3];s_cmp_eq_u32 s8, 0;s_cbranch_scc0 3f;s_mov_b32 s9, " #tries ";" \
+    "2:;global_load_dword v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 8, v5;s_cbranch_vccnz 4f;s_sub_u32 s9, s9, 1;s_cbranch_scc0 2b;@;" \
+    "4:;buffer_inv sc1;global_load_dword v5, v2, s[2:3] offset:1024;3:", CHECKS, \
+    .remedy = "nothing orders the two", .mend = "s_endpgm", .contents = (const uint32_t[1024]){0}
 /* Workgroup 1001 stores, and sets a flag of that size. The other waits for it, but only for ten seconds. */
 #define WAIT_WITH_A_TIME_LIMIT(store, load) "s_mov_b64 exec, 1;v_mov_b32 v4, 1;s_cmp_eq_u32 s8, 1001;s_cbranch_scc0 1f;" \
     "global_store_dword v2, v4, s[2:3] offset:1024 sc1;s_waitcnt vmcnt(0);global_store_" store " v2, v4, s[2:3] sc1;s_endpgm;" \
@@ -78,13 +85,22 @@ static const scenario races[] = {
      "global_atomic_add v5, v2, v4, s[2:3] sc0;global_load_dword v6, v2, s[2:3] sc1;s_waitcnt vmcnt(0);v_add_u32 v5, 1, v5;"
      "v_cmpx_eq_u32 vcc, 2, @;s_nop 4;global_store_dword v2, v5, s[2:3] offset:2048", CHECKS,
      .weak = "v6", .remedy = "in another order than they did", .mend = "v5", .contents = (const uint32_t[1024]){0}},
-    /* The first workgroup waits for all eight to count themselves, but gives up. */
-    {"counted_wait_gives_up", .arch = "gfx942", .workgroups = 8, .descriptor = ".amdhsa_user_sgpr_count 8",
-     .body = "s_mov_b64 exec, 1;v_mov_b32 v4, 1;s_cmp_eq_u32 s8, 1;s_cbranch_scc0 1f;global_store_dword v2, v4, s[2:3] offset:1024 sc1;"
-     "s_waitcnt vmcnt(0);1:;global_atomic_add v2, v4, s[2:3];s_cmp_eq_u32 s8, 0;s_cbranch_scc0 3f;s_mov_b32 s9, 500;"
-     "2:;global_load_dword v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 8, v5;s_cbranch_vccnz 4f;s_sub_u32 s9, s9, 1;s_cbranch_scc0 2b;@;"
-     "4:;buffer_inv sc1;global_load_dword v5, v2, s[2:3] offset:1024;3:", CHECKS,
+    {"counted_wait_gives_up", WAIT_FOR_EIGHT(500)},
+    {"counted_wait_gives_up_in_overtime", WAIT_FOR_EIGHT(30000)},
+    /* The second workgroup waits for a flag in each lane, for most of its order's time. */
+    {"wait_leaves_time_for_the_writer", .arch = "gfx942", .descriptor = ".amdhsa_user_sgpr_count 8",
+     .body = "v_mov_b32 v4, 1;s_cmp_eq_u32 s8, 0;s_cbranch_scc0 1f;global_store_dword v2, v4, s[2:3] offset:1024 sc1;s_waitcnt vmcnt(0);"
+     "global_store_byte v2, v4, s[2:3] sc1;s_endpgm;1:;s_mov_b32 s9, 2000;"
+     "2:;global_load_ubyte v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);v_cmp_eq_u32 vcc, 0, v5;s_cbranch_vccz 3f;s_sub_u32 s9, s9, 1;s_cbranch_scc0 2b;@;"
+     "3:;buffer_inv sc1;global_load_dword v5, v2, s[2:3] offset:1024", CHECKS,
      .remedy = "nothing orders the two", .mend = "s_endpgm", .contents = (const uint32_t[1024]){0}},
+    /* The second workgroup waits for one step after another, by the same load, and only then reads. */
+    {"waits_for_each_step_in_turn", .arch = "gfx942", .descriptor = ".amdhsa_user_sgpr_count 8",
+     .body = "s_mov_b64 exec, 1;v_mov_b32 v4, 1;s_cmp_eq_u32 s8, 0;s_cbranch_scc0 1f;global_atomic_add v2, v4, s[2:3];"
+     "global_store_dword v2, v4, s[2:3] offset:1024 sc1;s_waitcnt vmcnt(0);global_atomic_add v2, v4, s[2:3];s_endpgm;"
+     "1:;s_mov_b32 s9, 0;2:;global_load_dword v5, v2, s[2:3] sc1;s_waitcnt vmcnt(0);v_cmp_lt_u32 vcc, s9, v5;s_cbranch_vccz 2b;"
+     "s_add_u32 s9, s9, 1;s_cmp_lt_u32 s9, @;s_cbranch_scc1 2b;buffer_inv sc1;global_load_dword v5, v2, s[2:3] offset:1024", CHECKS,
+     .weak = "1", .remedy = "nothing orders the two", .mend = "2", .contents = (const uint32_t[1024]){0}},
     /* All wait for all, and trap after 20,000 tries. No turn may be that long. */
     {"counted_wait_is_long_enough", .arch = "gfx942", .workgroups = 100,
      .body = "s_mov_b64 exec, 1;v_mov_b32 v4, 1;global_atomic_add v2, v4, s[2:3];s_mov_b32 s9, 20000;"

@@ -47,6 +47,11 @@ static const struct {
       RELAY(SET("offset:1024") COUNT, WORK(100) COUNT, "1:;" READ ";v_cmp_gt_u32 vcc, @, v5;s_cbranch_vccnz 1b;"),
       .weak = "1", .remedy = "nothing orders the two", .mend = "2"}},
     {"plain_wait_gives_up", .kind = EMU_GLOBAL_RACE, {"limit", .arch = "gfx90a", GIVES_UP(COUNT, READ)}},
+    /* Each lane has a flag of its own, and the second wave has given up before the first sets them. */
+    {"plain_wait_in_each_lane_gives_up", .kind = EMU_GLOBAL_RACE,
+     {"lanes", .arch = "gfx90a", .workgroups = 1, .contents = (const uint32_t[1024]){0}, CHECKS,
+      .body = "v_mov_b32 v4, 1;s_cmp_eq_u32 s4, 1;s_cbranch_scc1 2f;s_cmp_eq_u32 s4, 2;s_cbranch_scc1 3f;" WORK(50000) SET("") "s_endpgm;"
+      "2:;s_mov_b32 s10, 25;1:;" READ ";v_cmp_eq_u32 vcc, 0, v5;s_cbranch_vccz 3f;s_sub_u32 s10, s10, 1;s_cbranch_scc0 1b;3:"}},
     {"wait_in_lds_gives_up", .kind = EMU_GLOBAL_RACE, {"limit", .arch = "gfx942", GIVES_UP(COUNT_IN_LDS, READ_IN_LDS)}},
     /* The second wave takes a lock and stores; the third tries for it 50 times, and reads. */
     {"lock_in_lds_is_tried_only_so_often", .kind = EMU_GLOBAL_RACE,

@@ -220,7 +220,7 @@ TEST_CASE("exec.says that no rehearsal got to a block that differs") {
 TEST_CASE("exec.says that a wait is too long for a trial") {
     enter_scratch_folder();
     CHECK_CONTAINS(EXEC(0, "--arch", FIRST_ARCH, PROGRAM, "patient").errors,
-                   "may give up, and no trial was long enough");
+                   "may give up, and a trial or a rehearsal was too short");
 }
 
 TEST_CASE("exec.the host can order two blocks") {

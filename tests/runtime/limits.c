@@ -12,6 +12,7 @@ static const struct {
     {"flag", .small = "1000", "5000", "too many earlier accesses for all to be compared with `global_load",
      NULL},
     {"wait", .small = "1000", "20000", "a wait in LDS may give up before `global_load", "8"},
+    {"bytes", .small = "30000", "1000000", "may give up, and a trial or a rehearsal was too short", NULL},
     {"parts", .small = "0", "3000", "meet in more ways than there is time to rehearse", "8"},
 };
 

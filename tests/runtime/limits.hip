@@ -96,6 +96,20 @@ __global__ void wait_so_long(int tries) {
     }
 }
 
+/* Trials follow no flag of one byte. */
+__global__ void wait_for_byte(int tries) {
+    static __device__ char flag;
+    if (blockIdx.x == 0) {
+        arrived = 1;
+        __hip_atomic_store(&flag, 1, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_AGENT);
+        return;
+    }
+    while (!__hip_atomic_load(&flag, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT))
+        if (!--tries)
+            return;
+    result = arrived;
+}
+
 } // namespace
 
 int main(int, char **argv) {
@@ -109,6 +123,8 @@ int main(int, char **argv) {
         look_late<<<1, 128>>>(size);
     else if (what == "wait")
         wait_so_long<<<1, 128>>>(size);
+    else if (what == "bytes")
+        wait_for_byte<<<2, 1>>>(size);
     else
         take_parts<<<100 * PARTS, 1>>>(size);
     return hipDeviceSynchronize();

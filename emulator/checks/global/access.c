@@ -9,6 +9,7 @@
 #include "checks/global/originals.h"
 #include "checks/global/retention.h"
 #include "checks/global/routes.h"
+#include "checks/global/streak.h"
 #include "checks/state.h"
 #include "instructions/memory/spaces.h"
 #include "machine/vgpr.h"
@@ -23,10 +24,12 @@ static uint64_t value_at(const emu_global_access *a, const emu_piece *p) {
 
 static void acquire(const emu_global_access *a, const emu_piece *p, const emu_touch *entry) {
     const emu_signal *signal = entry->signal;
-    if (signal && entry->bytes == p->bytes && emu_reads_whole_flag(a, signal) &&
-        !(signal = emu_signal_settled_for(a->wave, a->site, signal, value_at(a, p))))
-        return;
-    emu_order_acquire(a->wave, a->site, signal);
+    if (signal && entry->bytes == p->bytes && emu_reads_whole_flag(a, signal))
+        signal = emu_signal_settled_for(a->wave, a->site, signal, value_at(a, p));
+    if (signal != entry->signal && a->launch->overlay)
+        a->launch->streak.sites = 0; /* its next poll may ask for more */
+    if (signal || !entry->signal)
+        emu_order_acquire(a->wave, a->site, signal);
 }
 
 /* A flag has a past only while every change of it is of that one word. */
@@ -323,33 +326,29 @@ static void hear(const emu_global_access *a, const extent *it) {
     }
 }
 
-static void check(emu_global_access *a) {
+static void check(emu_global_access *a, const extent *it) {
     const emu_memory_event *event = a->event;
     emu_launch_global *launch = a->launch;
-    extent it;
-    measure(a, &it);
-    a->is_of_one_word = it.count == 1 && it.bytes == event->bytes && (it.bytes == 4 || it.bytes == 8) &&
-                        (event->base + it.low) % it.bytes == 0;
-    emu_follow_idioms(a, event->base + it.low, event->base + it.high);
+    a->is_of_one_word = it->count == 1 && it->bytes == event->bytes && (it->bytes == 4 || it->bytes == 8) &&
+                        (event->base + it->low) % it->bytes == 0;
+    emu_follow_idioms(a, event->base + it->low, event->base + it->high);
     const bool sets_flags = sets_separate_flags(a);
     if (a->touch.changes && !sets_flags)
-        prepare_hand_over(a, it.bytes);
-    emu_shadow_lock(launch->shadow, a->own->locked_stripes = launch->grid->worker_count > 1 ? it.stripes : 0);
-    mind_originals(a, it.runs, it.count);
+        prepare_hand_over(a, it->bytes);
+    emu_shadow_lock(launch->shadow,
+                    a->own->locked_stripes = launch->grid->worker_count > 1 ? it->stripes : 0);
+    mind_originals(a, it->runs, it->count);
     if (launch->may_synchronise &&
         (a->acquires || a->site->op->instruction->access == WC_ACCESS_ATOMIC_RETURN))
-        hear(a, &it);
+        hear(a, it);
     if (a->touch.changes)
         a->group->foresight.count = 0;
-    (sets_flags ? touch_flags : touch_runs)(a, it.runs, it.count);
+    (sets_flags ? touch_flags : touch_runs)(a, it->runs, it->count);
     if (a->overwrites_own_read &&
-        (a->has_lanes_that_meet || it.bytes < (unsigned)__builtin_popcountll(event->lanes) * event->bytes))
+        (a->has_lanes_that_meet || it->bytes < (unsigned)__builtin_popcountll(event->lanes) * event->bytes))
         emu_look_for_lost_update(a);
     if (a->touch.changes)
         finish_hand_over(a);
-    if (launch->overlay)
-        launch->latest_access =
-            (emu_seen_access){it.count, a->touch.is_atomic || a->site->watches || a->site->was_watched};
 }
 
 void emu_global_begin_access(emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
@@ -364,10 +363,16 @@ void emu_global_begin_access(emu_wave *wave, const emu_op *op, const emu_memory_
         return;
     }
     a.site = emu_site_of(launch->sites, group->site_cache, &launch->model, wave, op, event->bytes);
-    if (is_within_limits(&a)) {
-        issue(&a);
-        check(&a);
-    }
+    if (!is_within_limits(&a))
+        return;
+    issue(&a);
+    extent it;
+    measure(&a, &it);
+    if (!launch->overlay || !emu_continues_streak(&a, it.runs, it.count))
+        check(&a, &it);
+    if (launch->overlay)
+        launch->latest_access =
+            (emu_seen_access){a.site, it.count, a.touch.is_atomic || a.site->watches || a.site->was_watched};
 }
 
 void emu_global_end_access(emu_wave *wave) {

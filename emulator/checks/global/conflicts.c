@@ -45,12 +45,7 @@ unsigned emu_purposes_of_load(const emu_global_access *a) {
 }
 
 void emu_look_for_plain_poll(const emu_global_access *a) {
-    if (!a->site->may_poll_plainly || a->site->polls_plainly)
-        return;
-    const emu_memory_event *event = a->event;
-    const unsigned last_lane = EMU_MAX_LANES - 1 - (unsigned)__builtin_clzll(event->lanes);
-    const bool is_of_one_word = event->offsets[emu_first_lane(event->lanes)] == event->offsets[last_lane];
-    if (is_of_one_word && emu_purposes_of_load(a) & EMU_WAITS_IDLY)
+    if (a->site->may_poll_plainly && !a->site->polls_plainly && emu_purposes_of_load(a) & EMU_WAITS_IDLY)
         emu_site_mark(&a->site->polls_plainly);
 }
 

@@ -109,6 +109,7 @@ void emu_global_begin_rehearsals(const emu_grid *grid, emu_stage *stage, emu_sta
 static void forget_run(emu_launch_global *launch) {
     emu_forget_signals(launch);
     emu_shadow_free(launch->shadow);
+    launch->streak.sites = 0;
     if (launch->site_caches[0])
         memset(&launch->site_caches[0]->pages, 0, sizeof(emu_page_cache));
     for (unsigned i = 0; i < launch->sites->count; i++) {

@@ -70,8 +70,9 @@ unsigned emu_global_variety_of_routes(const emu_stage *stage);
 
 /* The latest access of a rehearsal, which the checks see before any other listener. */
 typedef struct emu_seen_access {
-    unsigned runs;  /* see runs.h */
-    bool is_atomic; /* as far as they know yet */
+    const struct emu_site *site; /* null in the runtime's memory */
+    unsigned runs;               /* see runs.h */
+    bool is_atomic;              /* as far as they know yet */
 } emu_seen_access;
 
 emu_seen_access emu_global_latest_access(const emu_stage *stage);

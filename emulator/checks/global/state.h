@@ -106,6 +106,13 @@ typedef struct emu_group_global {
     emu_wave_global waves[];
 } emu_group_global;
 
+/* The latest accesses, which are all polls of the same bytes by one wave. See streak.h. */
+typedef struct emu_streak {
+    uint64_t sites; /* a bit for each number, round and round; none if there is no streak */
+    uint32_t wave, first_tick;
+    uint64_t start, end;
+} emu_streak;
+
 typedef WC_LIST(struct emu_suspicion *) emu_suspicions;
 
 typedef struct emu_launch_global {
@@ -140,6 +147,7 @@ typedef struct emu_launch_global {
     const emu_shadow *rewound;
     emu_overlay past; /* what the workgroups before the rehearsed ones have made of that */
     emu_seen_access latest_access;
+    emu_streak streak;
     /* Whether two waves have conflicted: with an atomic read; with one that is more than data; with a plain
      * access. */
     atomic_bool meet_at_atomics, steer_each_other, share_plainly;
