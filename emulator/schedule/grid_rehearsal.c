@@ -71,12 +71,15 @@ static bool rehearse_from_start(const emu_grid *grid) {
         leaves_some_out ? emu_try_parts_of_grid(trial, grid, &points) : (emu_parts_missed){0};
     free(points.items);
     const bool left_wait = emu_interleaver_left_wait_in_lds(trial);
+    const bool left_group =
+        emu_interleaver_left_group_in_reverse(trial) && grid->rehearsal_plan == EMU_ALL_REHEARSALS;
     const emu_site *long_wait = emu_interleaver_unfinished_wait(trial);
     pay_for(trial, grid);
     return emu_tell_of_limit(grid, EMU_WAIT_UNFINISHED, long_wait) ||
            emu_tell_of_limit(grid, EMU_WAIT_IN_LDS_UNFINISHED, left_wait ? emu_global_meeting(grid) : NULL) ||
            emu_tell_of_limit(grid, EMU_MEETING_NOT_REACHED, emu_global_unrehearsed_meeting(grid)) ||
            emu_tell_of_limit(grid, EMU_ROUTE_NOT_REACHED, missed.route) ||
+           emu_tell_of_limit(grid, EMU_WORKGROUP_UNFINISHED, left_group ? emu_global_meeting(grid) : NULL) ||
            emu_tell_of_limit(grid, EMU_PARTS_LEFT_OUT,
                              missed.for_lack_of_time ? emu_global_meeting(grid) : NULL);
 }

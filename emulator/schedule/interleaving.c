@@ -30,6 +30,7 @@ enum {
     PATIENCE = 8,            /* steps in a row that get a wave nowhere, after which it waits */
     LONGEST_CYCLE = 16,      /* in steps, of a wait with no atomic */
     MOST_PERSISTENCE = 1024, /* times in one order that a wave which counts its tries goes on all the same */
+    LONG_WAIT = 32,          /* in such times */
     LEAST_REPEATS = 2,       /* that show a wave to count its tries */
     MOST_VAIN_ROUNDS = 64,   /* in a row, in which all of them wait */
 };
@@ -41,10 +42,10 @@ typedef struct player {
      * in a row that got it to no new one. */
     uint64_t places;
     unsigned vain_steps;
-    const emu_site *site;        /* of its last atomic access of global memory; or null */
-    unsigned repeats;            /* of all its patience */
-    uint64_t state;              /* when it last ran out of patience */
-    uint64_t long_steps, anchor; /* how many had no atomic; and its state after one of the latest */
+    const emu_site *site;          /* of its last atomic access of global memory; or null */
+    unsigned repeats;              /* of all its patience */
+    uint64_t state, earlier_state; /* when it last ran out of patience, and some time before */
+    uint64_t long_steps, anchor;   /* how many had no atomic; and its state after one of the latest */
 } player;
 
 struct emu_interleaver {
@@ -65,7 +66,8 @@ struct emu_interleaver {
     emu_interleaving order;
     uint64_t spent_before, started, steps, barriers, persistence, now, random;
     unsigned variety_of_routes;
-    bool saw_limited_wait;
+    unsigned counted_in_global; /* of `persistence`, in long waits for global memory */
+    bool saw_limited_wait, has_finished_group, left_group_in_reverse;
     emu_overtime overtime;
     player *running;
 
@@ -227,11 +229,16 @@ static void rouse(emu_interleaver *trial) {
     }
 }
 
-/* Whether the wave is not as it was when it last ran out of patience. */
+/* Whether the wave is in a new state, as it runs out of patience. A round of its wait may have several steps,
+ * so this is Brent's search for a cycle. */
 static bool has_counted(const emu_interleaver *trial, player *waiting) {
     const uint64_t before = waiting->state;
     waiting->state = emu_wave_fingerprint(waiting->wave, trial->run.stage.grid.clock_lead);
-    return waiting->state != before;
+    const bool is_new = waiting->state != before && waiting->state != waiting->earlier_state;
+    waiting->repeats++;
+    if (!(waiting->repeats & (waiting->repeats - 1)))
+        waiting->earlier_state = waiting->state;
+    return is_new;
 }
 
 static bool persists_in_overtime(emu_interleaver *trial, player *waiting) {
@@ -241,7 +248,7 @@ static bool persists_in_overtime(emu_interleaver *trial, player *waiting) {
         emu_overtime_end(&trial->overtime, waiting->wave);
         return false;
     }
-    return ++waiting->repeats <= LEAST_REPEATS ||
+    return waiting->repeats <= LEAST_REPEATS ||
            emu_overtime_ask(&trial->overtime, waiting->wave, waiting->site);
 }
 
@@ -249,7 +256,8 @@ static bool persists_in_overtime(emu_interleaver *trial, player *waiting) {
 static bool persists(emu_interleaver *trial, player *waiting) {
     const bool has_time = trial->persistence < MOST_PERSISTENCE * emu_rehearsal_effort(trial->grid) &&
                           trial->run.instructions - trial->spent_before <= budget_of_order(trial) / 4 * 3;
-    if (!has_time && !trial->lds_word && waiting->site)
+    const bool is_global = !trial->lds_word && waiting->site;
+    if (!has_time && is_global)
         return persists_in_overtime(trial, waiting);
     if (!trial->order.waits_run_out || (!has_time && (!trial->lds_word || trial->left_wait_in_lds)))
         return false;
@@ -258,8 +266,8 @@ static bool persists(emu_interleaver *trial, player *waiting) {
         trial->left_wait_in_lds = waiting->repeats > LEAST_REPEATS && counts;
         return false;
     }
-    waiting->repeats++;
     trial->persistence += counts;
+    trial->counted_in_global += counts && is_global && waiting->repeats > LEAST_REPEATS;
     trial->saw_limited_wait |= !is_first && counts;
     return counts;
 }
@@ -321,6 +329,10 @@ const emu_site *emu_interleaver_unfinished_wait(const emu_interleaver *trial) {
     return trial->overtime.unfinished;
 }
 
+bool emu_interleaver_left_group_in_reverse(const emu_interleaver *trial) {
+    return trial->left_group_in_reverse;
+}
+
 bool emu_interleaver_saw_meeting(const emu_interleaver *trial) {
     return trial->steps_through_lds || emu_global_waves_have_met(&trial->run.stage.grid);
 }
@@ -345,7 +357,7 @@ static void start_order(emu_interleaver *trial, emu_interleaving order) {
     trial->run.stage.grid.clock_lead = order.waits_run_out;
     trial->spent_before = trial->run.instructions;
     trial->started = trial->steps = trial->persistence = trial->now = trial->taken = trial->seats_used = 0;
-    trial->variety_of_routes = trial->barriers = 0;
+    trial->variety_of_routes = trial->counted_in_global = trial->barriers = 0;
     trial->saw_limited_wait = false;
     emu_overtime_start_order(&trial->overtime);
     /* Too many would use up the budget before any had got far. */
@@ -388,12 +400,13 @@ static void note_route(emu_interleaver *trial) {
 static void leave_seat(emu_interleaver *trial, const player *last) {
     static const unsigned shares[] = {[EMU_SHORT_SPAN] = 32, [EMU_LONG_SPAN] = 2, [EMU_WHOLE_SPAN] = 1};
     end_measuring(trial, true);
+    trial->has_finished_group = true;
     if (trial->order.turning_points)
         note_route(trial);
     trial->taken &= ~(UINT64_C(1) << (last - trial->players) / trial->waves_per_seat);
     /* A wait that has run out may have taken that share, and the workgroup that it was for is still to come.
      */
-    const bool has_waited = trial->saw_limited_wait && trial->order.span == EMU_LONG_SPAN;
+    const bool has_waited = trial->counted_in_global >= LONG_WAIT && trial->order.span == EMU_LONG_SPAN;
     const unsigned share = has_waited ? 1 : shares[trial->party ? EMU_LONG_SPAN : trial->order.span];
     if (trial->run.instructions - trial->spent_before < budget_of_order(trial) / share)
         admit(trial);
@@ -419,6 +432,9 @@ bool emu_interleave(emu_interleaver *trial, emu_interleaving order) {
             leave_seat(trial, next);
     }
     end_measuring(trial, false);
+    trial->left_group_in_reverse |= order.pace == EMU_RUN_AHEAD && order.is_reversed && !trial->party &&
+                                    trial->has_finished_group && trial->started == 1 && trial->taken &&
+                                    run->instructions >= run->limit;
     emu_global_end_rehearsal(&run->stage);
     run->instructions = WC_MAX(run->instructions, trial->spent_before + LEAST_CHARGE);
     return !trial->taken && all_have_started(trial);

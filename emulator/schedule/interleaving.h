@@ -57,6 +57,9 @@ bool emu_interleaver_saw_limited_wait(const emu_interleaver *trial);
 bool emu_interleaver_left_wait_in_lds(const emu_interleaver *trial);
 /* One in global memory for which any has had too little; or null. */
 const struct emu_site *emu_interleaver_unfinished_wait(const emu_interleaver *trial);
+/* Whether the order from the last wave back had too little for one workgroup, although an earlier order had
+ * enough. All their ways are then known, so nothing else shows that. */
+bool emu_interleaver_left_group_in_reverse(const emu_interleaver *trial);
 /* Whether another order could go differently, by what those so far have shown. */
 bool emu_interleaver_saw_meeting(const emu_interleaver *trial);
 

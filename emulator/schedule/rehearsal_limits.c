@@ -31,6 +31,9 @@ static const struct {
     [EMU_WAIT_UNFINISHED] = {"the wait at",
                              " may give up, and a trial or a rehearsal was too short to see what follows",
                              true},
+    [EMU_WORKGROUP_UNFINISHED] =
+        {"its waves meet at",
+         ", so often that a workgroup was rehearsed to its end in one order but not in the opposite", true},
     [EMU_PARTS_LEFT_OUT] = {"its waves meet at",
                             ", and its workgroups meet in more ways than there is time to rehearse", true},
     [EMU_WAIT_IN_LDS_UNFINISHED] = {"a wait in LDS may give up before",

@@ -110,6 +110,26 @@ __global__ void wait_for_byte(int tries) {
     result = arrived;
 }
 
+__global__ void sleep_until_all_have_come() {
+    atomicAdd(&arrived, 1);
+    while (__hip_atomic_load(&arrived, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT) < int(gridDim.x))
+        __builtin_amdgcn_s_sleep(1);
+}
+
+/* If the second wave goes first, it has to wait at every stage. */
+__global__ void follow_stages(int stages) {
+    for (int stage = 0; stage < stages; stage++) {
+        if (threadIdx.x == 0) {
+            table[stage] = stage;
+            __hip_atomic_store(&arrived, stage + 1, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_AGENT);
+        } else if (threadIdx.x == blockDim.x - 1) {
+            while (__hip_atomic_load(&arrived, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT) <= stage) {
+            }
+            result += table[stage];
+        }
+    }
+}
+
 } // namespace
 
 int main(int, char **argv) {
@@ -125,6 +145,10 @@ int main(int, char **argv) {
         wait_so_long<<<1, 128>>>(size);
     else if (what == "bytes")
         wait_for_byte<<<2, 1>>>(size);
+    else if (what == "sleeper")
+        sleep_until_all_have_come<<<4, 1>>>();
+    else if (what == "stages")
+        follow_stages<<<1, 128>>>(size);
     else
         take_parts<<<100 * PARTS, 1>>>(size);
     return hipDeviceSynchronize();
