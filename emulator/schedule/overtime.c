@@ -11,25 +11,21 @@ enum {
     MOST_TIMES = 4,   /* for one instruction, in all launches */
 };
 
-static uint64_t bit_of(const emu_site *site) {
-    return UINT64_C(1) << site->number % 64;
-}
-
 void emu_overtime_start_order(emu_overtime *overtime) {
     *overtime = (emu_overtime){.unfinished = overtime->unfinished};
 }
 
 /* An unrolled wait has several sites. */
 static void note_site(emu_overtime *overtime, const emu_site *site) {
-    if (!(overtime->sites & bit_of(site)))
+    if (!(overtime->sites & emu_site_bit(site)))
         site->op->check->rehearsed_overtimes++;
-    overtime->sites |= bit_of(site);
+    overtime->sites |= emu_site_bit(site);
     overtime->site = site;
 }
 
 bool emu_overtime_ask(emu_overtime *overtime, const emu_wave *wave, const emu_site *site) {
     const uint64_t effort = emu_rehearsal_effort(wave->group->worker->grid);
-    if (!overtime->wave && !overtime->unfinished && !(overtime->sites & bit_of(site)) &&
+    if (!overtime->wave && !overtime->unfinished && !(overtime->sites & emu_site_bit(site)) &&
         site->op->check->rehearsed_overtimes < MOST_TIMES * effort) {
         overtime->wave = wave;
         overtime->left = LENGTH * effort;

@@ -222,7 +222,7 @@ void emu_follow_idioms(const emu_global_access *a, uint64_t start, uint64_t end)
     const wc_atomic_operation operation = a->site->op->instruction->opcode->atomic.operation;
     const unsigned lane = emu_first_lane(a->event->lanes);
     if (a->site->use == EMU_SITE_STORES) {
-        a->group->stored_at |= UINT64_C(1) << a->site->number % 64;
+        a->group->stored_at |= emu_site_bit(a->site);
     } else if (a->site->use == EMU_SITE_LOADS) {
         if (own->recent_loads[(own->recent_load_count - 1) % WC_COUNT(own->recent_loads)].site != a->site ||
             !own->recent_load_count)

@@ -93,6 +93,11 @@ static inline emu_site *emu_site_numbered(const emu_sites *sites, unsigned numbe
     return sites->chunks[number / EMU_SITES_PER_CHUNK][number % EMU_SITES_PER_CHUNK];
 }
 
+/* For a set of sites in one word, round and round. */
+static inline uint64_t emu_site_bit(const emu_site *site) {
+    return UINT64_C(1) << site->number % 64;
+}
+
 /* Sets one of a site's flags, without taking its cache line from other threads each time. */
 static inline void emu_site_mark(atomic_bool *flag) {
     if (!atomic_load_explicit(flag, memory_order_relaxed))

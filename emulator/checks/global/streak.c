@@ -11,7 +11,7 @@ bool emu_continues_streak(const emu_global_access *a, const emu_run *runs, unsig
     if (!streak->sites || streak->wave != a->own->id || streak->start != start || streak->end != end ||
         streak->first_tick <= a->offered_tick)
         *streak = (emu_streak){.wave = a->own->id, .first_tick = a->touch.tick, .start = start, .end = end};
-    const uint64_t site = UINT64_C(1) << a->site->number % 64;
+    const uint64_t site = emu_site_bit(a->site);
     const bool is_repeat = streak->sites & site;
     streak->sites |= site;
     return is_repeat;

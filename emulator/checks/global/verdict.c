@@ -241,7 +241,7 @@ static const char *advise_on_fence(wc_text *text, const emu_launch_global *launc
         list_operations(text, model, WC_CACHE_INVALIDATE, it->stale_in);
         wc_text_printf(text, " between the wait for the signal and this instruction");
     }
-    if (it->held_in && !lacks_acquire && launch->unawaited_write_backs >> it->earlier->number % 64 & 1) {
+    if (it->held_in && !lacks_acquire && launch->unawaited_write_backs & emu_site_bit(it->earlier)) {
         wc_text_printf(text, ", or only the wait where the write-back is there");
         return "The release is incomplete: the other block signals without waiting for its write-back. LLVM "
                "22 can leave that wait out of a fence. "

@@ -439,6 +439,11 @@ bool emu_unset_blocks_are_set(const emu_group *group, uint64_t blocks) {
     return true;
 }
 
+EMU_INLINE bool is_wholly_set(const emu_region *region) {
+    return !region || !region->unset ||
+           emu_unset_is_all_set_below(region->unset, region->start + region->size);
+}
+
 __attribute__((noinline)) static void follow_access(emu_wave *wave, const emu_op *op,
                                                     const emu_memory_event *event) {
     access made = {wave, op, event, NULL, NULL};
@@ -449,7 +454,7 @@ __attribute__((noinline)) static void follow_access(emu_wave *wave, const emu_op
         made.set = lds->set;
     } else if (event->space == EMU_SPACE_GLOBAL) {
         const emu_region *region = emu_region_of(wave, event->base, 1);
-        if (region && (has_unset || !emu_unset_is_all_set_below(region->unset, region->start + region->size)))
+        if (region && (has_unset || !is_wholly_set(region)))
             made.set = emu_unset_bits_at(region->unset, event->base);
         if (made.set)
             emu_prefetch_ahead(event, (uintptr_t)made.set, wave->lanes);
@@ -468,11 +473,8 @@ __attribute__((noinline)) static void follow_access(emu_wave *wave, const emu_op
 /* Most loads of global memory are of an input that is wholly set, and have set their result as they issued.
  */
 void emu_unset_follow_access(emu_wave *wave, const emu_op *op, const emu_memory_event *event) {
-    if (event->space == EMU_SPACE_GLOBAL && emu_event_reads(event) && !op->unset->is_set_by_access) {
-        const emu_region *region = emu_region_of(wave, event->base, 1);
-        if (!region || !region->unset ||
-            emu_unset_is_all_set_below(region->unset, region->start + region->size))
-            return;
-    }
+    if (event->space == EMU_SPACE_GLOBAL && emu_event_reads(event) && !op->unset->is_set_by_access &&
+        is_wholly_set(emu_region_of(wave, event->base, 1)))
+        return;
     follow_access(wave, op, event);
 }
